@@ -1,0 +1,1 @@
+"""Compiles the hot modules. Used by setup.py, and not installed."""

@@ -1,0 +1,62 @@
+"""Finds the modules that import Cython, and turns them into extensions."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension
+
+from building.declarations import Module, Translation
+
+STAGE = Path("build", "cython")
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "infer_types": True,
+    "binding": False,
+    "auto_pickle": False,
+}
+# No flag names a processor: a wheel must run on any machine of its platform.
+COMPILE = [] if sys.platform == "win32" else ["-O2", "-g0", "-w", "-fvisibility=hidden"]
+
+
+def compiled_sources(root: Path = Path()) -> dict[str, Path]:
+    return {
+        ".".join(path.relative_to(root).with_suffix("").parts): path
+        for path in sorted((root / "planner").rglob("*.py"))
+        if "\nimport cython" in path.read_text(encoding="utf-8")
+    }
+
+
+def stage(path: Path, text: str) -> Path:
+    """Leaves an unchanged file alone, so that it is not compiled again."""
+    staged = STAGE / path
+    if not staged.exists() or staged.read_text(encoding="utf-8") != text:
+        staged.parent.mkdir(parents=True, exist_ok=True)
+        staged.write_text(text, encoding="utf-8")
+    return staged
+
+
+def extensions() -> list[Extension]:
+    sources = compiled_sources()
+    modules = {name: Module(name, path) for name, path in sources.items()}
+    for package in Path("planner").rglob("__init__.py"):
+        stage(package, "")
+    found = []
+    for name, path in sources.items():
+        translation = Translation(modules[name], modules)
+        stage(path.with_suffix(".pxd"), translation.pxd)
+        source = stage(path, translation.source)
+        found.append(Extension(name, [source.as_posix()], extra_compile_args=COMPILE))
+    compiled: list[Extension] = cythonize(  # type: ignore[no-untyped-call]
+        found,
+        include_path=[str(STAGE)],
+        compiler_directives=DIRECTIVES,
+        # Other start methods would run setup.py again in each worker.
+        nthreads=os.cpu_count() if sys.platform == "linux" and sys.version_info < (3, 14) else 0,
+        quiet=True,
+    )
+    return compiled

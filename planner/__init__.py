@@ -1,0 +1,1 @@
+"""A fast classical planner for PDDL."""

@@ -1,0 +1,1 @@
+"""Flat arrays, hash tables and queues for the compiled modules."""

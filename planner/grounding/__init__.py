@@ -1,0 +1,1 @@
+"""Model to ground task: normal form, reachability and mutex groups."""

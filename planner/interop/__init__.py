@@ -1,0 +1,1 @@
+"""unified-planning, pddl objects, external planners and comparisons."""

@@ -1,0 +1,1 @@
+"""The lifted task, plans, results and errors, as plain immutable values."""

@@ -1,0 +1,198 @@
+"""Conditions, numeric expressions and effects. `str` of each gives PDDL.
+
+Names are lower case. A term is an object's name, or a variable with its question mark.
+Numbers are exact: `int` where whole, else `Fraction`.
+"""
+
+from __future__ import annotations
+
+from planner.model.places import Place
+from planner.model.value import Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from fractions import Fraction
+    from typing import TypeAlias
+
+    Number: TypeAlias = int | Fraction
+
+
+def parenthesised(*parts: object) -> str:
+    return f"({' '.join(map(str, parts))})"
+
+
+def number_text(number: Number) -> str:
+    """The number as a decimal if that is exact, else as a PDDL quotient."""
+    numerator, denominator = number.numerator, number.denominator
+    if denominator == 1:
+        return str(numerator)
+    digits = denominator.bit_length()
+    scaled, remainder = divmod(abs(numerator) * 10**digits, denominator)
+    if remainder:
+        return parenthesised("/", numerator, denominator)
+    whole, decimals = divmod(scaled, 10**digits)
+    return f"{'-' * (numerator < 0)}{whole}.{decimals:0{digits}d}".rstrip("0")
+
+
+class Parameter(Value):
+    """A typed variable. Several types mean `either`."""
+
+    name: str
+    types: tuple[str, ...] = ("object",)
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        kind = self.types[0] if len(self.types) == 1 else parenthesised("either", *self.types)
+        return f"{self.name} - {kind}"
+
+
+class Constant(Value):
+    value: Number
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return number_text(self.value)
+
+
+class FunctionTerm(Value):
+    function: str
+    arguments: tuple[str, ...] = ()
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return parenthesised(self.function, *self.arguments)
+
+
+class Arithmetic(Value):
+    """One of `+ - * /` on two operands. `(- x)` is read as `(- 0 x)`, and longer sums nest."""
+
+    operator: str
+    left: Expression
+    right: Expression
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return parenthesised(self.operator, self.left, self.right)
+
+
+class Atom(Value):
+    """A predicate on terms. The predicate `=` is equality of objects."""
+
+    predicate: str
+    arguments: tuple[str, ...] = ()
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return parenthesised(self.predicate, *self.arguments)
+
+
+class Comparison(Value):
+    """One of `< <= = >= >`. If a side is undefined, neither it nor its negation holds."""
+
+    operator: str
+    left: Expression
+    right: Expression
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return parenthesised(self.operator, self.left, self.right)
+
+
+class Not(Value):
+    part: Condition
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return parenthesised("not", self.part)
+
+
+class And(Value):
+    parts: tuple[Condition, ...] = ()
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return parenthesised("and", *self.parts)
+
+
+class Or(Value):
+    parts: tuple[Condition, ...] = ()
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return parenthesised("or", *self.parts)
+
+
+class Imply(Value):
+    premise: Condition
+    conclusion: Condition
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return parenthesised("imply", self.premise, self.conclusion)
+
+
+class Exists(Value):
+    """Its variables hide outer ones of the same name, as do those of `ForAll`."""
+
+    variables: tuple[Parameter, ...]
+    body: Condition
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return parenthesised("exists", parenthesised(*self.variables), self.body)
+
+
+class ForAll(Value):
+    variables: tuple[Parameter, ...]
+    body: Condition
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return parenthesised("forall", parenthesised(*self.variables), self.body)
+
+
+class Assignment(Value):
+    """One of `assign increase decrease scale-up scale-down`."""
+
+    operator: str
+    target: FunctionTerm
+    value: Expression
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return parenthesised(self.operator, self.target, self.value)
+
+
+TRUE = And(())
+
+
+class Effect(Value):
+    """What changes for each binding of `variables` under which `condition` holds.
+
+    Nested `forall` and `when` are flattened into this form, and `variables` never repeat the
+    name of an action's parameter or of each other.
+
+    All effects of an action read the old state, and an add wins over a delete. Increases and
+    decreases of one fluent add up. The action does not apply if an assignment that fires has
+    an undefined result, or meets another on the same fluent, unless both are increases or
+    decreases, or both `assign` the same value.
+    """
+
+    variables: tuple[Parameter, ...] = ()
+    condition: Condition = TRUE
+    adds: tuple[Atom, ...] = ()
+    deletes: tuple[Atom, ...] = ()
+    assignments: tuple[Assignment, ...] = ()
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        text = parenthesised("and", *self.adds, *map(Not, self.deletes), *self.assignments)
+        if self.condition != TRUE:
+            text = parenthesised("when", self.condition, text)
+        if self.variables:
+            text = parenthesised("forall", parenthesised(*self.variables), text)
+        return text
+
+
+Expression = Constant | FunctionTerm | Arithmetic
+Condition = Atom | Comparison | Not | And | Or | Imply | Exists | ForAll

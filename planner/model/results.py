@@ -1,0 +1,121 @@
+"""Plans, and what a run reports."""
+
+from __future__ import annotations
+
+from planner.model.errors import Diagnostic
+from planner.model.value import Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+    from typing import Any
+
+    from planner.model.formulas import Number
+    from planner.model.task import Ground
+
+EXIT_CODES = {
+    "solved": 0,
+    "unsolvable": 11,
+    "gave-up": 12,
+    "no-plan-within-bound": 13,
+    "out-of-memory": 22,
+    "timeout": 23,
+    "input-error": 31,
+    "internal-error": 32,
+    "unsupported": 34,
+    "interrupted": 130,
+}
+
+
+class State(Value):
+    """The fluents of a state: true atoms of predicates that actions or rules change, and the
+    defined values of functions that actions change."""
+
+    atoms: frozenset[Ground]
+    values: Mapping[Ground, Number] = {}
+
+    def __hash__(self) -> int:
+        return hash(self.atoms)
+
+
+class Plan(Value):
+    """A validated plan. `states`, if asked for, runs from the initial state to the final one."""
+
+    actions: tuple[Ground, ...]
+    cost: Number
+    states: tuple[State, ...] = ()
+
+    @property
+    def steps(self) -> list[str]:
+        return [f"({' '.join(action)})" for action in self.actions]
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+    def __bool__(self) -> bool:
+        return True  # The empty plan is a plan.
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.steps)
+
+    def __str__(self) -> str:
+        return "\n".join(self.steps)
+
+
+class Visit(Value):
+    """A state as a search tests it. `open`, if asked for, lists what waits, next first."""
+
+    state: State
+    depth: int
+    cost: Number
+    estimate: Number | None = None
+    open: tuple[State, ...] | None = None
+
+
+class Progress(Value):
+    """How far a run has come. `memory` is in bytes."""
+
+    phase: str
+    seconds: float
+    expanded: int = 0
+    memory: int = 0
+    estimate: Number | None = None
+    lower_bound: Number | None = None
+    best_cost: Number | None = None
+
+
+class StateGraph(Value):
+    """Reachable states, numbered from the initial one, 0.
+
+    The counts are of the whole graph. The other fields may hold only a part of it, or nothing:
+    `edges` are (source, action, target), and `plan` lists the edges of a plan by index.
+    """
+
+    state_count: int
+    transition_count: int
+    states: tuple[State, ...] = ()
+    edges: tuple[tuple[int, Ground, int], ...] = ()
+    goals: frozenset[int] = frozenset()
+    plan: tuple[int, ...] = ()
+
+
+class Result(Value):
+    """The outcome of a run. `status` is a key of `EXIT_CODES`.
+
+    Under a limit's status, `plans` holds the best that was known, and `lower_bound` what was
+    proved of the cheapest cost. `count` is the number of plans, listed or only counted.
+    """
+
+    status: str
+    plans: tuple[Plan, ...] = ()
+    optimal: bool = False
+    count: int = 0
+    lower_bound: Number | None = None
+    reasons: tuple[str, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+    trace: tuple[Visit, ...] = ()
+    statistics: Mapping[str, Any] = {}
+
+    @property
+    def plan(self) -> Plan | None:
+        return self.plans[0] if self.plans else None

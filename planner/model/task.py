@@ -1,0 +1,108 @@
+"""The lifted task: a domain and a problem that have passed every check of the reader."""
+
+from __future__ import annotations
+
+from planner.model.formulas import TRUE, Condition, Effect, Expression, Parameter
+from planner.model.places import Place
+from planner.model.value import Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import TypeAlias
+
+    from planner.model.formulas import Number
+
+    # A predicate, function or action, then its objects: ("on", "a", "b").
+    Ground: TypeAlias = tuple[str, ...]
+
+
+class Signature(Value):
+    """The declaration of a predicate or a function."""
+
+    name: str
+    parameters: tuple[Parameter, ...] = ()
+    place: Place | None = None
+
+
+class Action(Value):
+    name: str
+    parameters: tuple[Parameter, ...] = ()
+    precondition: Condition = TRUE
+    effects: tuple[Effect, ...] = ()
+    place: Place | None = None
+
+
+class Axiom(Value):
+    """A rule for a derived predicate, which holds only where some rule makes it hold.
+
+    The body negates only derived predicates of a lower `stratum`, and uses none of a higher
+    one. All rules of a predicate share their stratum, which counts from 0.
+    """
+
+    predicate: str
+    parameters: tuple[Parameter, ...]
+    body: Condition
+    stratum: int = 0
+    place: Place | None = None
+
+
+class Metric(Value):
+    """A plan's cost is this expression in its last state, with `total-time` as its length."""
+
+    expression: Expression
+    minimize: bool = True
+    place: Place | None = None
+
+
+class Domain(Value):
+    """Every mapping is in the order of declaration.
+
+    `types` maps each type to all that it belongs to: itself, its ancestors and `object`.
+    `constants` maps each to its declared types. `places` is keyed by ("type", name) and
+    ("object", name).
+    """
+
+    name: str
+    requirements: tuple[str, ...]
+    types: Mapping[str, frozenset[str]]
+    constants: Mapping[str, tuple[str, ...]]
+    predicates: Mapping[str, Signature]
+    functions: Mapping[str, Signature]
+    actions: tuple[Action, ...]
+    axioms: tuple[Axiom, ...] = ()
+    places: Mapping[tuple[str, ...], Place] = {}
+    place: Place | None = None
+
+
+class Task(Value):
+    """A problem with its domain.
+
+    `objects` holds the constants, then the problem's objects, each with its declared types.
+    `init` holds each true atom once, and `values` each defined function term; a declared
+    `(total-cost)` starts at 0 unless given. `places` is keyed by ("object", name) and
+    ("init", *atom or function term), and may lack entries. With no metric, a plan's cost is its
+    length, and effects on a `total-cost` that nothing reads are ignored.
+    """
+
+    domain: Domain
+    name: str
+    objects: Mapping[str, tuple[str, ...]]
+    init: tuple[Ground, ...]
+    values: Mapping[Ground, Number]
+    goal: Condition
+    metric: Metric | None = None
+    places: Mapping[tuple[str, ...], Place] = {}
+    place: Place | None = None
+
+    def objects_of(self, types: tuple[str, ...]) -> tuple[str, ...]:
+        """The objects of any of these types, in the order of declaration."""
+        known: dict[tuple[str, ...], tuple[str, ...]] = self.__dict__.setdefault("_members", {})
+        if types not in known:
+            fitting = {
+                name for name, above in self.domain.types.items() if not above.isdisjoint(types)
+            }
+            known[types] = tuple(
+                [name for name, own in self.objects.items() if not fitting.isdisjoint(own)]
+            )
+        return known[types]

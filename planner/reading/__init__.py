@@ -1,0 +1,1 @@
+"""Text to model, with every mistake located."""

@@ -1,0 +1,1 @@
+"""The search loops, and the open lists that they run on."""

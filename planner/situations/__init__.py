@@ -1,0 +1,1 @@
+"""What actions mean: the plain interpreter on the lifted task."""

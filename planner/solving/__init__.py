@@ -1,0 +1,1 @@
+"""Named strategies, portfolios, limits and plan improvement."""

@@ -1,0 +1,41 @@
+"""What a run is asked to do. The names are those of the command line."""
+
+from __future__ import annotations
+
+from planner.model.value import Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from planner.model.formulas import Condition, Number
+    from planner.model.results import Plan, Progress, State, Visit
+
+
+class Options(Value):
+    optimal: bool = False
+    anytime: bool = False
+    search: str | None = None
+    # A name, FILE.py:FUNCTION, or a function that gives None or infinity for a dead end.
+    heuristic: str | Callable[[State], Number | float | None] | None = None
+    admissible: bool = False  # The user's word that their function never overestimates.
+    weight: Number | float | None = None  # For `wastar`.
+    stages: tuple[Condition, ...] = ()  # For `subgoals`: the order to reach the goals in.
+
+    length: int | None = None
+    max_length: int | None = None
+    loop_free: bool = False
+    all: bool = False
+    count: bool = False
+    top: int | None = None
+
+    states: bool = False
+    trace: bool = False  # Keep each visit in the result.
+    open_list: bool = False  # Give each visit the open list.
+    observer: Callable[[Visit], object] | None = None
+    on_plan: Callable[[Plan], object] | None = None  # Hears of each plan as it is found.
+    on_progress: Callable[[Progress], object] | None = None  # About ten times a second.
+
+    time_limit: float | None = None  # Seconds of wall-clock time.
+    memory_limit: int | None = None  # Bytes, for the whole process.
+    jobs: int | None = None  # None: every core that the process may use.

@@ -1,0 +1,1 @@
+"""Packed states, their registry, successors and axiom evaluation."""

@@ -1,0 +1,10 @@
+import os
+import sys
+
+from setuptools import setup
+
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+
+from building.extensions import extensions
+
+setup(ext_modules=extensions(), options={"build_ext": {"parallel": os.cpu_count()}})
