@@ -1,0 +1,1 @@
+"""The functions behind `import planner`. The command line calls the same ones."""

@@ -1,0 +1,47 @@
+"""The status, message and exit code for each way in which a command can fail."""
+
+from __future__ import annotations
+
+import os
+
+from planner.cli.output import OutputError
+from planner.cli.watch import Terminated
+from planner.model.errors import Diagnostic, LimitError, TaskError, UsageError
+from planner.model.results import EXIT_CODES, Result
+
+# Fast Downward's code for a failure of its driver stands for an output that cannot be written.
+CODES = {**EXIT_CODES, "usage-error": 2, "output-error": 35}
+# As a shell reports a process that SIGPIPE or SIGTERM has ended.
+CLOSED_PIPE = 141
+TERMINATED = 143
+
+
+def failed(status: str, message: str) -> Result:
+    return Result(status, diagnostics=(Diagnostic("error", message),))
+
+
+def failure(error: BaseException) -> Result:
+    match error:
+        case KeyboardInterrupt():
+            return Result("interrupted")
+        case MemoryError():
+            return Result("out-of-memory")
+        case LimitError():
+            return Result(error.status, reasons=(error.detail,) if error.detail else ())
+        case TaskError():
+            return Result(error.status, diagnostics=error.diagnostics)
+        case UsageError():
+            return failed("usage-error", str(error))
+        case OutputError():
+            return failed("output-error", str(error))
+    if os.environ.get("PLAN_TRACEBACK"):
+        raise error
+    return failed(
+        "internal-error",
+        f"internal error, {type(error).__name__}: {error}\n"
+        "This is a fault of the planner. Set PLAN_TRACEBACK=1 to see where.",
+    )
+
+
+def exit_code(result: Result, error: BaseException | None) -> int:
+    return TERMINATED if isinstance(error, Terminated) else CODES[result.status]

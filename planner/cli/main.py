@@ -1,0 +1,74 @@
+"""The command `plan`: arguments in, exit code out."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+from planner.cli.failures import CLOSED_PIPE, exit_code, failure
+from planner.cli.options import match_solve
+from planner.cli.output import OutputError, complain, leave, say, say_json
+from planner.cli.watch import Watch
+from planner.views.text import verdict_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+
+def run(words: list[str], watch: Watch) -> int:
+    if words[:1] == ["compare"]:
+        from planner.cli import compare
+
+        gc.enable()
+        sys.exit(compare.main(words[1:]))
+    arguments = match_solve(words)
+    if arguments is None:
+        from planner.cli.parser import parse
+
+        arguments = parse(words)
+    watch.enforce(arguments.get("time_limit"), arguments.get("memory_limit"))
+    if arguments["command"] == "solve":
+        from planner.cli.solve import Run
+
+        Run(arguments, watch).complete()
+    from planner.cli import commands
+
+    code: int = getattr(commands, arguments["command"])(arguments, watch)
+    return code
+
+
+def report(error: BaseException, as_json: bool) -> int:
+    result = failure(error)
+    try:
+        if as_json:
+            from planner.views.data import result_data
+
+            say_json(result_data(result))
+        else:
+            say(verdict_text(result))
+    except (OutputError, BrokenPipeError):
+        as_json = False
+    if not as_json or result.status in ("usage-error", "output-error", "internal-error"):
+        complain(result.diagnostics)
+    return exit_code(result, error)
+
+
+def main() -> NoReturn:
+    # Reading and grounding make millions of objects and no cycles: collecting only costs time.
+    gc.disable()
+    words = sys.argv[1:]
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        # Plans are read back as UTF-8, whatever the locale.
+        getattr(sys, name).reconfigure(encoding="utf-8", errors="backslashreplace")
+    watch = Watch()
+    try:
+        leave(run(words, watch))
+    except BrokenPipeError:
+        leave(CLOSED_PIPE)
+    except (Exception, KeyboardInterrupt) as error:
+        watch.stop()
+        leave(report(error, "--json" in words))

@@ -1,0 +1,94 @@
+"""Writing to the standard streams and to files."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from planner.model.errors import PlannerError, UsageError
+from planner.views.mistakes import diagnostic_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import NoReturn, TextIO
+
+    from planner.model.errors import Diagnostic
+
+
+class OutputError(PlannerError):
+    """A file or a stream that cannot be written."""
+
+    def __init__(self, target: str, cause: OSError) -> None:
+        super().__init__(f"cannot write {target}: {cause.strerror}")
+
+
+def say(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise OutputError("standard output", error) from error
+
+
+def say_json(data: object) -> None:
+    from planner.views.data import json_text
+
+    say(json_text(data) + "\n")
+
+
+def diagnostics_text(diagnostics: Iterable[Diagnostic], stream: TextIO) -> str:
+    colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return "".join([diagnostic_text(diagnostic, colour) + "\n" for diagnostic in diagnostics])
+
+
+def complain(diagnostics: Iterable[Diagnostic]) -> None:
+    try:
+        sys.stderr.write(diagnostics_text(diagnostics, sys.stderr))
+        sys.stderr.flush()
+    except OSError:
+        pass  # There is nowhere left to say it. The exit code still does.
+
+
+def leave(code: int) -> NoReturn:
+    """Exits without freeing a task and its search object by object. `say` has flushed."""
+    os._exit(code)
+
+
+def is_special(path: str) -> bool:
+    """Whether it names a device or a pipe, which can be written to but not replaced."""
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def refuse_overwriting(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
+    taken = list(filter(None, inputs))
+    for path in outputs:
+        if path is None or is_special(path):
+            continue
+        for other in taken:
+            both_exist = os.path.exists(path) and os.path.exists(other)
+            if os.path.realpath(path) == os.path.realpath(other) or (
+                both_exist and os.path.samefile(path, other)
+            ):
+                raise UsageError(f"writing {path} would overwrite {other}")
+        taken.append(path)
+
+
+def save(path: str, content: str | bytes) -> None:
+    """Atomic: a reader sees the old file or the new one, and a failure leaves the old one."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    target = os.path.realpath(path)
+    draft = os.path.join(os.path.dirname(target), f".plan-{os.urandom(6).hex()}.tmp")
+    special = is_special(path)
+    try:
+        with open(path, "ab") if special else open(draft, "xb") as file:
+            file.write(data)
+        if not special:
+            os.replace(draft, target)
+    except OSError as error:
+        raise OutputError(path, error) from error
+    finally:
+        if os.path.exists(draft):
+            os.remove(draft)

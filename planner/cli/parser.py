@@ -1,0 +1,143 @@
+"""The argparse parsers: help, usage errors and shell completion."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NoReturn
+
+import planner
+from planner.cli.options import COMMANDS, GROUPS, OPTIONS, Option
+from planner.cli.output import say
+from planner.model.errors import UsageError
+
+if TYPE_CHECKING:
+    from planner.cli.options import Arguments
+
+LIMITS = ("--time-limit", "--memory-limit")
+# Each command's operands, its job, and the options that it shares with solving.
+SYNOPSES = {
+    "validate": ("DOMAIN PROBLEM PLAN", "replay a plan; name the first step that fails, and why",
+                 ("--states", "--html", "--json", *LIMITS)),
+    "check": ("DOMAIN [PROBLEM]", "list every mistake and likely slip, without searching",
+              ("--json", *LIMITS)),
+    "query": ("DOMAIN PROBLEM FORMULA", "say what holds in a situation, and why",
+              ("--json", *LIMITS)),
+    "axioms": ("DOMAIN", "print the precondition and successor-state axioms", ("--json",)),
+    "graph": ("DOMAIN PROBLEM", "count the states and transitions, or draw them",
+              ("--json", *LIMITS)),
+    "compare": ("TASKS...", "run tasks side by side with other planners", ()),
+    "examples": ("[DIR]", "list the bundled domains, or copy them to DIR", ("--json",)),
+}  # fmt: skip
+OPERANDS = {
+    "DOMAIN": "a PDDL domain file",
+    "PROBLEM": "a PDDL problem file",
+    "PLAN": "a plan file, with one action a line",
+    "FORMULA": "a PDDL condition; its free variables are asked for",
+    "DIR": "the folder to copy them into",
+}
+EXITS = """\
+exit codes:
+  0 solved   11 unsolvable   12 gave up   13 no plan within the bound   22 out of memory
+  23 timeout   31 mistake in a file   34 unsupported   2 usage   32 internal error   130 Ctrl-C"""
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str) -> None:
+        super().__init__(
+            prog,
+            description=description,
+            allow_abbrev=False,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}\n`{self.prog} --help` says more")
+
+    def print_help(self, file: object = None) -> None:
+        say(self.format_help())
+
+    def add_operands(self, synopsis: str) -> None:
+        for operand in synopsis.split():
+            name = operand.strip("[]")
+            count = None if name == operand else "?"
+            self.add_argument(name.lower(), metavar=name, nargs=count, help=OPERANDS[name])
+
+
+def add_options(group: argparse._ActionsContainer, options: Iterable[Option]) -> None:
+    for option in options:
+        if option.convert is None:
+            group.add_argument(option.flag, action="store_true", help=option.help)
+            continue
+        action = group.add_argument(
+            option.flag,
+            action="append" if option.repeats else "store",
+            type=option.convert,
+            metavar=option.metavar,
+            help=option.help,
+        )
+        if option.metavar != "FILE":
+            vars(action)["completer"] = lambda flag=option.flag, **_: choices(flag)
+
+
+def choices(flag: str) -> list[str]:
+    from planner.solving.estimates import HEURISTICS
+    from planner.solving.strategies import STRATEGIES
+
+    return {"--search": [*STRATEGIES], "--heuristic": [*HEURISTICS]}.get(flag, [])
+
+
+def table(title: str, rows: list[tuple[str, ...]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows]
+    return "\n".join([f"{title}:", *lines])
+
+
+class SolveParser(Parser):
+    def __init__(self) -> None:
+        rows: list[tuple[str, ...]] = [
+            (f"plan {name} {SYNOPSES[name][0]}", SYNOPSES[name][1]) for name in COMMANDS
+        ]
+        super().__init__(
+            "plan", f"Finds a plan for a PDDL task.\n\n{table('other commands', rows)}"
+        )
+        self.usage = "plan DOMAIN PROBLEM [options]"
+        self.add_operands("DOMAIN PROBLEM")
+        self.add_argument("--version", action="version", version=f"plan {planner.__version__}")
+        for title, options in GROUPS.items():
+            add_options(self.add_argument_group(title), options)
+
+    def format_help(self) -> str:
+        from planner.solving.estimates import HEURISTICS
+        from planner.solving.strategies import STRATEGIES
+
+        strategies = [(name, s.complete, s.optimal, s.summary) for name, s in STRATEGIES.items()]
+        heuristics = [(name, str(h.admissible), h.summary) for name, h in HEURISTICS.items()]
+        sections = (
+            table("strategies", [("", "complete", "optimal", ""), *strategies]),
+            table("heuristics", [("", "admissible", ""), *heuristics]),
+            EXITS,
+        )
+        return super().format_help() + "".join(f"\n{section}\n" for section in sections)
+
+
+def command_parser(name: str) -> Parser:
+    synopsis, job, flags = SYNOPSES[name]
+    parser = Parser(f"plan {name}", f"{job[0].upper()}{job[1:]}.")
+    parser.add_operands(synopsis)
+    if name == "query":
+        parser.add_argument(
+            "--after", metavar="ACTIONS", default="", help="the actions done, or a file of them"
+        )
+    if name == "graph":
+        parser.add_argument(
+            "-o", "--output", metavar="FILE", help="draw them in a .svg, .png, .pdf or .dot file"
+        )
+    add_options(parser, [OPTIONS[flag] for flag in flags])
+    return parser
+
+
+def parse(words: list[str]) -> Arguments:
+    if words and words[0] in COMMANDS:
+        return {"command": words[0], **vars(command_parser(words[0]).parse_args(words[1:]))}
+    return {"command": "solve", **vars(SolveParser().parse_args(words))}

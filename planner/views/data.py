@@ -1,0 +1,76 @@
+"""Results as JSON."""
+
+from __future__ import annotations
+
+from planner.model.formulas import number_text
+from planner.views.text import fluents
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from planner.model.errors import Diagnostic
+    from planner.model.results import Plan, Result
+
+ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | {ord('"'): '\\"', ord("\\"): "\\\\"}
+
+
+def json_text(data: Any) -> str:
+    """Keeps decimals exact. `json` does not, and importing it takes as long as a small solve."""
+    match data:
+        case str():
+            return f'"{data.translate(ESCAPES)}"'
+        case None:
+            return "null"
+        case bool() | int() | float():
+            return str(data).lower()
+        case list() | tuple():
+            return f"[{', '.join(map(json_text, data))}]"
+        case dict():
+            pairs = [f"{json_text(key)}: {json_text(value)}" for key, value in data.items()]
+            return f"{{{', '.join(pairs)}}}"
+    decimal = number_text(data)
+    return str(float(data)) if decimal.startswith("(") else decimal
+
+
+def diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:
+    place = diagnostic.place
+    return {
+        "severity": diagnostic.severity,
+        "file": place and place.file,
+        "line": place and place.line,
+        "column": place and place.column,
+        "message": diagnostic.message,
+    }
+
+
+def plan_data(plan: Plan) -> dict[str, Any]:
+    data: dict[str, Any] = {"steps": plan.steps, "cost": plan.cost}
+    if plan.states:
+        data["states"] = list(map(fluents, plan.states))
+    return data
+
+
+def result_data(result: Result) -> dict[str, Any]:
+    data = {
+        "status": result.status,
+        "optimal": result.optimal,
+        "plans": list(map(plan_data, result.plans)),
+        "count": result.count,
+        "lower_bound": result.lower_bound,
+        "reasons": result.reasons,
+        "diagnostics": list(map(diagnostic_data, result.diagnostics)),
+        "trace": [fluents(visit.state) for visit in result.trace],
+        "statistics": result.statistics,
+    }
+    if result.trace:
+        data["visits"] = [
+            {
+                "depth": visit.depth,
+                "cost": visit.cost,
+                "estimate": visit.estimate,
+                "open": None if visit.open is None else list(map(fluents, visit.open)),
+            }
+            for visit in result.trace
+        ]
+    return data

@@ -1,0 +1,95 @@
+"""Results as text. All that is not a step is a `;` comment, so that the text is a plan file."""
+
+from __future__ import annotations
+
+from planner.model.formulas import number_text, parenthesised
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.model.results import Plan, Result, State, Visit
+    from planner.model.task import Task
+
+VERDICTS = {
+    "unsolvable": "no plan exists",
+    "gave-up": "an incomplete search ended without a plan, though one may exist",
+    "no-plan-within-bound": "no plan has the length asked for",
+    "out-of-memory": "the memory limit came first",
+    "timeout": "the time limit came first",
+    "interrupted": "the run was stopped",
+}
+# A terminal would obey these characters, and some would start a line outside a comment.
+CONTROLS = dict.fromkeys([*range(9), *range(10, 32), *range(127, 160), 0x2028, 0x2029], "\ufffd")
+
+
+def printable(line: str) -> str:
+    return line.translate(CONTROLS)
+
+
+def comment(*texts: str) -> str:
+    return "".join([f"; {printable(line)}\n" for text in texts for line in text.split("\n")])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def fluents(state: State) -> list[str]:
+    """What holds in a state, as `:init` would list it."""
+    atoms = [parenthesised(*atom) for atom in sorted(state.atoms)]
+    values = sorted(state.values.items())
+    return atoms + [f"(= {parenthesised(*term)} {number_text(value)})" for term, value in values]
+
+
+def state_text(state: State) -> str:
+    return " ".join(fluents(state)) or "()"
+
+
+def plan_heading(plan: Plan, title: str) -> str:
+    return f"{title}, {counted(len(plan), 'step')}, cost: {number_text(plan.cost)}"
+
+
+def plan_text(task: Task, plan: Plan, title: str) -> str:
+    """The cost comes twice: VS Code reads it before the steps, and Fast Downward's tools after."""
+    lines = [f"{step}\n" for step in plan.steps]
+    if plan.states:
+        states = [comment(f"  {state_text(state)}") for state in plan.states]
+        lines = [states[0], *map(str.__add__, lines, states[1:])]
+    kind = "unit" if task.metric is None else "general"
+    ending = comment(f"cost = {number_text(plan.cost)} ({kind} cost)")
+    return comment(plan_heading(plan, title)) + "".join(lines) + ending
+
+
+def visit_text(visit: Visit) -> str:
+    estimate = "" if visit.estimate is None else f", estimate {number_text(visit.estimate)}"
+    lines = [f"depth {visit.depth}, cost {number_text(visit.cost)}{estimate}: "]
+    lines[0] += state_text(visit.state)
+    lines += [f"    open: {state_text(state)}" for state in visit.open or ()]
+    return comment(*lines)
+
+
+def verdict_text(result: Result) -> str:
+    """Why a run did not end in `solved`."""
+    if result.status not in VERDICTS:
+        return ""
+    lines = [f"{result.status}: {VERDICTS[result.status]}"]
+    lines += [f"  {reason}" for reason in result.reasons]
+    if result.lower_bound is not None:
+        lines.append(f"  no plan costs less than {number_text(result.lower_bound)}")
+    return comment(*lines)
+
+
+def statistics_text(result: Result) -> str:
+    """In the words that the parsers of Downward Lab and VS Code look for."""
+    figures = result.statistics
+    lines = []
+    if result.plan:
+        lines.append(f"Plan length: {len(result.plan)} step(s).")
+        lines.append(f"Plan cost: {number_text(result.plan.cost)}")
+    for name in ("expanded", "evaluated", "generated"):
+        if name in figures:
+            lines.append(f"{name.title()} {figures[name]} state(s).")
+    if "evaluated" in figures:
+        lines.append(f"States evaluated: {figures['evaluated']}")
+    for phase, seconds in figures.get("seconds", {}).items():
+        lines.append(f"{phase.capitalize()} time: {seconds:.3f}s")
+    return comment(*lines)
