@@ -1,1 +1,3 @@
 """A fast classical planner for PDDL."""
+
+__version__ = "0.1.0"
