@@ -1,0 +1,136 @@
+"""Why a step cannot be done or a condition fails, in the user's own symbols."""
+
+from __future__ import annotations
+
+from difflib import get_close_matches
+
+from planner.model.formulas import (
+    And,
+    Exists,
+    ForAll,
+    FunctionTerm,
+    Imply,
+    Not,
+    Or,
+    number_text,
+)
+from planner.situations.arithmetic import BadAssignment, ground_term
+from planner.situations.syntax import leaves, substituted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import TypeAlias
+
+    from planner.model.formulas import Condition
+    from planner.model.places import Place
+    from planner.model.task import Ground
+    from planner.situations.interpreter import Interpreter
+    from planner.situations.syntax import Formula
+    from planner.situations.world import Binding, World
+
+    # The reason in words, the condition at fault if there is one, and where to look.
+    Failure: TypeAlias = tuple[str, Condition | None, Place | None]
+
+
+def why_impossible(interpreter: Interpreter, world: World, action: Ground) -> Failure:
+    instance = interpreter.instance(action)
+    if instance is None:
+        return _why_no_action(interpreter, action)
+    if instance.enabled(world):
+        try:
+            instance.changes(world)
+        except BadAssignment as fault:
+            return _why_no_result(world, fault), None, fault.assignment.place
+    return why_not(interpreter, world, instance.schema.action.precondition, instance.binding)
+
+
+def why_not(
+    interpreter: Interpreter, world: World, condition: Condition, binding: Binding
+) -> Failure:
+    """Narrow a condition that does not hold down to the first part that is to blame."""
+    culprit = substituted(condition, binding)
+    while part := next(_failing(interpreter, world, _requirements(interpreter, culprit)), None):
+        culprit = part
+    return f"{culprit} does not hold{_values(world, culprit)}", culprit, culprit.place
+
+
+def _failing(
+    interpreter: Interpreter, world: World, conditions: Iterable[Condition]
+) -> Iterator[Condition]:
+    for condition in conditions:
+        interpreter.background.work()
+        if not interpreter.holds_in(world, condition, {}):
+            yield condition
+
+
+def _requirements(interpreter: Interpreter, condition: Condition) -> Iterable[Condition]:
+    """Smaller conditions, one of which fails if this one does. None if no one part is to blame."""
+    match condition:
+        case And(parts) | Or((_,) as parts):
+            return parts
+        case Imply(_, conclusion):
+            return [conclusion]
+        case Not(Not(part)):
+            return [part]
+        case Not(Or(parts)):
+            return [Not(part, part.place) for part in parts]
+        case Not(Imply(premise, conclusion)):
+            return [premise, Not(conclusion, conclusion.place)]
+        case Not(Exists(variables, body)):
+            return [ForAll(variables, Not(body, body.place))]
+        case ForAll((first, *others), body):
+            # One variable at a time, so that joins rule out whole groups of bindings.
+            rest = ForAll(tuple(others), body) if others else body
+            objects = interpreter.task.objects_of(first.types)
+            return (substituted(rest, {first.name: name}) for name in objects)
+    return ()
+
+
+def _values(world: World, formula: Formula) -> str:
+    """A clause that gives the values of the formula's ground function terms, if it has any."""
+    notes = {}
+    for leaf, quantified in leaves(formula):
+        if isinstance(leaf, FunctionTerm) and quantified.isdisjoint(leaf.arguments):
+            value = world.value(ground_term(leaf, {}))
+            notes[leaf] = f"{leaf} " + (
+                "has no value" if value is None else f"is {number_text(value)}"
+            )
+    return f", as {' and '.join(notes.values())}" if notes else ""
+
+
+def _why_no_result(world: World, fault: BadAssignment) -> str:
+    assignment = substituted(fault.assignment, fault.binding)
+    if fault.rival:
+        return f"{assignment} clashes with another effect, which also changes {assignment.target}"
+    read = assignment.value if assignment.operator == "assign" else assignment
+    for leaf, _ in leaves(read):
+        if isinstance(leaf, FunctionTerm) and world.value(ground_term(leaf, {})) is None:
+            return f"{assignment} needs {leaf}, which has no value"
+    return f"{assignment} divides by zero{_values(world, assignment.value)}"
+
+
+def _why_no_action(interpreter: Interpreter, action: Ground) -> Failure:
+    name, *objects = action or ("",)
+    task, declared = interpreter.task, interpreter.actions.get(name)
+    if declared is None:
+        return f"the domain has no action {name}{_hint(name, interpreter.actions)}", None, None
+    count = len(declared.parameters)
+    if len(objects) != count:
+        reason = f"{name} takes {count} argument{'s' * (count != 1)}, not {len(objects)}"
+        return reason, None, declared.place
+    parameter, misfit = next(
+        (parameter, given)
+        for parameter, given in zip(declared.parameters, objects, strict=True)
+        if given not in task.objects_of(parameter.types)
+    )
+    if misfit not in task.objects:
+        return f"there is no object {misfit}{_hint(misfit, task.objects)}", None, None
+    wanted, given = " or ".join(parameter.types), " and ".join(task.objects[misfit])
+    reason = f"{parameter.name} must be of type {wanted}, but {misfit} is of type {given}"
+    return reason, None, parameter.place
+
+
+def _hint(name: str, known: Iterable[str]) -> str:
+    close = get_close_matches(name, list(known), n=1)
+    return f"; did you mean {close[0]}?" if close else ""
