@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from planner.model.errors import Diagnostic
 from planner.model.formulas import TRUE, Condition, Effect, Expression, Parameter
 from planner.model.places import Place
 from planner.model.value import Value
@@ -73,6 +74,7 @@ class Domain(Value):
     axioms: tuple[Axiom, ...] = ()
     places: Mapping[tuple[str, ...], Place] = {}
     place: Place | None = None
+    warnings: tuple[Diagnostic, ...] = ()
 
 
 class Task(Value):
@@ -82,7 +84,8 @@ class Task(Value):
     `init` holds each true atom once, and `values` each defined function term; a declared
     `(total-cost)` starts at 0 unless given. `places` is keyed by ("object", name) and
     ("init", *atom or function term), and may lack entries. With no metric, a plan's cost is its
-    length, and effects on a `total-cost` that nothing reads are ignored.
+    length, and effects on a `total-cost` that nothing reads are ignored. `warnings` are the
+    reader's, on both files.
     """
 
     domain: Domain
@@ -94,6 +97,7 @@ class Task(Value):
     metric: Metric | None = None
     places: Mapping[tuple[str, ...], Place] = {}
     place: Place | None = None
+    warnings: tuple[Diagnostic, ...] = ()
 
     def objects_of(self, types: tuple[str, ...]) -> tuple[str, ...]:
         """The objects of any of these types, in the order of declaration."""

@@ -15,16 +15,19 @@ else:
         return lambda cls: cls
 
 
+_INCIDENTAL = ("place", "places", "warnings")
+
+
 @dataclass_transform(frozen_default=True)
 class Value:
-    """Annotated names are fields. Equality ignores `place` and `places`."""
+    """Annotated names are fields. Equality ignores `place`, `places` and `warnings`."""
 
     _fields: ClassVar[tuple[str, ...]] = ()
     _compared: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:
         cls._fields = (*cls._fields, *cls.__annotations__)
-        cls._compared = tuple(name for name in cls._fields if name not in ("place", "places"))
+        cls._compared = tuple(name for name in cls._fields if name not in _INCIDENTAL)
         cls.__match_args__ = cls._fields  # type: ignore[attr-defined, misc]
 
     def __init__(self, *values: object, **named: object) -> None:

@@ -1,0 +1,253 @@
+"""Conditions, numeric expressions and effects."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.model.errors import unsupported
+from planner.model.formulas import (
+    TRUE,
+    And,
+    Arithmetic,
+    Assignment,
+    Atom,
+    Comparison,
+    Constant,
+    Effect,
+    Exists,
+    ForAll,
+    FunctionTerm,
+    Imply,
+    Not,
+    Or,
+)
+from planner.model.task import Signature
+from planner.reading.scope import ANY, Scope
+from planner.reading.tree import CLOSE, MAX_NESTING, OPEN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.model.formulas import Condition, Expression, Parameter
+
+COMPARISONS = frozenset(("<", "<=", "=", ">=", ">"))
+OPERATORS = frozenset("+-*/")
+ASSIGNMENTS = frozenset(("assign", "increase", "decrease", "scale-up", "scale-down"))
+# The keywords that take a fixed number of operands, with that number and their form.
+FORMS = {
+    "not": (1, "(not CONDITION)"),
+    "imply": (2, "(imply CONDITION CONDITION)"),
+    "exists": (2, "(exists (VARIABLES) CONDITION)"),
+    "forall": (2, "(forall (VARIABLES) BODY)"),
+    "when": (2, "(when CONDITION EFFECT)"),
+    **{name: (2, f"({name} LEFT RIGHT)") for name in COMPARISONS},
+    **{name: (2, f"({name} (FUNCTION ...) VALUE)") for name in ASSIGNMENTS},
+}
+
+
+@cython.ccall
+def is_atom(scope: Scope, node: cython.int) -> cython.bint:
+    """A predicate may be named as a keyword is, such as `assign`, but takes no groups."""
+    head = scope.tree.head(node)
+    if head not in FORMS and head != "and" and head != "or":
+        return True
+    return (
+        head in scope.predicates
+        and OPEN not in scope.tree.words[node + 1 : scope.tree.ends.data[node]]
+    )
+
+
+@cython.ccall
+def has_form(scope: Scope, node: cython.int) -> cython.bint:
+    """Whether the keyword has its number of operands. If not, that is reported."""
+    form = FORMS.get(scope.tree.head(node))
+    if form is None or form[0] == len(scope.tree.operands(node)):
+        return True
+    from planner.reading.mistakes.hints import wrong_form
+
+    scope.error(node + 1, wrong_form(scope.tree, node, *form))
+    return False
+
+
+@cython.cfunc
+def atom(scope: Scope, node: cython.int) -> Atom:
+    found = scope.application(node, "predicate", scope.predicates)
+    return Atom(found.pop(0), tuple(found), scope.tree.place(node))
+
+
+@cython.ccall
+def condition(scope: Scope, node: cython.int) -> Condition:
+    tree = scope.tree
+    head = tree.head(node)
+    if head is CLOSE:
+        return TRUE
+    if is_atom(scope, node):
+        return atom(scope, node)
+    if head == "when" or head in ASSIGNMENTS:
+        advice = "use 'imply'" if head == "when" else "compare with <, <=, =, >= or >"
+        scope.error(node + 1, f"'{head}' is an effect, and cannot be in a condition: {advice}")
+        return TRUE
+    if not has_form(scope, node):
+        return TRUE
+    operands, place = tree.operands(node), tree.place(node)
+    if head in COMPARISONS:
+        left, right = operands
+        if head == "=" and (_is_term(scope, left) or _is_term(scope, right)):
+            return Atom("=", (scope.term(left, ANY, node), scope.term(right, ANY, node)), place)
+        return Comparison(head, expression(scope, left, 0), expression(scope, right, 0), place)
+    if head == "exists" or head == "forall":
+        outer, variables = scope.variables, scope.variable_list(operands[0])
+        scope.variables = outer | {variable.name: variable for variable in variables}
+        body = condition(scope, operands[1])
+        scope.variables = outer
+        return (Exists if head == "exists" else ForAll)(variables, body, place)
+    parts = [condition(scope, operand) for operand in operands]
+    if head == "not":
+        return Not(parts[0], place)
+    if head == "imply":
+        return Imply(parts[0], parts[1], place)
+    return (And if head == "and" else Or)(tuple(parts), place)
+
+
+def _is_term(scope: Scope, node: int) -> bool:
+    """Tells equality of objects from that of numbers. An object may have a numeral for a name."""
+    word = scope.tree.words[node]
+    if word is OPEN or scope.number(node) is not None:
+        return False
+    return word in scope.objects or word not in scope.functions
+
+
+@cython.ccall
+def function_term(scope: Scope, node: cython.int) -> FunctionTerm:
+    """A function with no arguments may go without parentheses."""
+    word, place = scope.tree.words[node], scope.tree.place(node)
+    if word is OPEN:
+        found = scope.application(node, "function", scope.functions)
+        return FunctionTerm(found.pop(0), tuple(found), place)
+    if word == "#t" or word == "?duration":
+        raise scope.refusal(node, "durative actions and continuous change")
+    if word not in scope.functions or scope.functions[word].parameters:
+        scope.expected(node, "a number or (function argument ...)")
+    return FunctionTerm(word, (), place)
+
+
+@cython.ccall
+def expression(scope: Scope, node: cython.int, depth: cython.int) -> Expression:
+    tree = scope.tree
+    head, place = tree.head(node), tree.place(node)
+    if head not in OPERATORS:
+        value = scope.number(node)
+        return function_term(scope, node) if value is None else Constant(value, place)
+    operands = tree.operands(node)
+    count = len(operands)
+    if not count or (head == "/" and count != 2) or (head == "-" and count > 2):
+        scope.error(node + 1, f"'{head}' takes two operands, but has {count}")
+        return Constant(0)
+    depth += max(1, int(count - 1).bit_length())
+    if depth > MAX_NESTING:
+        raise unsupported(f"arithmetic nests deeper than the limit of {MAX_NESTING}", place)
+    parts = [expression(scope, operand, depth) for operand in operands]
+    if head == "-" and count == 1:
+        parts.insert(0, Constant(0, place))
+    # Pairing neighbours keeps a long sum shallow.
+    while len(parts) > 1:
+        pairs: list[Expression] = [
+            Arithmetic(head, parts[i], parts[i + 1], place) for i in range(0, len(parts) - 1, 2)
+        ]
+        parts = pairs + parts[2 * len(pairs) :]
+    return parts[0]
+
+
+@cython.ccall
+def effects(
+    scope: Scope, node: cython.int, variables: tuple[Parameter, ...], guards: tuple[Condition, ...]
+) -> list[Effect]:
+    """Flattens an effect that lies within `forall` of `variables` and `when` of `guards`."""
+    tree = scope.tree
+    adds, deletes, assignments = [], [], []
+    nested: list[Effect] = []
+    waiting = [node]
+    while waiting:
+        part: cython.int = waiting.pop()
+        head = tree.head(part)
+        if head is CLOSE:
+            continue
+        if is_atom(scope, part):
+            adds.append(basic_atom(scope, part))
+            continue
+        operands = tree.operands(part)
+        if head == "and":
+            waiting += reversed(operands)
+        elif head in COMPARISONS or head in ("or", "exists", "imply"):
+            _not_an_effect(scope, part)
+        elif not has_form(scope, part):
+            continue
+        elif head == "not":
+            deletes.append(basic_atom(scope, operands[0]))
+        elif head == "when":
+            guard = condition(scope, operands[0])
+            nested += effects(scope, operands[1], variables, (*guards, guard))
+        elif head == "forall":
+            outer = scope.variables
+            nested += effects(
+                scope, operands[1], variables + _bind_apart(scope, operands[0]), guards
+            )
+            scope.variables = outer
+        else:
+            assignments.append(_assignment(scope, part))
+    if adds or deletes or assignments:
+        guard = guards[0] if len(guards) == 1 else And(guards) if guards else TRUE
+        changes = tuple(adds), tuple(deletes), tuple(assignments)
+        nested.insert(0, Effect(variables, guard, *changes, tree.place(node)))
+    return nested
+
+
+@cython.cfunc
+def basic_atom(scope: Scope, node: cython.int) -> Atom:
+    """An atom that an effect adds or deletes."""
+    head = scope.tree.head(node)
+    if not is_atom(scope, node):
+        scope.error(node + 1, f"'not' in an effect deletes one atom, and cannot hold '{head}'")
+        return Atom(head)
+    if head in scope.derived:
+        scope.error(
+            node + 1, f"'{head}' is a derived predicate: its rules set it, and no effect can"
+        )
+    return atom(scope, node)
+
+
+def _not_an_effect(scope: Scope, node: int) -> None:
+    head = scope.tree.head(node)
+    advice = {
+        "or": "write one action for each choice",
+        "exists": "use a parameter, or 'forall'",
+        "imply": "use 'when'",
+    }.get(head, "use 'assign', 'increase' or 'decrease' to change a number")
+    scope.error(node + 1, f"'{head}' is a condition, and cannot be an effect: {advice}")
+
+
+def _bind_apart(scope: Scope, node: int) -> tuple[Parameter, ...]:
+    """Brings variables into scope. One that hides another gets a name that the file lacks."""
+    bound = {}
+    for variable in scope.variable_list(node):
+        name = variable.name
+        if name in scope.variables:
+            name = scope.variables[name].name
+            taken = {other.name for other in scope.variables.values()}
+            while name in scope.tree.spellings or name in taken:
+                name += "_"
+        bound[variable.name] = variable.replace(name=name)
+    scope.variables = scope.variables | bound
+    return tuple(bound.values())
+
+
+def _assignment(scope: Scope, node: int) -> Assignment:
+    tree = scope.tree
+    target, value = tree.operands(node)
+    if "total-cost" in (tree.head(target), tree.words[target]):
+        scope.functions.setdefault("total-cost", TOTAL_COST)
+    return Assignment(
+        tree.head(node), function_term(scope, target), expression(scope, value, 0), tree.place(node)
+    )
+
+
+TOTAL_COST = Signature("total-cost")

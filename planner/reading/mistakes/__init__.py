@@ -1,0 +1,1 @@
+"""Finds the cause of a mistake and words it. Imported only once reading has failed."""

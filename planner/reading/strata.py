@@ -1,0 +1,79 @@
+"""Orders derived predicates so that none is negated before it is complete.
+
+The strongly connected components of the dependency graph come from Tarjan's algorithm, in an
+order in which each follows all that it uses. A negation within a component has no meaning
+(Thiébaux, Hoffmann and Nebel 2005, "In defense of PDDL axioms").
+"""
+
+from __future__ import annotations
+
+from planner.model.errors import Diagnostic
+from planner.model.formulas import And, Atom, Exists, ForAll, Imply, Not, Or
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from planner.model.formulas import Condition
+    from planner.model.task import Axiom
+    from planner.reading.scope import Scope
+
+
+def stratified(scope: Scope, axioms: list[Axiom]) -> list[Axiom]:
+    uses: dict[str, list[tuple[Atom, bool]]] = {axiom.predicate: [] for axiom in axioms}
+    for axiom in axioms:
+        uses[axiom.predicate] += [use for use in literals(axiom.body) if use[0].predicate in uses]
+    strata: dict[str, int] = {}
+    for component in _components({name: [a.predicate for a, _ in uses[name]] for name in uses}):
+        used = [use for name in component for use in uses[name]]
+        for atom, negated in used:
+            if negated and atom.predicate not in strata:
+                names = " and ".join(f"'{name}'" for name in component[:8])
+                message = (
+                    f"the rules for {names} cannot be stratified: "
+                    f"'{atom.predicate}' depends on its own negation"
+                )
+                scope.errors.append(Diagnostic("error", message, atom.place))
+                break
+        below = [strata[a.predicate] + negated for a, negated in used if a.predicate in strata]
+        strata.update(dict.fromkeys(component, max(below, default=0)))
+    return [axiom.replace(stratum=strata[axiom.predicate]) for axiom in axioms]
+
+
+def literals(condition: Condition, negated: bool = False) -> Iterator[tuple[Atom, bool]]:
+    """Each atom, and whether it is under an odd number of negations."""
+    if isinstance(condition, Atom):
+        yield condition, negated
+    elif isinstance(condition, Not):
+        yield from literals(condition.part, not negated)
+    elif isinstance(condition, And | Or):
+        for part in condition.parts:
+            yield from literals(part, negated)
+    elif isinstance(condition, Imply):
+        yield from literals(condition.premise, not negated)
+        yield from literals(condition.conclusion, negated)
+    elif isinstance(condition, Exists | ForAll):
+        yield from literals(condition.body, negated)
+
+
+def _components(graph: dict[str, list[str]]) -> Iterator[list[str]]:
+    low: dict[str, int] = {}  # The lowest position in `stack` that a name is known to reach.
+    stack: list[str] = []
+    path = [("", -1, iter(graph))]
+    while path:
+        name, position, successors = path[-1]
+        for successor in successors:
+            if successor not in low:
+                low[successor] = len(stack)
+                path.append((successor, len(stack), iter(graph[successor])))
+                stack.append(successor)
+                break
+        else:
+            path.pop()
+            if not path:
+                return
+            low[name] = min([low[name], *(low[successor] for successor in graph[name])])
+            if low[name] == position:
+                yield stack[position:]
+                low.update(dict.fromkeys(stack[position:], len(graph)))
+                del stack[position:]

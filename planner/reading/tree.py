@@ -1,0 +1,175 @@
+"""Text as tokens, and tokens as a tree of parenthesised groups.
+
+A node is the index of a token: a word, or the `(` of a group. Nothing is allocated per node, and
+each distinct word is one string.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import Ints
+from planner.model.errors import unsupported
+from planner.model.places import Place, Source
+
+MAX_NESTING = 128
+OPEN = "("
+CLOSE = ")"
+
+
+@cython.cfunc
+def _is_space(code: cython.int) -> cython.bint:
+    """Includes the unbreakable and invisible spaces that come with text copied from the web."""
+    if code < 128:
+        return code == 32 or 9 <= code <= 13 or code == 26
+    return 0x2000 <= code <= 0x200F or code in (0x85, 0xA0, 0x2028, 0x2029, 0x202F, 0x3000, 0xFEFF)
+
+
+@cython.cfunc
+def _word_end(text: str, start: cython.int) -> cython.int:
+    end: cython.int = start + 1
+    while end < len(text):
+        code: cython.int = ord(text[end])
+        if code in (40, 41, 59, 63) or _is_space(code):  # ( ) ; ?
+            break
+        end += 1
+    return end
+
+
+def _folded(spelling: str) -> str:
+    if spelling.isascii():
+        return spelling.lower()
+    from unicodedata import normalize
+
+    return normalize("NFC", spelling.lower())
+
+
+@cython.final
+@cython.cclass
+class Tree:
+    """`words` and `offsets` give each token, and `ends` the token after each node.
+
+    `spellings` maps each word as written to its lower-case form. The groups mean something only
+    if the tree is `balanced`.
+    """
+
+    source: Source
+    words: list[str]
+    offsets: Ints
+    ends: Ints
+    spellings: dict[str, str]
+    balanced: cython.bint
+
+    def __init__(self, source: Source, spellings: dict[str, str] | None = None) -> None:
+        self.source = source
+        self.words = []
+        self.offsets = Ints()
+        self.spellings = {} if spellings is None else spellings
+        self.scan(source.text)
+        self.link()
+
+    @cython.cfunc
+    def scan(self, text: str) -> None:
+        words, spellings = self.words, self.spellings
+        size: cython.int = len(text)
+        at: cython.int = 0
+        while at < size:
+            code: cython.int = ord(text[at])
+            end: cython.int = at + 1
+            if code == 59:
+                while end < size and ord(text[end]) != 10:
+                    end += 1
+            elif not _is_space(code):
+                self.offsets.push(at)
+                if code == 40:
+                    words.append(OPEN)
+                elif code == 41:
+                    words.append(CLOSE)
+                else:
+                    end = _word_end(text, at)
+                    spelling = text[at:end]
+                    word = spellings.get(spelling)
+                    if word is None:
+                        word = _folded(spelling)
+                        word = spellings[spelling] = spellings.setdefault(word, word)
+                    words.append(word)
+            at = end
+
+    @cython.ccall
+    def link(self) -> None:
+        words, unclosed = self.words, Ints()
+        self.ends = Ints(len(words), len(words))
+        self.balanced = True
+        node: cython.int
+        for node in range(len(words)):
+            if words[node] is OPEN:
+                unclosed.push(node)
+                if unclosed.size > MAX_NESTING:
+                    raise unsupported(
+                        f"parentheses nest deeper than the limit of {MAX_NESTING}",
+                        Place(self.source, self.offsets.data[node]),
+                    )
+                continue
+            self.ends.data[node] = node + 1
+            if words[node] is CLOSE:
+                if unclosed.size:
+                    self.ends.data[unclosed.pop()] = node + 1
+                else:
+                    self.balanced = False
+        if unclosed.size:
+            self.balanced = False
+
+    def replace_tokens(self, words: list[str], offsets: list[int]) -> None:
+        self.words = words
+        self.offsets = Ints()
+        for offset in offsets:
+            self.offsets.push(offset)
+        self.link()
+
+    @cython.cfunc
+    def between(self, start: cython.int, stop: cython.int) -> list[int]:
+        nodes = []
+        while start < stop:
+            nodes.append(start)
+            start = self.ends.data[start]
+        return nodes
+
+    @cython.ccall
+    def roots(self) -> list[int]:
+        return self.between(0, len(self.words))
+
+    @cython.ccall
+    def children(self, node: cython.int) -> list[int]:
+        """A word has none."""
+        return self.between(node + 1, self.ends.data[node] - 1)
+
+    @cython.ccall
+    def operands(self, node: cython.int) -> list[int]:
+        """The children after the first."""
+        if self.ends.data[node] - node < 3:
+            return []
+        return self.between(self.ends.data[node + 1], self.ends.data[node] - 1)
+
+    @cython.ccall
+    def head(self, node: cython.int) -> str:
+        """The first token in a group, so `)` for an empty one. A word has the empty string."""
+        return self.words[node + 1] if self.ends.data[node] > node + 1 else ""
+
+    @cython.ccall
+    def place(self, node: cython.int) -> Place:
+        start: cython.int = self.offsets.data[node]
+        last: cython.int = self.ends.data[node] - 1
+        end: cython.int = self.offsets.data[last] + 1
+        if last == node and self.words[node] is not CLOSE:
+            end = _word_end(self.source.text, start)
+        return Place(self.source, start, end - start)
+
+    def shown(self, node: cython.int) -> str:
+        """The node for a message: a word in quotes, or the start of a group."""
+        if self.words[node] is not OPEN:
+            word = self.words[node]
+            return repr(word if len(word) <= 60 else word[:60] + "...")
+        end: cython.int = self.ends.data[node]
+        text = " ".join(self.words[node : min(end, node + 10)])
+        text = text.replace("( ", "(").replace(" )", ")")
+        return text if end <= node + 10 and len(text) <= 80 else f"{text[:80]} ...)"
