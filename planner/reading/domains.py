@@ -137,6 +137,6 @@ def _action(scope: Scope, node: int) -> Action | None:
         words[parts[0]],
         parameters,
         condition(scope, fields[":precondition"]) if ":precondition" in fields else TRUE,
-        tuple(effects(scope, fields[":effect"], (), ())) if ":effect" in fields else (),
+        tuple(effects(scope, fields[":effect"], [], [])) if ":effect" in fields else (),
         tree.place(parts[0]),
     )

@@ -10,8 +10,13 @@ from planner.reading.tree import OPEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import TypeAlias
+
     from planner.model.formulas import Number
     from planner.model.task import Ground
+
+    Nodes: TypeAlias = dict[Ground, int]
 
 
 @cython.final
@@ -20,9 +25,9 @@ class Facts:
     """`atoms` and `terms` give the node that first states each true atom and each value."""
 
     scope: Scope
-    atoms: dict[Ground, int]
-    denied: dict[Ground, int]
-    terms: dict[Ground, int]
+    atoms: Nodes
+    denied: Nodes
+    terms: Nodes
     values: dict[Ground, Number]
     numerals: dict[str, Number | None]
 
@@ -35,7 +40,7 @@ class Facts:
                 scope.error(node, f"{scope.tree.shown(node)} is given as both true and false")
 
     @cython.cfunc
-    def read(self, nodes: list[int]) -> None:
+    def read(self, nodes: Iterable[int]) -> None:
         scope, tree = self.scope, self.scope.tree
         node: cython.int
         for node in nodes:
@@ -61,7 +66,7 @@ class Facts:
                 scope.expected(node + 2, "an atom")
 
     @cython.cfunc
-    def add_atom(self, node: cython.int, atoms: dict[Ground, int]) -> None:
+    def add_atom(self, node: cython.int, atoms: Nodes) -> None:
         scope = self.scope
         atom = tuple(scope.application(node, "predicate", scope.predicates))
         atoms.setdefault(atom, node)

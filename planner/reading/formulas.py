@@ -157,9 +157,8 @@ def expression(scope: Scope, node: cython.int, depth: cython.int) -> Expression:
     return parts[0]
 
 
-@cython.ccall
 def effects(
-    scope: Scope, node: cython.int, variables: tuple[Parameter, ...], guards: tuple[Condition, ...]
+    scope: Scope, node: cython.int, variables: list[Parameter], guards: list[Condition]
 ) -> list[Effect]:
     """Flattens an effect that lies within `forall` of `variables` and `when` of `guards`."""
     tree = scope.tree
@@ -185,7 +184,7 @@ def effects(
             deletes.append(basic_atom(scope, operands[0]))
         elif head == "when":
             guard = condition(scope, operands[0])
-            nested += effects(scope, operands[1], variables, (*guards, guard))
+            nested += effects(scope, operands[1], variables, [*guards, guard])
         elif head == "forall":
             outer = scope.variables
             nested += effects(
@@ -195,9 +194,9 @@ def effects(
         else:
             assignments.append(_assignment(scope, part))
     if adds or deletes or assignments:
-        guard = guards[0] if len(guards) == 1 else And(guards) if guards else TRUE
+        guard = guards[0] if len(guards) == 1 else And(tuple(guards)) if guards else TRUE
         changes = tuple(adds), tuple(deletes), tuple(assignments)
-        nested.insert(0, Effect(variables, guard, *changes, tree.place(node)))
+        nested.insert(0, Effect(tuple(variables), guard, *changes, tree.place(node)))
     return nested
 
 
@@ -225,7 +224,7 @@ def _not_an_effect(scope: Scope, node: int) -> None:
     scope.error(node + 1, f"'{head}' is a condition, and cannot be an effect: {advice}")
 
 
-def _bind_apart(scope: Scope, node: int) -> tuple[Parameter, ...]:
+def _bind_apart(scope: Scope, node: int) -> list[Parameter]:
     """Brings variables into scope. One that hides another gets a name that the file lacks."""
     bound = {}
     for variable in scope.variable_list(node):
@@ -237,7 +236,7 @@ def _bind_apart(scope: Scope, node: int) -> tuple[Parameter, ...]:
                 name += "_"
         bound[variable.name] = variable.replace(name=name)
     scope.variables = scope.variables | bound
-    return tuple(bound.values())
+    return list(bound.values())
 
 
 def _assignment(scope: Scope, node: int) -> Assignment:

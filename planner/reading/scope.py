@@ -15,9 +15,12 @@ from planner.reading.tree import CLOSE, OPEN, Tree
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
+    from typing import TypeAlias
 
     from planner.model.formulas import Number
     from planner.model.task import Signature
+
+    Types: TypeAlias = tuple[str, ...]
 
 MAX_ARITY = 128
 MAX_DIGITS = 100
@@ -51,7 +54,7 @@ class Scope:
 
     tree: Tree
     types: Mapping[str, frozenset[str]]
-    objects: dict[str, tuple[str, ...]]
+    objects: dict[str, Types]
     predicates: dict[str, Signature]
     functions: dict[str, Signature]
     derived: set[str]
@@ -110,9 +113,7 @@ class Scope:
             raise unsupported(message, self.tree.place(node))
 
     @cython.ccall
-    def fits(
-        self, given: tuple[str, ...], wanted: tuple[str, ...], loosely: cython.bint
-    ) -> cython.bint:
+    def fits(self, given: Types, wanted: Types, loosely: cython.bint) -> cython.bint:
         """Whether an object of the `given` types is a `wanted` one, or `loosely`, might be."""
         if wanted is ANY or given is wanted:
             return True
@@ -123,7 +124,7 @@ class Scope:
         return known
 
     @cython.ccall
-    def term(self, node: cython.int, wanted: tuple[str, ...], user: cython.int) -> str:
+    def term(self, node: cython.int, wanted: Types, user: cython.int) -> str:
         """An object or a variable, as an argument in the group `user`."""
         word: str = self.tree.words[node]
         given = self.objects.get(word)
@@ -150,7 +151,7 @@ class Scope:
 
     @cython.ccall
     def application(
-        self, node: cython.int, kind: str, signatures: dict[str, Signature]
+        self, node: cython.int, kind: str, signatures: Mapping[str, Signature]
     ) -> list[str]:
         """The name and the arguments of an atom, a function term or a step, from its group."""
         tree = self.tree
@@ -194,15 +195,13 @@ class Scope:
         value = Fraction(word)
         return value.numerator if value.denominator == 1 else value
 
-    def typed_list(
-        self, nodes: list[int], declaring: bool = False
-    ) -> list[tuple[int, str, tuple[str, ...]]]:
+    def typed_list(self, nodes: list[int], declaring: bool = False) -> list[tuple[int, str, Types]]:
         """Reads `a b - type c` as the node, the name and the types of each item.
 
         Types must be known, unless the list is `declaring` them.
         """
         words = self.tree.words
-        typed: list[tuple[int, str, tuple[str, ...]]] = []
+        typed: list[tuple[int, str, Types]] = []
         waiting: list[tuple[int, str]] = []
         rest = iter(nodes)
         for node in rest:
@@ -214,7 +213,7 @@ class Scope:
                 if not (word.endswith("-") and words[node + 1] in self.types):
                     waiting.append((node, word))
                     continue
-                waiting.append((node, word[:-1]))
+                waiting.append((node, word.removesuffix("-")))
                 word = "-"
             type_node = next(rest, -1) if word == "-" else node
             if type_node < 0:
@@ -225,7 +224,7 @@ class Scope:
             waiting = []
         return typed + [(item, name, ANY) for item, name in waiting]
 
-    def type_of(self, node: int, declaring: bool) -> tuple[str, ...]:
+    def type_of(self, node: int, declaring: bool) -> Types:
         tree = self.tree
         names = []
         for part in tree.operands(node) or [node] if tree.head(node) == "either" else [node]:
@@ -285,8 +284,8 @@ def _unsigned(text: str) -> str:
 
 def _overlap(
     types: Mapping[str, frozenset[str]],
-    given: tuple[str, ...],
-    wanted: tuple[str, ...],
+    given: Types,
+    wanted: Types,
     loosely: bool,
 ) -> bool:
     if any(name not in types for name in given + wanted):
