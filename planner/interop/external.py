@@ -1,0 +1,57 @@
+"""Solving a task with an external planner, for a result of the same form as our own."""
+
+from __future__ import annotations
+
+from planner.interop.attempts import attempt, judge
+from planner.interop.processes import Limits
+from planner.interop.programs import program_for
+from planner.model.errors import Diagnostic, UsageError
+from planner.model.results import Result
+from planner.model.task import Task
+from planner.situations.validation import validate
+from planner.solving.options import Options
+
+_UNDERSTOOD = (
+    *("optimal", "anytime", "states", "on_plan", "on_progress"),
+    *("time_limit", "memory_limit", "jobs"),
+)
+# Our reader took the files, so a planner that rejects them lacks some feature of PDDL.
+_STATUSES = {"input-error": "unsupported", "invalid-plan": "internal-error"}
+
+
+def solve_with(engine: str, task: Task, options: Options) -> Result:
+    """`engine` is a planner's name, perhaps with its own options, or a command template."""
+    _check(options)
+    if task.place is None or task.domain.place is None:
+        raise UsageError("an external planner needs a task that was read from PDDL")
+    mode = "optimal" if options.optimal else "anytime" if options.anytime else None
+    program = program_for(engine, mode)
+    limits = Limits(options.time_limit, options.memory_limit)
+    answer = attempt(program, task.domain.place.source, task.place.source, limits)
+    verdict = judge(answer, lambda: task)
+
+    plans = (verdict.plan,) if verdict.plan else ()
+    if options.states:
+        plans = tuple(validate(task, plan.actions, states=True) for plan in plans)
+    if plans and options.on_plan:
+        options.on_plan(plans[0])
+    fault = "gave an invalid plan" if verdict.status == "invalid-plan" else "cannot take the task"
+    errors = (Diagnostic("error", f"{engine} {fault}: {verdict.note}"),) if verdict.note else ()
+    return Result(
+        _STATUSES.get(verdict.status, verdict.status),
+        plans,
+        verdict.optimal,
+        len(plans),
+        reasons=(f"{engine} says so",) if verdict.status == "unsolvable" else (),
+        diagnostics=errors,
+        statistics={"seconds": {"engine": answer.seconds}, "memory": answer.outcome.memory},
+    )
+
+
+def _check(options: Options) -> None:
+    for name in Options._fields:
+        if name not in _UNDERSTOOD and getattr(options, name) != getattr(Options, name):
+            flag = {"observer": "trace", "stages": "stage"}.get(name, name.replace("_", "-"))
+            raise UsageError(f"--{flag} is an option of our own search, not of an --engine")
+    if options.optimal and options.anytime:
+        raise UsageError("an --engine cannot be both --optimal and --anytime")

@@ -1,0 +1,85 @@
+"""One run of a comparison. A job carries all that it needs, so any machine can do it."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import threading
+
+from planner.interop.attempts import Verdict, attempt, judge
+from planner.interop.processes import Limits, claim_cores
+from planner.interop.programs import Program, program_for
+from planner.model.comparisons import Run
+from planner.model.errors import TaskError
+from planner.model.places import Source
+from planner.model.value import Value
+from planner.reading.tasks import read_task
+
+_WARM_UP = (
+    Source(
+        "domain",
+        "(define (domain lamp) (:requirements :strips) (:predicates (off ?x) (on ?x))"
+        " (:action press :parameters (?x) :precondition (off ?x)"
+        " :effect (and (on ?x) (not (off ?x)))))\n",
+    ),
+    Source(
+        "problem",
+        "(define (problem dark) (:domain lamp) (:objects a) (:init (off a)) (:goal (on a)))\n",
+    ),
+)
+
+
+class Job(Value):
+    """`comparison` names the jobs that must not share a core."""
+
+    comparison: str
+    task: str
+    domain: str
+    planner: str
+    sources: tuple[Source, Source]
+    time_limit: float
+    memory_limit: int
+    cores: int
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        texts = [source.text for source in self.sources]
+        limits = (float(self.time_limit), self.memory_limit, self.cores)
+        return hashlib.sha256(repr((texts, limits)).encode()).hexdigest()[:16]
+
+    def run_of(self, verdict: Verdict, seconds: float, memory: int, version: str) -> Run:
+        plan = verdict.plan
+        return Run(
+            *(self.task, self.domain, self.planner, verdict.status, seconds, memory),
+            cost=plan.cost if plan else None,
+            optimal=verdict.optimal,
+            steps=tuple(plan.steps) if plan else (),
+            note=verdict.note,
+            version=version,
+            fingerprint=self.fingerprint,
+        )
+
+
+def version_of(planner: str) -> str:
+    return program_for(planner).version
+
+
+def run_job(job: Job, stop: threading.Event | None = None) -> Run:
+    program = program_for(job.planner)
+    # The cores stay claimed during validation, which would otherwise slow the next run.
+    with claim_cores(job.cores, job.comparison) as cores:
+        _warm_up(program, min(job.time_limit, 5))
+        answer = attempt(
+            program, *job.sources, Limits(job.time_limit, job.memory_limit, cores), stop
+        )
+        try:
+            verdict = judge(answer, lambda: read_task(*job.sources))
+        except TaskError as error:
+            verdict = Verdict(error.status, note=f"its plan cannot be checked: {error}")
+    return job.run_of(verdict, answer.seconds, answer.outcome.memory, program.version)
+
+
+@functools.cache
+def _warm_up(program: Program, seconds: float) -> None:
+    """Fill the caches of bytecode and files, so that a planner's first run is like the rest."""
+    attempt(program, *_WARM_UP, Limits(seconds))

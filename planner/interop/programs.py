@@ -1,0 +1,156 @@
+"""From the words that name a planner to a program that can be run."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Iterable
+from importlib import metadata
+from pathlib import Path
+
+from planner.interop.peers import PEERS, SHORTHANDS, Verdicts
+from planner.model.errors import UsageError
+from planner.model.results import EXIT_CODES
+from planner.model.value import Value
+
+OUR_EXITS: Verdicts = tuple((code, status) for status, code in EXIT_CODES.items() if code)
+# How our own programs say that a plan is optimal, and how long a wrapped engine took.
+OPTIMAL_MARK = "; Optimal plan"
+SECONDS_MARK = "; Engine seconds: "
+
+
+class Program(Value):
+    """`command` and `plan_file` may hold `{domain}`, `{problem}` and `{plan}`.
+
+    Without `plan_file`, the plan is in the output. An `optimal` program has not solved a task
+    until it ends by itself.
+    """
+
+    command: tuple[str, ...]
+    version: str
+    verdicts: Verdicts
+    optimal: bool = False
+    plan_file: str | None = "{plan}"
+    lower_case: bool = False
+
+
+def program_for(planner: str, mode: str | None = None) -> Program:
+    """`planner` is a name with options, or a template. `mode` is `optimal` or `anytime`."""
+    try:
+        name, *options = shlex.split(planner)
+    except ValueError:
+        raise UsageError(f"{planner!r} names no planner, or leaves a quote open") from None
+    if "{problem}" in planner:
+        if mode == "optimal":
+            raise UsageError("nothing says that the plans of a command template are optimal")
+        return _template([name, *options])
+    name, *implied = SHORTHANDS.get(name, name).split()
+    options += implied + ([f"--{mode}"] if mode else [])
+    if name == "plan":
+        return _ours(options)
+    modes = {word[2:] for word in options if word in ("--optimal", "--anytime")}
+    if len(modes) > 1:
+        raise UsageError(f"{name} cannot be both --optimal and --anytime")
+    options = [word for word in options if word not in ("--optimal", "--anytime")]
+    build = _peer if name in PEERS else _unified_planning_engine
+    return build(name, modes.pop() if modes else "first", options)
+
+
+def split_planners(text: str) -> list[str]:
+    """Split at the commas that are outside quotes and brackets."""
+    planners, depth = [""], 0
+    for piece in re.findall(r"""'[^']*'|"[^"]*"|.""", text, re.DOTALL):
+        depth += (piece in ("(", "[")) - (piece in (")", "]"))
+        if piece == "," and depth <= 0:
+            planners.append("")
+        else:
+            planners[-1] += piece
+    return [planner.strip() for planner in planners if planner.strip()]
+
+
+def installed_planners(optimal: bool = False) -> list[str]:
+    """Ours, then each peer that is ready to run."""
+    mode = "optimal" if optimal else "first"
+    return ["plan", *(n for n, peer in PEERS.items() if mode in peer.modes and not peer.missing())]
+
+
+def _ours(options: list[str]) -> Program:
+    path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    command = (_executable("plan", path), "{domain}", "{problem}", "--plan-file", "{plan}")
+    # The version number alone would miss the edits of someone who is tuning a clone.
+    version = f"source {_digest(sorted(Path(__file__).parents[1].rglob('*.py')))}"
+    return Program((*command, *map(_anchored, options)), version, OUR_EXITS, "--optimal" in options)
+
+
+def _peer(name: str, mode: str, options: list[str]) -> Program:
+    peer = PEERS[name]
+    if remedy := peer.missing():
+        raise UsageError(f"{name} is not installed: {remedy}")
+    if mode not in peer.modes:
+        raise UsageError(f"{name} has no {mode} configuration")
+    if options and mode == "optimal":
+        raise UsageError(f"--optimal picks the options of {name}: give one or the other")
+    verdicts = peer.verdicts if options else peer.proofs + peer.verdicts
+    options = options or peer.modes[mode].split()
+    optimal = options == peer.modes.get("optimal", "").split()
+    words = peer.words(options)
+    if "--alias" in words[:-1]:  # Fast Downward's driver wants this one before the files.
+        at = words.index("--alias")
+        words = [*words[:2], *words[at : at + 2], *words[2:at], *words[at + 2 :]]
+    command = (_executable(words[0]), *words[1:])
+    return Program(command, peer.version(), verdicts, optimal, peer.plan_file, peer.lower_case)
+
+
+def _unified_planning_engine(name: str, mode: str, options: list[str]) -> Program:
+    from planner.interop.wrapper import oneshot_engines
+
+    engines = oneshot_engines()
+    name = name.removeprefix("up:")
+    if name not in engines:
+        known = ["plan", *PEERS, *SHORTHANDS, *(f"up:{e}" for e in engines if "[" not in e)]
+        raise UsageError(
+            f"no planner is called {name!r}. Choose from {', '.join(known)}, or give a command"
+            " with {domain}, {problem} and {plan} in it"
+        )
+    module, proves_optimality = engines[name]
+    if options or mode == "anytime":
+        raise UsageError(f"the engine {name} takes no option but --optimal")
+    if mode == "optimal" and not proves_optimality:
+        raise UsageError(f"the engine {name} does not promise optimal plans")
+    packages = sorted({"unified_planning", *metadata.packages_distributions().get(module, ())})
+    version = ", ".join(f"{package} {metadata.version(package)}" for package in packages)
+    wrapper = (sys.executable, "-m", "planner.interop.wrapper")
+    command = (*wrapper, name, "{domain}", "{problem}", "{plan}")
+    return Program(command, version, OUR_EXITS, proves_optimality)
+
+
+def _template(words: list[str]) -> Program:
+    command = (_executable(words[0]), *map(_anchored, words[1:]))
+    version = f"files {_digest(Path(word) for word in command if os.path.isfile(word))}"
+    plan_file = "{plan}" if any("{plan}" in word for word in words) else None
+    # Its exit codes are unknown, so none of them counts as a proof.
+    return Program(command, version, ((0, "gave-up"),), plan_file=plan_file)
+
+
+def _executable(name: str, path: str | None = None) -> str:
+    found = shutil.which(name, path=path)
+    if found is None:
+        raise UsageError(f"cannot find the program {name!r}")
+    return os.path.abspath(found)
+
+
+def _anchored(word: str) -> str:
+    """A run has a folder of its own, so `FILE` and `FILE:FUNCTION` need their full path."""
+    return os.path.abspath(word) if os.path.isfile(word.partition(":")[0]) else word
+
+
+def _digest(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:12]
