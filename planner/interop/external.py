@@ -6,7 +6,7 @@ from planner.interop.attempts import attempt, judge
 from planner.interop.processes import Limits
 from planner.interop.programs import program_for
 from planner.model.errors import Diagnostic, UsageError
-from planner.model.results import Result
+from planner.model.results import Plan, Result
 from planner.model.task import Task
 from planner.situations.validation import validate
 from planner.solving.options import Options
@@ -30,7 +30,7 @@ def solve_with(engine: str, task: Task, options: Options) -> Result:
     answer = attempt(program, task.domain.place.source, task.place.source, limits)
     verdict = judge(answer, lambda: task)
 
-    plans = (verdict.plan,) if verdict.plan else ()
+    plans: tuple[Plan, ...] = (verdict.plan,) if verdict.plan else ()
     if options.states:
         plans = tuple(validate(task, plan.actions, states=True) for plan in plans)
     if plans and options.on_plan:
