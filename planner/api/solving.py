@@ -2,9 +2,64 @@
 
 from __future__ import annotations
 
+import time
+
+from planner.model.errors import LimitError
 from planner.solving import solve as solver
 from planner.solving.options import Options
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, Unpack
 
-def solve(task, *, engine=None, **options):
-    return solver.solve(task, Options(**options))
+    from planner.api.keywords import Keywords
+    from planner.model.formulas import Condition
+    from planner.model.results import Plan, Result
+    from planner.model.task import Task
+
+
+def stage(task: Task, text: str) -> Condition:
+    from planner.reading.files import text_source
+    from planner.reading.queries import read_formula
+
+    return read_formula(text_source(text, "<stage>"), task)[0]
+
+
+def options_from(task: Task, keywords: Keywords) -> Options:
+    named: dict[str, Any] = {**keywords}
+    stages = [stage(task, s) if isinstance(s, str) else s for s in keywords.get("stages", ())]
+    return Options(**named | {"stages": tuple(stages)})
+
+
+def reasons(task: Task, seconds_spent: float) -> tuple[str, ...]:
+    try:
+        from planner.explaining.reasons import explain
+
+        return explain(task, seconds_spent)
+    except (LimitError, MemoryError):
+        return ()  # The verdict stands without them.
+
+
+def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords]) -> Result:
+    """The options are those of the command line. Verdicts and limits come back as the status.
+
+    Raises `UsageError` for options that are wrong or contradict each other, and
+    `UnsupportedError` for a task that the strategy cannot take.
+    """
+    started = time.monotonic()
+    if engine is None:
+        result = solver.solve(task, options_from(task, options))
+    else:
+        from planner.interop.external import solve_with
+
+        result = solve_with(engine, task, options_from(task, options))
+    if result.status == "unsolvable":
+        found = reasons(task, time.monotonic() - started)
+        result = result.replace(reasons=(*result.reasons, *found))
+    return result
+
+
+def plans(task: Task, **options: Unpack[Keywords]) -> Iterator[Plan]:
+    """Plan after plan, each found only when it is asked for. With no length, the loop-free ones."""
+    return solver.plans(task, options_from(task, options))

@@ -10,7 +10,7 @@ from planner.views.mistakes import diagnostic_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import NoReturn, TextIO
 
     from planner.model.errors import Diagnostic
@@ -81,14 +81,32 @@ def save(path: str, content: str | bytes) -> None:
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     target = os.path.realpath(path)
     draft = os.path.join(os.path.dirname(target), f".plan-{os.urandom(6).hex()}.tmp")
-    special = is_special(path)
     try:
-        with open(path, "ab") if special else open(draft, "xb") as file:
+        if os.path.exists(path):
+            # Opening it also refuses a file that is write-protected.
+            with open(path, "ab") as file:
+                if is_special(path):
+                    file.write(data)
+                    return
+        with open(draft, "xb") as file:
             file.write(data)
-        if not special:
-            os.replace(draft, target)
+        if os.path.exists(target):
+            os.chmod(draft, os.stat(target).st_mode)
+        os.replace(draft, target)
     except OSError as error:
         raise OutputError(path, error) from error
     finally:
         if os.path.exists(draft):
             os.remove(draft)
+
+
+def quietly(draw: Callable[[], str | bytes]) -> str | bytes:
+    """Graphviz and its font library write their own remarks to standard error."""
+    kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        return draw()
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+        os.close(nowhere)

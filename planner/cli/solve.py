@@ -7,8 +7,17 @@ import sys
 from planner.api.solving import solve
 from planner.api.tasks import load
 from planner.cli.failures import CODES, exit_code, failure
-from planner.cli.output import OutputError, complain, leave, refuse_overwriting, save, say, say_json
-from planner.model.errors import Diagnostic, LimitError
+from planner.cli.output import (
+    OutputError,
+    complain,
+    leave,
+    quietly,
+    refuse_overwriting,
+    save,
+    say,
+    say_json,
+)
+from planner.model.errors import LimitError
 from planner.solving.options import Options
 from planner.views.mistakes import diagnostic_text
 from planner.views.text import (
@@ -16,6 +25,7 @@ from planner.views.text import (
     counted,
     plan_heading,
     plan_text,
+    plan_title,
     statistics_text,
     verdict_text,
     visit_text,
@@ -54,41 +64,51 @@ class Run:
         self.read_seconds = watch.elapsed() - started
         stop = None
         try:
+            watch.begin("solving")
             watch.delegate()
-            result = solve(self.task, **self.options())
+            result = solve(self.task, engine=arguments["engine"], **self.options())
             watch.stop()
         except (KeyboardInterrupt, LimitError, MemoryError) as error:
             watch.stop()
             stop, result = error, failure(error)
         result = self.completed(result)
-        unwritten = self.save_files(result)
-        self.show(result, unwritten)
-        leave(CODES["output-error"] if unwritten else exit_code(result, stop))
+        code = exit_code(result, stop)
+        for write in (self.save_plans, self.show, self.save_page):
+            try:
+                write(result)
+            except OutputError as error:
+                complain(failure(error).diagnostics)
+                code = CODES["output-error"]
+        leave(code)
 
     def options(self) -> dict[str, Any]:
         arguments = self.arguments
         options = {name: arguments[name] for name in Options._fields if name in arguments}
         traced = arguments["trace"] or arguments["open_list"]
         return options | {
-            "engine": arguments["engine"],
             "stages": arguments["stage"] or (),
             "time_limit": self.watch.remaining(),
             "on_plan": self.on_plan,
+            "on_progress": self.watch.on_progress if self.watch.line.enabled else None,
             # Text is written as the search goes, so there is no need to keep the trace.
             "trace": traced and not self.as_text,
-            "observer": (lambda v: say(visit_text(v))) if traced and self.as_text else None,
+            "observer": (lambda v: self.stream(visit_text(v))) if traced and self.as_text else None,
         }
+
+    def stream(self, text: str) -> None:
+        if self.as_text:
+            if sys.stdout.isatty():
+                self.watch.line.clear(self.watch.elapsed())
+            say(text)
 
     def on_plan(self, plan: Plan) -> None:
         if self.lists_plans:
             self.plans.append(plan)
-            if self.as_text:
-                say(plan_text(self.task, plan, f"Plan {len(self.plans)}"))
+            self.stream(plan_text(self.task, plan, f"Plan {len(self.plans)}"))
             return
         self.plans = [plan]
         if self.arguments["anytime"]:
-            if self.as_text:
-                say(comment(plan_heading(plan, f"Found after {self.watch.elapsed():.2f} s")))
+            self.stream(comment(plan_heading(plan, f"Found after {self.watch.elapsed():.2f} s")))
             if self.arguments["plan_file"]:
                 try:
                     save(self.arguments["plan_file"], plan_text(self.task, plan, "Plan"))
@@ -107,30 +127,26 @@ class Run:
         if self.lists_plans:
             numbered = enumerate(result.plans, 1)
             return "".join([plan_text(self.task, plan, f"Plan {n}") for n, plan in numbered])
-        title = "Optimal plan" if result.optimal else "Plan"
-        if result.status != "solved":
-            title = "Best plan so far"
-        return plan_text(self.task, result.plan, title) if result.plan else ""
+        return plan_text(self.task, result.plan, plan_title(result)) if result.plan else ""
 
-    def save_files(self, result: Result) -> list[Diagnostic]:
-        """Returns what went wrong, since the plan must still reach standard output."""
-        unwritten = []
-        try:
-            if self.arguments["plan_file"] is not None and result.plans:
-                save(self.arguments["plan_file"], self.plans_text(result))
-        except OutputError as error:
-            unwritten.append(Diagnostic("error", str(error)))
-        return unwritten
+    def save_plans(self, result: Result) -> None:
+        if self.arguments["plan_file"] is not None and result.plans:
+            save(self.arguments["plan_file"], self.plans_text(result))
 
-    def show(self, result: Result, unwritten: list[Diagnostic]) -> None:
+    def save_page(self, result: Result) -> None:
+        if self.arguments["html"] is not None:
+            from planner.api.pictures import page
+
+            save(self.arguments["html"], quietly(lambda: page(self.task, result, **self.options())))
+
+    def show(self, result: Result) -> None:
         sys.set_int_max_str_digits(0)  # A count of plans can have any number of digits.
         if self.as_text:
             say(self.text(result))
         else:
             from planner.views.data import result_data
 
-            say_json(result_data(result.replace(diagnostics=(*result.diagnostics, *unwritten))))
-        complain(unwritten)
+            say_json(result_data(result))
 
     def text(self, result: Result) -> str:
         text = comment(*map(diagnostic_text, result.diagnostics)) + verdict_text(result)

@@ -7,14 +7,16 @@ import _signal as signal  # type: ignore[import-not-found]
 import os
 import time
 
+from planner.cli.progress import ProgressLine
 from planner.model.errors import LimitError
+from planner.model.results import Progress
 from planner.solving.limits import Limits
 
 PERIOD = 0.05
 # A solver that watches the limits itself gets this long to stop and report its bounds.
 SOLVER_GRACE = 0.15
 # Supervisors send signals in bursts. For this long, a further one does not cost the answer.
-REPORT_GRACE = 1.0
+SIGNAL_GRACE = 1.0
 HAS_TIMER = hasattr(signal, "setitimer")
 
 
@@ -23,14 +25,17 @@ class Terminated(KeyboardInterrupt):
 
 
 class Watch:
-    """The clock and the signal handlers of the process."""
+    """The clock, the signal handlers and the progress line of the process."""
 
     def __init__(self) -> None:
         # So far the process has done nothing but compute, so its CPU time is its age.
         self.started = time.monotonic() - time.process_time()
         self.time_limit: float | None = None
         self.limits: Limits | None = None
-        self.stopped: float | None = None
+        self.stopped = False
+        self.deaf_until = 0.0
+        self.line = ProgressLine()
+        self.progress = Progress("reading", 0)
         for name in ("SIGINT", "SIGTERM", "SIGXCPU", "SIGALRM"):
             if hasattr(signal, name):
                 handler = self.on_timer if name == "SIGALRM" else self.on_signal
@@ -53,28 +58,39 @@ class Watch:
         """Leaves the limits to a solver, and steps in only if it is late."""
         self.limits = None
 
+    def begin(self, phase: str) -> None:
+        self.on_progress(Progress(phase, 0))
+
+    def on_progress(self, progress: Progress) -> None:
+        self.progress = progress
+        self.line.show(progress, self.elapsed())
+
     def stop(self) -> None:
         """The work is over, and what remains is to report it."""
-        self.stopped = time.monotonic()
+        self.stopped, self.deaf_until = True, self.elapsed() + SIGNAL_GRACE
         if HAS_TIMER:
             signal.setitimer(signal.ITIMER_REAL, 0)
+        self.line.clear(self.elapsed())
+
+    def halt(self, error: BaseException) -> None:
+        if self.elapsed() > self.deaf_until:
+            self.deaf_until = self.elapsed() + SIGNAL_GRACE
+            raise error
 
     def on_timer(self, number: int, frame: object) -> None:
-        if self.stopped is not None:
+        if self.stopped:
             return
-        try:
-            if self.limits is not None:
+        self.line.show(self.progress, self.elapsed())
+        if self.limits is not None:
+            try:
                 self.limits.check()
-            elif self.time_limit is not None and self.elapsed() > self.time_limit + SOLVER_GRACE:
-                raise LimitError("timeout")
-        except LimitError:
-            self.stop()
-            raise
+            except LimitError as error:
+                self.halt(error)
+        elif self.time_limit is not None and self.elapsed() > self.time_limit + SOLVER_GRACE:
+            self.halt(LimitError("timeout"))
 
     def on_signal(self, number: int, frame: object) -> None:
-        if self.stopped is None:
-            self.stop()
-            stops = {signal.SIGINT: KeyboardInterrupt(), signal.SIGTERM: Terminated()}
-            raise stops.get(number, LimitError("timeout"))
-        if time.monotonic() - self.stopped > REPORT_GRACE:
+        if self.stopped and self.elapsed() > self.deaf_until:
             os._exit(128 + number)
+        stops = {signal.SIGINT: KeyboardInterrupt(), signal.SIGTERM: Terminated()}
+        self.halt(stops.get(number, LimitError("timeout")))

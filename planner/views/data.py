@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from planner.model.errors import Diagnostic
+    from planner.model.findings import Validation
     from planner.model.results import Plan, Result
 
 ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | {ord('"'): '\\"', ord("\\"): "\\\\"}
@@ -74,3 +75,16 @@ def result_data(result: Result) -> dict[str, Any]:
             for visit in result.trace
         ]
     return data
+
+
+def validation_data(validation: Validation) -> dict[str, Any]:
+    data = {
+        "status": "valid" if validation else "invalid",
+        "valid": validation.valid,
+        "cost": validation.plan.cost if validation.plan else None,
+        "length": len(validation.actions),
+        "step": validation.step,
+        "condition": validation.condition and str(validation.condition),
+        "diagnostics": list(map(diagnostic_data, validation.diagnostics)),
+    }
+    return data | ({"states": list(map(fluents, validation.states))} if validation.states else {})

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 # Generated files can be one long line. This many characters of it are shown around the place.
 CONTEXT = 70
 TAB = "    "
-COLOURS = {"error": "1;31", "warning": "1;33", "bold": "1", "faint": "2"}
+COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "bold": "1", "faint": "2"}
 
 
 def excerpt(place: Place) -> tuple[str, str, str]:

@@ -6,8 +6,8 @@ from planner.model.formulas import number_text, parenthesised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.model.results import Plan, Result, State, Visit
-    from planner.model.task import Task
+    from planner.model.results import Plan, Result, State, StateGraph, Visit
+    from planner.model.task import Ground, Task
 
 VERDICTS = {
     "unsolvable": "no plan exists",
@@ -44,38 +44,55 @@ def state_text(state: State) -> str:
     return " ".join(fluents(state)) or "()"
 
 
+def plan_title(result: Result) -> str:
+    if result.status != "solved":
+        return "Best plan so far"
+    return "Optimal plan" if result.optimal else "Plan"
+
+
 def plan_heading(plan: Plan, title: str) -> str:
     return f"{title}, {counted(len(plan), 'step')}, cost: {number_text(plan.cost)}"
 
 
+def steps_text(actions: tuple[Ground, ...], states: tuple[State, ...]) -> str:
+    """With states, only the steps between them."""
+    lines = [f"({' '.join(action)})\n" for action in actions]
+    if states:
+        comments = [comment(f"  {state_text(state)}") for state in states]
+        lines = [comments[0], *map(str.__add__, lines, comments[1:])]
+    return "".join(lines)
+
+
 def plan_text(task: Task, plan: Plan, title: str) -> str:
     """The cost comes twice: VS Code reads it before the steps, and Fast Downward's tools after."""
-    lines = [f"{step}\n" for step in plan.steps]
-    if plan.states:
-        states = [comment(f"  {state_text(state)}") for state in plan.states]
-        lines = [states[0], *map(str.__add__, lines, states[1:])]
     kind = "unit" if task.metric is None else "general"
     ending = comment(f"cost = {number_text(plan.cost)} ({kind} cost)")
-    return comment(plan_heading(plan, title)) + "".join(lines) + ending
+    return comment(plan_heading(plan, title)) + steps_text(plan.actions, plan.states) + ending
+
+
+def visit_figures(visit: Visit) -> str:
+    estimate = "" if visit.estimate is None else f", estimate {number_text(visit.estimate)}"
+    return f"depth {visit.depth}, cost {number_text(visit.cost)}{estimate}"
 
 
 def visit_text(visit: Visit) -> str:
-    estimate = "" if visit.estimate is None else f", estimate {number_text(visit.estimate)}"
-    lines = [f"depth {visit.depth}, cost {number_text(visit.cost)}{estimate}: "]
-    lines[0] += state_text(visit.state)
-    lines += [f"    open: {state_text(state)}" for state in visit.open or ()]
-    return comment(*lines)
+    waiting = [f"    open: {state_text(state)}" for state in visit.open or ()]
+    return comment(f"{visit_figures(visit)}: {state_text(visit.state)}", *waiting)
+
+
+def verdict_lines(result: Result) -> list[str]:
+    """Why a run did not end in `solved`."""
+    if result.status not in VERDICTS:
+        return []
+    lines = [f"{result.status}: {VERDICTS[result.status]}", *result.reasons]
+    if result.lower_bound is not None:
+        lines.append(f"no plan costs less than {number_text(result.lower_bound)}")
+    return lines
 
 
 def verdict_text(result: Result) -> str:
-    """Why a run did not end in `solved`."""
-    if result.status not in VERDICTS:
-        return ""
-    lines = [f"{result.status}: {VERDICTS[result.status]}"]
-    lines += [f"  {reason}" for reason in result.reasons]
-    if result.lower_bound is not None:
-        lines.append(f"  no plan costs less than {number_text(result.lower_bound)}")
-    return comment(*lines)
+    lines = verdict_lines(result)
+    return comment("\n  ".join(lines)) if lines else ""
 
 
 def statistics_text(result: Result) -> str:
@@ -93,3 +110,14 @@ def statistics_text(result: Result) -> str:
     for phase, seconds in figures.get("seconds", {}).items():
         lines.append(f"{phase.capitalize()} time: {seconds:.3f}s")
     return comment(*lines)
+
+
+def graph_size(graph: StateGraph) -> str:
+    return f"{counted(graph.state_count, 'state')}, {counted(graph.transition_count, 'transition')}"
+
+
+def graph_caption(graph: StateGraph) -> str:
+    if len(graph.states) == graph.state_count:
+        return graph_size(graph)
+    centre = "plan" if graph.plan else "start"
+    return f"{graph_size(graph)}; drawn are only the {len(graph.states)} states around the {centre}"

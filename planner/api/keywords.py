@@ -1,0 +1,33 @@
+"""The keywords of `solve`, for type checkers and editors. `Options` says what each means."""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import TypedDict
+
+from planner.model.formulas import Condition
+from planner.model.results import Plan, Progress, State, Visit
+
+
+class Keywords(TypedDict, total=False):
+    optimal: bool
+    anytime: bool
+    search: str | None
+    heuristic: str | Callable[[State], Fraction | float | None] | None
+    admissible: bool
+    weight: Fraction | float | None
+    stages: Iterable[str | Condition]
+    length: int | None
+    max_length: int | None
+    loop_free: bool
+    all: bool
+    count: bool
+    top: int | None
+    states: bool
+    trace: bool
+    open_list: bool
+    observer: Callable[[Visit], object] | None
+    on_plan: Callable[[Plan], object] | None
+    on_progress: Callable[[Progress], object] | None
+    time_limit: float | None
+    memory_limit: int | None
+    jobs: int | None

@@ -1,0 +1,75 @@
+"""State graphs, their pictures, and pages."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Unpack
+
+from planner.api.keywords import Keywords
+from planner.api.solving import options_from
+from planner.model.errors import LimitError, UnsupportedError, UsageError
+from planner.model.results import Plan, Result, StateGraph, Visit
+from planner.solving.graph import state_graph
+from planner.solving.options import Options
+from planner.solving.solve import solve
+
+if TYPE_CHECKING:
+    from planner.model.findings import Validation
+    from planner.model.task import Task
+
+FORMATS = ("svg", "png", "pdf", "dot")
+READABLE = 64  # States in a picture.
+# A page does without the graph, or the replay of the search, if it would take longer.
+SECONDS_FOR_EXTRAS = 0.5
+MOST_VISITS = 5000
+STRATEGY = ("optimal", "search", "heuristic", "admissible", "weight", "stages")
+
+
+def graph(
+    task: Task, plan: Plan | None = None, *, keep: int = READABLE, **limits: Unpack[Keywords]
+) -> StateGraph:
+    """Counts the reachable states and transitions, and keeps those around the plan or the start.
+
+    Raises `LimitError` if a limit comes first.
+    """
+    return state_graph(task, options_from(task, limits), keep, plan)
+
+
+def require_format(format: str) -> None:
+    if format not in FORMATS:
+        raise UsageError(f"a picture's format is one of {', '.join(FORMATS)}, and not '{format}'")
+
+
+def draw(graph: StateGraph, format: str = "svg") -> bytes:
+    """The picture as `svg`, `png`, `pdf` or `dot`."""
+    from planner.views import drawing
+
+    require_format(format)
+    return drawing.draw(graph, format)
+
+
+def page(task: Task, outcome: Result | Validation, **options: Unpack[Keywords]) -> str:
+    """A self-contained web page. A small task's also replays the search that the options name."""
+    from planner.views.page import page_text
+
+    if isinstance(outcome, Result) and outcome.status in (
+        "timeout",
+        "out-of-memory",
+        "interrupted",
+    ):
+        return page_text(task, outcome, None, ())
+    try:
+        states = graph(task, outcome.plan, time_limit=SECONDS_FOR_EXTRAS)
+    except (LimitError, UnsupportedError):
+        return page_text(task, outcome, None, ())
+    trace: tuple[Visit, ...] = ()
+    if isinstance(outcome, Result) and len(states.states) == states.state_count:
+        trace = outcome.trace or traced(task, options_from(task, options))
+    return page_text(task, outcome, states, trace[:MOST_VISITS])
+
+
+def traced(task: Task, options: Options) -> tuple[Visit, ...]:
+    strategy = {name: getattr(options, name) for name in STRATEGY}
+    try:
+        return solve(task, Options(trace=True, time_limit=SECONDS_FOR_EXTRAS, **strategy)).trace
+    except UsageError:
+        return ()  # Not every strategy tests states one by one.

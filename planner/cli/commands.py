@@ -1,0 +1,109 @@
+"""The commands other than solving and comparing. Each returns its exit code."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import planner
+from planner.cli.output import diagnostics_text, quietly, refuse_overwriting, save, say, say_json
+from planner.model.results import EXIT_CODES
+from planner.views import data, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.cli.options import Arguments
+    from planner.cli.watch import Watch
+
+
+def answer(arguments: Arguments, watch: Watch, as_json: object, as_text: str) -> None:
+    watch.stop()
+    if arguments["json"]:
+        say_json(as_json)
+    else:
+        say(as_text)
+
+
+def validate(arguments: Arguments, watch: Watch) -> int:
+    from planner.api.validating import validate_source
+    from planner.reading.files import read_source
+
+    domain, problem, plan = arguments["domain"], arguments["problem"], arguments["plan"]
+    refuse_overwriting([domain, problem, plan], [arguments["html"]])
+    task = planner.load(domain, problem)
+    watch.begin("validating")
+    validation = validate_source(task, read_source(plan), arguments["states"])
+    report = text.steps_text(validation.actions, validation.states) if validation.states else ""
+    if validation.plan:
+        report += text.plan_heading(validation.plan, "Valid plan") + "\n"
+    else:
+        report += "Invalid plan\n" + diagnostics_text(validation.diagnostics, sys.stdout)
+    answer(arguments, watch, data.validation_data(validation), report)
+    if arguments["html"] is not None:
+        save(arguments["html"], quietly(lambda: planner.page(task, validation)))
+    return 0 if validation else 1
+
+
+def check(arguments: Arguments, watch: Watch) -> int:
+    watch.begin("checking")
+    findings = planner.check(arguments["domain"], arguments["problem"])
+    severities = [diagnostic.severity for diagnostic in findings.diagnostics]
+    counts = [text.counted(severities.count(kind), kind) for kind in ("error", "warning")]
+    answer(
+        arguments,
+        watch,
+        {
+            "status": findings.status,
+            "diagnostics": [*map(data.diagnostic_data, findings.diagnostics)],
+        },
+        diagnostics_text(findings.diagnostics, sys.stdout) + ", ".join(counts) + "\n",
+    )
+    return EXIT_CODES.get(findings.status, 0)
+
+
+def graph(arguments: Arguments, watch: Watch) -> int:
+    from planner.api.pictures import READABLE, require_format
+
+    domain, problem, output = arguments["domain"], arguments["problem"], arguments["output"]
+    if output is not None:
+        format = os.path.splitext(output)[1][1:].lower()
+        require_format(format)
+    refuse_overwriting([domain, problem], [output])
+    task = planner.load(domain, problem)
+    watch.begin("exploring")
+    states = planner.graph(
+        task,
+        planner.solve(task).plan if output else None,
+        keep=READABLE if output else 0,
+        memory_limit=arguments["memory_limit"],
+        on_progress=watch.on_progress,
+    )
+    counts = {"status": "ok", "states": states.state_count, "transitions": states.transition_count}
+    answer(
+        arguments, watch, counts, (text.graph_caption if output else text.graph_size)(states) + "\n"
+    )
+    if output is not None:
+        save(output, quietly(lambda: planner.draw(states, format)))
+    return 0
+
+
+def examples(arguments: Arguments, watch: Watch) -> int:
+    from planner.cli.output import OutputError
+
+    try:
+        found = planner.examples(arguments["dir"])
+    except OSError as error:
+        raise OutputError(arguments["dir"], error) from error
+    width = max(map(len, found))
+    lines = [
+        f"{name:{width}}  {' '.join(file.name for file in files if file.stem != 'domain')}\n"
+        for name, files in found.items()
+    ]
+    if arguments["dir"] is None:
+        lines.append("\nEach has a domain.pddl. `plan examples DIR` copies them all to DIR.\n")
+    else:
+        first = [str(file) for file in found["blocks"] if file.stem in ("domain", "sussman")]
+        lines.append(f"\nCopied. Try: plan {' '.join(first)}\n")
+    paths = {name: list(map(str, files)) for name, files in found.items()}
+    answer(arguments, watch, {"status": "ok", "examples": paths}, "".join(lines))
+    return 0

@@ -1,0 +1,115 @@
+"""A state graph as a picture, laid out by Graphviz in layers by distance from the start."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pygraphviz
+
+from planner.model.formulas import parenthesised
+from planner.views.text import fluents, graph_caption, printable
+
+if TYPE_CHECKING:
+    from planner.model.results import StateGraph
+
+MOST_LINES = 10
+# With more arrows than this, only the plan's are labelled. The rest keep a tooltip.
+MOST_LABELLED = 30
+FONT = {"fontname": "Helvetica", "fontsize": 11, "fontcolor": "#1f2937"}
+STATE = {"shape": "box", "style": "rounded,filled", "fillcolor": "#f8fafc", "color": "#c3cad6"}
+ARROW = {"color": "#c3cad6", "arrowsize": 0.6, "fontsize": 10, "fontcolor": "#64748b"}
+ON_PLAN = {"color": "#4f46e5", "penwidth": 2}
+START = {"fillcolor": "#e0e7ff"}
+GOAL = {"fillcolor": "#d1fae5", "peripheries": 2}
+
+
+def label(lines: list[str]) -> str:
+    """Graphviz reads backslashes and entities in a label, and names must stay as they are."""
+    return "\\n".join(printable(x).replace("\\", "\\\\").replace("&", "&amp;") for x in lines)
+
+
+def shortened(lines: list[str]) -> list[str]:
+    if len(lines) <= MOST_LINES:
+        return lines
+    return [*lines[: MOST_LINES - 1], f"and {len(lines) - MOST_LINES + 1} more"]
+
+
+def search_tree(graph: StateGraph) -> tuple[dict[int, int], dict[int, int]]:
+    """Each state's distance from the start, and its parent on a shortest path."""
+    successors: dict[int, list[int]] = {}
+    for source, _, target in graph.edges:
+        successors.setdefault(source, []).append(target)
+    depths, parents, queue = {0: 0}, {0: 0}, [0]
+    for source in queue:
+        for target in successors.get(source, ()):
+            if target not in depths:
+                depths[target], parents[target] = depths[source] + 1, source
+                queue.append(target)
+    return depths, parents
+
+
+def add_states(picture: pygraphviz.AGraph, graph: StateGraph, parents: dict[int, int]) -> None:
+    listed = [fluents(state) for state in graph.states]
+    constant = set(listed[0]).intersection(*listed)
+    on_plan = {end for index in graph.plan for end in graph.edges[index][::2]}
+    for number, holding in enumerate(listed):
+        lines = [fluent for fluent in holding if fluent not in constant]
+        if len(lines) > MOST_LINES:
+            # What has just changed says the most.
+            lines.sort(key=set(listed[parents.get(number, 0)]).__contains__)
+        roles = {"start": number == 0, "goal": number in graph.goals, "plan": number in on_plan}
+        style = {"class": " ".join(role for role in roles if roles[role])}
+        heading = " and ".join(role.upper() for role in ("start", "goal") if roles[role])
+        picture.add_node(
+            number,
+            id=f"state-{number}",
+            label=label([heading] * bool(heading) + shortened(lines)),
+            tooltip=label(lines) or " ",
+            **style
+            | (START if roles["start"] else {})
+            | (GOAL if roles["goal"] else {})
+            | (ON_PLAN if roles["plan"] else {}),
+        )
+
+
+def add_arrows(picture: pygraphviz.AGraph, graph: StateGraph, depths: dict[int, int]) -> None:
+    actions: dict[tuple[int, int], list[str]] = {}
+    for source, action, target in graph.edges:
+        actions.setdefault((source, target), []).append(parenthesised(*action))
+    steps: dict[tuple[int, int], list[str]] = {}
+    for number, index in enumerate(graph.plan, 1):
+        source, action, target = graph.edges[index]
+        steps.setdefault((source, target), []).append(f"{number}. {parenthesised(*action)}")
+    labelled = len(actions) <= MOST_LABELLED
+    for ends, names in actions.items():
+        back = ends[::-1]
+        plain = not labelled and ends not in steps and back not in steps
+        two_way = plain and back != ends and back in actions
+        if two_way and back < ends:
+            continue
+        rise = depths.get(ends[0], 0) - depths.get(ends[1], 0)
+        style: dict[str, object] = {
+            "label": label(shortened(names)) if labelled else "",
+            "tooltip": label(names + actions[back] if two_way else names),
+            "dir": "both" if two_way else "back" if rise > 0 else "forward",
+            "constraint": str(rise != 0).lower(),
+        }
+        if ends in steps:
+            style |= ON_PLAN | {"label": label(shortened(steps[ends])), "class": "plan"}
+            style |= {"fontcolor": ON_PLAN["color"], "weight": 10}
+        picture.add_edge(*(back if rise > 0 else ends), **style)
+
+
+def draw(graph: StateGraph, format: str, captioned: bool = True) -> bytes:
+    """In a format of Graphviz's, such as `svg`, `png`, `pdf` or `dot`."""
+    picture = pygraphviz.AGraph(name="states", directed=True, strict=False)
+    picture.graph_attr.update(FONT, rankdir="LR", nodesep=0.18, ranksep=0.35, pad=0.2, tooltip=" ")
+    picture.graph_attr.update(label=graph_caption(graph) if captioned else "")
+    picture.node_attr.update(FONT | STATE, margin="0.12,0.06", width=0.4, height=0.3)
+    picture.edge_attr.update(FONT | ARROW)
+    depths, parents = search_tree(graph)
+    add_states(picture, graph, parents)
+    add_arrows(picture, graph, depths)
+    if format == "dot":
+        return str(picture).encode()
+    return bytes(picture.draw(format=format, prog="dot"))

@@ -1,0 +1,83 @@
+"""One self-contained web page that steps through a plan, or shows why there is none."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+
+from planner.model.findings import Validation
+from planner.model.formulas import parenthesised
+from planner.views.mistakes import diagnostic_text
+from planner.views.text import graph_caption, plan_heading, plan_title, verdict_lines, visit_figures
+from planner.views.timelines import Timelines
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from planner.model.results import Result, StateGraph, Visit
+    from planner.model.task import Task
+
+
+def story(outcome: Result | Validation) -> dict[str, Any]:
+    """The verdict, and the steps with the number of the one that fails."""
+    notes = list(map(diagnostic_text, outcome.diagnostics))
+    plan = outcome.plan
+    if isinstance(outcome, Validation):
+        return {
+            "verdict": plan_heading(plan, "Valid plan") if plan else "Invalid plan",
+            "succeeded": outcome.valid,
+            "reasons": notes,
+            "actions": outcome.actions,
+            "failed": outcome.step,
+            "opening": 0 if plan else len(outcome.actions),
+        }
+    lines = verdict_lines(outcome)
+    if plan:
+        lines.insert(0, plan_heading(plan, plan_title(outcome)))
+    verdict, *reasons = lines or [outcome.status]
+    return {
+        "verdict": verdict,
+        "succeeded": outcome.status == "solved",
+        "reasons": reasons,
+        "warnings": notes,
+        "actions": plan.actions if plan else (),
+        "failed": None,
+        "opening": 0,
+    }
+
+
+def graph_data(graph: StateGraph, trace: Sequence[Visit]) -> dict[str, Any]:
+    """The states of the plan and of the search, by their numbers in the picture."""
+    numbers = {state: number for number, state in enumerate(graph.states)}
+    return {
+        "path": [0, *(graph.edges[index][2] for index in graph.plan)],
+        "visits": [
+            {"state": numbers[visit.state], "figures": visit_figures(visit)}
+            for visit in trace
+            if visit.state in numbers
+        ],
+    }
+
+
+def page_text(
+    task: Task, outcome: Result | Validation, graph: StateGraph | None, trace: Sequence[Visit]
+) -> str:
+    told = story(outcome)
+    actions, failed = told["actions"], told["failed"]
+    timelines = Timelines(task, actions if failed is None else actions[: failed - 1])
+    data = {
+        "steps": [parenthesised(*action) for action in actions],
+        "failed": failed,
+        "opening": told["opening"],
+        "fluents": timelines.fluent_data(),
+        "goal": timelines.goal_data(),
+    }
+    if graph is not None:
+        from planner.views.drawing import draw
+
+        svg = draw(graph, "svg", captioned=False).decode()
+        told |= {"picture": svg[svg.index("<svg") :], "caption": graph_caption(graph)}
+        data |= graph_data(graph, trace)
+    templates = jinja2.Environment(loader=jinja2.PackageLoader("planner.views"), autoescape=True)
+    return templates.get_template("page.html").render(told, task=task, data=data)

@@ -1,0 +1,87 @@
+"""When each fluent changes along a plan, and when each part of the goal holds."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+from planner.model.formulas import And, Atom, number_text, parenthesised
+from planner.situations.interpreter import Interpreter
+from planner.situations.queries import Scope
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence
+
+    from planner.model.formulas import Condition, Number
+    from planner.model.task import Ground, Task
+
+# A timeline only draws numbers, and a float cannot take every integer.
+LARGEST = 10**300
+
+
+def conjuncts(condition: Condition) -> Iterator[Condition]:
+    if isinstance(condition, And):
+        for part in condition.parts:
+            yield from conjuncts(part)
+    else:
+        yield condition
+
+
+class Timelines:
+    """Only changes are kept, so the size grows with the plan and not with plan times state.
+
+    Time n is the state after n steps. An atom or a goal is false until its first time, and flips
+    at each one.
+    """
+
+    def __init__(self, task: Task, actions: Sequence[Ground]) -> None:
+        self.flips: dict[Ground, list[int]] = defaultdict(list)
+        self.numbers: dict[Ground, dict[int, Number]] = defaultdict(dict)
+        self.goals: dict[Condition, list[int]] = {}
+        interpreter = Interpreter(task)
+        queries = {}
+        for part in conjuncts(task.goal):
+            if isinstance(part, Atom) and part.predicate in interpreter.predicates:
+                self.goals[part] = self.flips[(part.predicate, *part.arguments)]
+            else:
+                queries[part] = Scope(interpreter.background).query(part)
+                self.goals[part] = []
+        tests = [(query, self.goals[part]) for part, query in queries.items()]
+
+        world = interpreter.world()
+        state = interpreter.state(world)
+        flipped, values = list(state.atoms), dict(state.values)
+        for time in range(len(actions) + 1):
+            if time:
+                flipped, values = interpreter.changes(world, actions[time - 1], time - 1)
+                world.change(flipped, values)
+            if time and task.domain.axioms:
+                before, state = state, interpreter.state(world)
+                flipped = list(before.atoms ^ state.atoms)
+            self.record(time, flipped, values)
+            for query, times in tests:
+                if query.holds(world, {}) != len(times) % 2:
+                    times.append(time)
+
+    def record(self, time: int, flipped: list[Ground], values: Mapping[Ground, Number]) -> None:
+        for atom in flipped:
+            self.flips[atom].append(time)
+        for term, value in values.items():
+            self.numbers[term][time] = value
+
+    def fluent_data(self) -> list[dict[str, Any]]:
+        """Those that change come first, and each kind is sorted by name."""
+        rows: list[dict[str, Any]] = [
+            {
+                "name": parenthesised(*term),
+                "times": list(values),
+                "values": list(map(number_text, values.values())),
+                "numbers": [float(max(-LARGEST, min(n, LARGEST))) for n in values.values()],
+            }
+            for term, values in self.numbers.items()
+        ]
+        rows += [{"name": parenthesised(*a), "times": times} for a, times in self.flips.items()]
+        return sorted(rows, key=lambda row: (not any(row["times"]), row["name"]))
+
+    def goal_data(self) -> list[dict[str, Any]]:
+        return [{"name": str(part), "times": times} for part, times in self.goals.items()]
