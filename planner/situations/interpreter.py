@@ -108,13 +108,7 @@ class Interpreter:
 
     def applicable(self, state: State) -> list[Ground]:
         """The possible actions, in the order of the domain's actions, then of the objects."""
-        world = self.world(state)
-        return [
-            action
-            for name in self.actions
-            for action in self._in_order(self.schema(name).candidates(world), skip=1)
-            if self._changes(world, action) is not None
-        ]
+        return self.applicable_in(self.world(state))
 
     def cost(self, state: State, action: Ground) -> Number:
         """What the action adds to the metric here, or 1 where there is no metric to add to."""
@@ -153,6 +147,14 @@ class Interpreter:
         scope = Scope(self.background, variables)
         answers = scope.join(scope.query(condition), names, names).answers(world, {})
         return [dict(zip(names, objects, strict=True)) for objects in self._in_order(answers)]
+
+    def applicable_in(self, world: World) -> list[Ground]:
+        return [
+            action
+            for name in self.actions
+            for action in self._in_order(self.schema(name).candidates(world), skip=1)
+            if self._changes(world, action) is not None
+        ]
 
     def changes(
         self, world: World, action: Ground, index: int

@@ -1,0 +1,1 @@
+"""Developer tools: task generators, oracles and benchmarks."""

@@ -1,0 +1,147 @@
+"""The reachable states and the optimal cost of a small task, by the plain interpreter alone.
+
+This is the oracle of the property tests. It is slow, and meant for a few thousand states.
+"""
+
+from __future__ import annotations
+
+import heapq
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from planner.reading.tasks import read_task
+
+from planner.model.places import Source
+from planner.model.results import State
+from planner.model.task import Task
+from planner.situations.interpreter import Interpreter, formulas_read
+from planner.situations.queries import Scope
+from planner.situations.syntax import symbols_in
+
+if TYPE_CHECKING:
+    from planner.model.formulas import Number
+    from planner.model.task import Ground
+
+
+class Edge(NamedTuple):
+    action: Ground
+    target: int
+    cost: Number
+
+
+@dataclass(frozen=True)
+class Graph:
+    """States in breadth-first order from the initial one, 0, and the edges that leave each.
+
+    Edges are in the order of `Interpreter.applicable`, and include those that change nothing.
+    States leave out the functions that only count up costs, such as `total-cost`.
+    """
+
+    states: list[State]
+    edges: list[list[Edge]]
+    goals: frozenset[int]
+    initial_cost: Number = 0
+
+    @cached_property
+    def distances(self) -> list[Number | None]:
+        """The cost of a cheapest way from each state to a goal, or None if there is none."""
+        arrivals: list[list[tuple[Number, int]]] = [[] for _ in self.states]
+        for source, edges in enumerate(self.edges):
+            for edge in edges:
+                arrivals[edge.target].append((edge.cost, source))
+        distances: list[Number | None] = [None] * len(self.states)
+        queue: list[tuple[Number, int]] = [(0, goal) for goal in sorted(self.goals)]
+        while queue:
+            distance, state = heapq.heappop(queue)
+            if distances[state] is None:
+                distances[state] = distance
+                for cost, source in arrivals[state]:
+                    heapq.heappush(queue, (distance + cost, source))
+        return distances
+
+    @property
+    def optimal_cost(self) -> Number | None:
+        """None if the task has no plan."""
+        distance = self.distances[0]
+        return None if distance is None else self.initial_cost + distance
+
+    @property
+    def transition_count(self) -> int:
+        return sum(map(len, self.edges))
+
+    def count_plans(self, length: int) -> int:
+        """The number of plans of exactly this many steps."""
+        counts = [int(state in self.goals) for state in range(len(self.states))]
+        for _ in range(length):
+            counts = [sum(counts[edge.target] for edge in edges) for edges in self.edges]
+        return counts[0]
+
+    def loop_free_plans(self, path: tuple[int, ...] = (0,)) -> list[tuple[Ground, ...]]:
+        """Every plan that visits no state twice, in depth-first order."""
+        plans: list[tuple[Ground, ...]] = [()] if path[-1] in self.goals else []
+        for action, target, _ in self.edges[path[-1]]:
+            if target not in path:
+                plans += [(action, *rest) for rest in self.loop_free_plans((*path, target))]
+        return plans
+
+
+def task_from(domain: str, problem: str) -> Task:
+    """The task in these two texts."""
+    return read_task(Source("domain.pddl", domain), Source("problem.pddl", problem))
+
+
+def explore(task: Task, limit: int = 200_000) -> Graph:
+    """Raises `OverflowError` if more than `limit` states are reachable."""
+    interpreter = Interpreter(task)
+    goal = Scope(interpreter.background).query(task.goal)
+    initial = interpreter.initial
+    tallies = _tallies(task)
+    zero = {term: value for term, value in initial.values.items() if term[0] in tallies}
+
+    def without_tallies(state: State) -> State:
+        # One that had no value can only get it by `assign`, and then it is no tally.
+        return State(state.atoms, {t: v for t, v in state.values.items() if t not in zero})
+
+    states = [without_tallies(initial)]
+    numbers = {states[0]: 0}
+    edges: list[list[Edge]] = []
+    goals = set()
+    for state in states:
+        world = interpreter.world(State(state.atoms, {**state.values, **zero}))
+        if goal.holds(world, {}):
+            goals.add(len(edges))
+        edges.append([])
+        before = interpreter.metric(world, 0)
+        for action in interpreter.applicable_in(world):
+            flipped, values = interpreter.changes(world, action, 0)
+            undone = world.change(flipped, values)
+            target, after = without_tallies(interpreter.state(world)), interpreter.metric(world, 1)
+            world.change(flipped, undone)
+            if numbers.setdefault(target, len(states)) == len(states):
+                states.append(target)
+            cost = 1 if before is None or after is None else after - before
+            edges[-1].append(Edge(action, numbers[target], cost))
+        if len(states) > limit:
+            raise OverflowError(f"more than {limit} states")
+    return Graph(states, edges, frozenset(goals), interpreter.metric(interpreter.world(), 0) or 0)
+
+
+def optimal_cost(task: Task) -> Number | None:
+    """The cost of a cheapest plan, or None if there is none. No step may cost less than 0."""
+    return explore(task).optimal_cost
+
+
+def _tallies(task: Task) -> set[str]:
+    """The functions of the metric that nothing else reads, and that are only added to."""
+    if task.metric is None:
+        return set()
+    read = {name for formula in formulas_read(task) for name in symbols_in(formula)}
+    overwritten = {
+        assignment.target.function
+        for action in task.domain.actions
+        for effect in action.effects
+        for assignment in effect.assignments
+        if assignment.operator not in ("increase", "decrease")
+    }
+    return symbols_in(task.metric.expression) - read - overwritten
