@@ -98,7 +98,7 @@ class Interpreter:
         return self.answers_in(self.world(state), condition, variables)
 
     def poss(self, state: State, action: Ground) -> bool:
-        return self._changes(self.world(state), action) is not None
+        return self.poss_in(self.world(state), action)
 
     def do(self, state: State, action: Ground) -> State:
         """The next state. Raises `InvalidPlan` if the action is not possible."""
@@ -148,12 +148,15 @@ class Interpreter:
         answers = scope.join(scope.query(condition), names, names).answers(world, {})
         return [dict(zip(names, objects, strict=True)) for objects in self._in_order(answers)]
 
+    def poss_in(self, world: World, action: Ground) -> bool:
+        return self._changes(world, action) is not None
+
     def applicable_in(self, world: World) -> list[Ground]:
         return [
             action
             for name in self.actions
             for action in self._in_order(self.schema(name).candidates(world), skip=1)
-            if self._changes(world, action) is not None
+            if self.poss_in(world, action)
         ]
 
     def changes(

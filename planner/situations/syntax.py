@@ -18,7 +18,7 @@ from planner.model.formulas import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Container, Iterator
     from typing import TypeAlias, TypeVar
 
     from planner.model.formulas import Condition, Expression
@@ -70,16 +70,24 @@ def variables_in(formula: Formula) -> list[str]:
     return [term for term in dict.fromkeys(terms) if term[0] == "?"]
 
 
+def unused_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "'"
+    return name
+
+
 def substituted(formula: F, binding: Binding) -> F:
-    """The formula with other terms for its free variables. None of them may be quantified in it."""
+    """The formula with other terms for its free variables, which no quantifier captures."""
     changes: dict[str, object] = {}
     if isinstance(formula, (Atom, FunctionTerm)):
         changes["arguments"] = tuple([binding.get(term, term) for term in formula.arguments])
     elif isinstance(formula, (And, Or)):
         changes["parts"] = tuple([substituted(part, binding) for part in formula.parts])
     elif isinstance(formula, (Exists, ForAll)):
-        hidden = {variable.name for variable in formula.variables}
-        binding = {name: term for name, term in binding.items() if name not in hidden}
+        binding = {name: binding.get(name, name) for name in variables_in(formula)}
+        for variable in formula.variables:
+            binding[variable.name] = unused_name(variable.name, set(binding.values()))
+        changes["variables"] = tuple([v.replace(name=binding[v.name]) for v in formula.variables])
     for field in CHILDREN.get(type(formula), ()):
         changes[field] = substituted(getattr(formula, field), binding)
     return formula.replace(**changes)  # type: ignore[return-value]

@@ -1,0 +1,128 @@
+"""A domain as a theory of the situation calculus (Reiter 1991).
+
+Each action has a precondition axiom. Each fluent has one successor-state axiom, which gathers the
+effects of all actions on it, and so also says that nothing else changes it.
+"""
+
+from __future__ import annotations
+
+from planner.model.formulas import And, Atom, Parameter
+from planner.model.value import Value
+from planner.situations.syntax import substituted, symbol, unused_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from planner.model.formulas import Condition, Effect, Expression, FunctionTerm
+    from planner.model.task import Action, Axiom, Domain, Signature
+
+
+class Case(Value):
+    """For some objects for `variables`, the action done is `action`, and `condition` held.
+
+    `change` is `add`, `delete`, or the operator of an assignment, which has a `value`.
+    """
+
+    change: str
+    variables: tuple[Parameter, ...]
+    action: Atom
+    condition: And
+    value: Expression | None = None
+
+
+class SuccessorState(Value):
+    """A fluent after any action: as its `cases` make it, and else as it was."""
+
+    name: str
+    parameters: tuple[Parameter, ...]
+    cases: tuple[Case, ...]
+
+
+class Theory(Value):
+    """`actions` gives the precondition axioms, and `definitions` the derived predicates."""
+
+    actions: tuple[Action, ...]
+    predicates: tuple[SuccessorState, ...]
+    functions: tuple[SuccessorState, ...]
+    definitions: tuple[Axiom, ...]
+
+
+def theory(domain: Domain) -> Theory:
+    predicates = {name: _parameters(one) for name, one in domain.predicates.items()}
+    functions = {name: _parameters(one) for name, one in domain.functions.items()}
+    logical: dict[str, list[Case]] = {name: [] for name in predicates}
+    numeric: dict[str, list[Case]] = {name: [] for name in functions}
+    for action in domain.actions:
+        for effect in action.effects:
+            for change, atoms in (("add", effect.adds), ("delete", effect.deletes)):
+                for atom in atoms:
+                    head = predicates[atom.predicate]
+                    logical[atom.predicate].append(
+                        _case(domain, action, effect, head, change, atom)
+                    )
+            for one in effect.assignments:
+                name = symbol(one.target)
+                head = functions[name]
+                case = _case(domain, action, effect, head, one.operator, one.target, one.value)
+                numeric[name].append(case)
+    return Theory(
+        domain.actions, _axioms(predicates, logical), _axioms(functions, numeric), domain.axioms
+    )
+
+
+def _axioms(
+    heads: dict[str, tuple[Parameter, ...]], cases: dict[str, list[Case]]
+) -> tuple[SuccessorState, ...]:
+    return tuple(
+        SuccessorState(name, heads[name], tuple(cases[name])) for name in heads if cases[name]
+    )
+
+
+def _parameters(signature: Signature) -> tuple[Parameter, ...]:
+    """With distinct names, which a declaration need not have."""
+    parameters: dict[str, Parameter] = {}
+    for parameter in signature.parameters:
+        name = unused_name(parameter.name, parameters)
+        parameters[name] = Parameter(name, parameter.types)
+    return tuple(parameters.values())
+
+
+def _case(
+    domain: Domain,
+    action: Action,
+    effect: Effect,
+    head: tuple[Parameter, ...],
+    change: str,
+    target: Atom | FunctionTerm,
+    value: Expression | None = None,
+) -> Case:
+    """One effect, said of the fluent's own parameters."""
+    own = {variable.name: variable for variable in action.parameters + effect.variables}
+    names: dict[str, str] = {}
+    equal = []
+    for parameter, term in zip(head, target.arguments, strict=True):
+        # An action's arguments are of their types anyway; a `forall` may be choosier.
+        choosy = term in own and own[term] in effect.variables
+        choosy = choosy and not _within(domain, parameter.types, own[term].types)
+        if term in own and term not in names and not choosy:
+            names[term] = parameter.name
+        else:
+            equal.append((parameter.name, term))
+
+    variables = []
+    for name, variable in own.items():
+        if name not in names:
+            names[name] = unused_name(name, {*(one.name for one in head), *names.values()})
+            variables.append(Parameter(names[name], variable.types))
+
+    condition = substituted(effect.condition, names)
+    parts: list[Condition] = [Atom("=", (name, names.get(term, term))) for name, term in equal]
+    parts += condition.parts if isinstance(condition, And) else [condition]
+    done = Atom(action.name, tuple(names[parameter.name] for parameter in action.parameters))
+    value = None if value is None else substituted(value, names)
+    return Case(change, tuple(variables), done, And(tuple(parts)), value)
+
+
+def _within(domain: Domain, types: Iterable[str], others: tuple[str, ...]) -> bool:
+    return all(not domain.types[kind].isdisjoint(others) for kind in types)
