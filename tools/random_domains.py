@@ -21,7 +21,7 @@ class RandomDomain(Vocabulary):
     def __init__(self, random: Random, features: Collection[str]) -> None:
         super().__init__(random, features)
         axioms = [self._axioms() for _ in range(random.randint(1, 3)) if "derived" in features]
-        moves = self.positions + random.choices([*self.positions, None, None], k=4)
+        moves = self.positions + random.choices([*self.positions, *[None] * 4], k=5)
         actions = [self._action(f"act{n}", moves[n]) for n in range(len(moves))]
         predicates = self.flags + self.positions + self.statics + self.derived
         functions = self.numbers + self.tables + [Symbol("total-cost", ())] * ("costs" in features)
@@ -73,15 +73,15 @@ class RandomDomain(Vocabulary):
             needs.append(here)
             moved = [form("not", here), there]
             effects += moved[:1] if random.random() < 0.08 else moved
-            roads = [one for one in self.statics if len(one.slots) == 2]
-            for road in roads[:1]:
-                if all(self.fits(position.slots[-1], slot) for slot in road.slots):
-                    needs.append(form(road.name, origin, "?to"))
+            if random.random() < 0.85:
+                needs.append(form(self.roads.name, origin, "?to"))
         scope = self.constants | variables
         using = next(reversed(variables), "")
-        extra = random.choice([0, 1, 1] if position else [1, 1, 2])
+        extra = random.choice([0, 0, 1] if position else [0, 1, 1])
         needs += [self.condition(scope, 2, using=using) for _ in range(extra)]
-        if not position and random.random() < 0.4:  # Use something up.
+        if not position and (where := self.atom(self.positions, scope, using)):
+            needs.append(where)  # Having to go somewhere first makes plans longer.
+        if not position and random.random() < 0.3:  # Use something up.
             needs.append(self.atom(self.flags, scope, using))
             effects.append(form("not", needs[-1]))
         for _ in range(random.choice([0, 0, 1] if position else [1, 2, 2])):
@@ -144,7 +144,7 @@ class RandomDomain(Vocabulary):
 
     def _init(self) -> list[str]:
         random, facts = self.random, []
-        for symbols, chance in ((self.flags, 0.3), (self.statics, 0.55)):
+        for symbols, chance in ((self.flags, 0.2), (self.statics, 0.45)):
             for one in symbols:
                 every = self.groundings(one.slots)
                 facts += [form(one.name, *names) for names in every if random.random() < chance]

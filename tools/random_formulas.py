@@ -18,7 +18,7 @@ from planner.model.formulas import parenthesised as form
 Types = tuple[str, ...]
 Scope = dict[str, Types]  # The terms that may be written here, with their types.
 
-MOST_STATES = 6000
+MOST_STATES = 5000
 TOP_LEVEL = 3  # A numeric fluent is raised only while it would stay within this many units.
 
 
@@ -42,7 +42,7 @@ class Vocabulary:
             if "either" in features:
                 self.parents["both"] = ("left", "right")
         kinds = list(self.parents) or ["object"]
-        count = random.randint(3, 5)
+        count = random.randint(4, 5)
         own = ["left", "right"] if self.parents else []
         own += random.choices(kinds, k=count - len(own))
         self.objects: Scope = {f"o{number}": (kind,) for number, kind in enumerate(own)}
@@ -56,7 +56,9 @@ class Vocabulary:
         # The last argument of a position is a place, and each thing is in one place at most.
         self.positions = self._declare("position", "at", random.choice([0, 1, 2, 2]), [1, 2, 2])
         self.flags = [Symbol("on", ()), *self._declare("flag", "p", 5, [0, 1, 1, 1, 2])]
-        self.statics = self._declare("static", "fixed", random.randint(1, 2), [1, 2, 2, 3])
+        self.statics = self._declare("static", "fixed", random.randint(1, 2), [1, 2, 3])
+        self.roads = Symbol("road", (("object",), ("object",)))
+        self.statics.append(self.roads)
         self.tables = self._declare("table", "price", 1, [0, 1, 1, 2])
         self.derived: list[Symbol] = []
 

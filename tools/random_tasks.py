@@ -2,8 +2,8 @@
 
     python -m tools.random_tasks SEED [FEATURE...]
 
-A task has a finite state space, of tens to a few thousand states. Most goals describe the end of a
-random walk, so they have plans; the rest mix unrelated states, and often have none.
+A task has a finite state space, mostly of tens or hundreds of states. Most goals describe a state some
+steps from the start, so they have plans; the rest mix unrelated states, and often have none.
 """
 
 from __future__ import annotations
@@ -15,10 +15,9 @@ from random import Random
 from planner.model.formulas import number_text
 from planner.model.formulas import parenthesised as form
 from planner.model.results import State
-from planner.situations.interpreter import Interpreter
 from tools.random_domains import RandomDomain
 from tools.random_formulas import typed
-from tools.reference import task_from
+from tools.reference import Graph, explore_near, task_from
 
 FEATURES = (
     "types",
@@ -38,8 +37,10 @@ FEATURES = (
 CLASSICAL = tuple(feature for feature in FEATURES if feature != "numeric")
 STRIPS = ("types", "constants")
 
-WALK_STEPS = 30
-FEWEST_STATES = 12  # A domain in which a walk sees fewer is drawn again.
+# A domain is drawn again unless the states nearest to its start are enough, and lead far enough.
+STATES_PROBED = 80
+FEWEST_STATES = 14
+LEAST_DEPTH = 4
 
 
 def random_task(
@@ -61,9 +62,9 @@ def random_task(
         domain = RandomDomain(random, features)
         metric = domain.maybe("costs", 0.9)
         task = task_from(domain.text, _problem(domain, "(and)", metric))
-        states = _walk(Interpreter(task), random)
-        if len(states) >= FEWEST_STATES:
-            return domain.text, _problem(domain, _goal(domain, states), metric)
+        graph = explore_near(task, STATES_PROBED)
+        if len(graph.states) >= FEWEST_STATES and graph.depths[-1] >= LEAST_DEPTH:
+            return domain.text, _problem(domain, _goal(domain, graph), metric)
 
 
 def _problem(domain: RandomDomain, goal: str, metric: bool) -> str:
@@ -78,55 +79,42 @@ def _problem(domain: RandomDomain, goal: str, metric: bool) -> str:
     return "\n  ".join(sections) + ")\n"
 
 
-def _walk(interpreter: Interpreter, random: Random) -> list[State]:
-    """The states that a short random depth-first search sees, in order."""
+def _goal(domain: RandomDomain, graph: Graph) -> str:
+    random = domain.random
+    farthest = [n for n, depth in enumerate(graph.depths) if depth == graph.depths[-1]]
+    nearer = [set(_facts(domain, state, graph)) for state in graph.states[: farthest[0]]]
 
-    def without_cost(state: State) -> State:
-        return State(state.atoms, {t: v for t, v in state.values.items() if t[0] != "total-cost"})
+    def description(state: State) -> list[str]:
+        """A few facts of the state, which tell it from the nearer ones as far as facts can."""
+        facts, alike, chosen = _facts(domain, state, graph), nearer, []
+        random.shuffle(facts)
+        while facts and (alike or not chosen):
+            fact = min(facts, key=lambda fact: sum(fact in other for other in alike))
+            facts.remove(fact)
+            chosen.append(fact)
+            alike = [other for other in alike if fact in other]
+        return chosen[:6] + facts[: random.randint(0, 2)]
 
-    path = [interpreter.initial]
-    seen = {without_cost(path[0]): None}
-    while path and len(seen) < WALK_STEPS:
-        actions = interpreter.applicable(path[-1])
-        random.shuffle(actions)
-        for action in actions:
-            state = interpreter.do(path[-1], action)
-            if without_cost(state) not in seen:
-                seen[without_cost(state)] = None
-                path.append(state)
-                break
-        else:
-            path.pop()
-    return list(seen)
-
-
-def _goal(domain: RandomDomain, states: list[State]) -> str:
-    random, start = domain.random, states[0]
-
-    def news(state: State) -> list[str]:
-        """What holds in the state and did not at the start."""
-        facts = [form(*atom) for atom in sorted(state.atoms - start.atoms)]
-        if "negation" in domain.features:
-            facts += [form("not", form(*atom)) for atom in sorted(start.atoms - state.atoms)]
-        for term, value in sorted(state.values.items()):
-            if value != start.values.get(term):
-                operator = ">=" if value > start.values.get(term, 0) else "<="
-                facts.append(form(random.choice([operator, "="]), form(*term), number_text(value)))
-        return facts
-
-    def described(state: State) -> list[str]:
-        facts, kept = news(state), sorted(state.atoms & start.atoms)
-        facts = random.sample(facts, min(len(facts), random.randint(3, 6)))
-        return facts + [form(*atom) for atom in random.sample(kept, min(len(kept), 2))]
-
-    parts = described(max(states, key=lambda state: len(news(state))))
+    parts = description(graph.states[random.choice(farthest)])
     if random.random() < 0.35:
-        parts += [*described(random.choice(states))[:2], domain.literal(domain.objects)]
+        parts += [*description(random.choice(graph.states))[:2], domain.literal(domain.objects)]
     if domain.maybe("disjunction", 0.3):
-        parts = [form("or", form("and", *parts), form("and", *described(states[-1])))]
-    if domain.maybe("quantifiers", 0.3):
+        other = description(graph.states[random.choice(farthest)])
+        parts = [form("or", form("and", *parts), form("and", *other))]
+    if domain.maybe("quantifiers", 0.2):
         parts.append(domain.condition(domain.objects, 2))
     return form("and", *parts)
+
+
+def _facts(domain: RandomDomain, state: State, graph: Graph) -> list[str]:
+    """Conditions that hold in the state."""
+    facts = [form(*atom) for atom in sorted(state.atoms)]
+    if "negation" in domain.features:
+        facts += [form("not", form(*atom)) for atom in sorted(graph.states[0].atoms - state.atoms)]
+    for term, value in sorted(state.values.items()):
+        operator = ">=" if value > graph.states[0].values.get(term, value) else "="
+        facts.append(form(operator, form(*term), number_text(value)))
+    return facts
 
 
 if __name__ == "__main__":

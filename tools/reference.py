@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from planner.reading.tasks import read_task
-
 from planner.model.places import Source
 from planner.model.results import State
 from planner.model.task import Task
+from planner.reading.tasks import read_task
 from planner.situations.interpreter import Interpreter, formulas_read
 from planner.situations.queries import Scope
 from planner.situations.syntax import symbols_in
@@ -60,6 +59,15 @@ class Graph:
                     heapq.heappush(queue, (distance + cost, source))
         return distances
 
+    @cached_property
+    def depths(self) -> list[int]:
+        """The fewest steps to each state."""
+        depths = {0: 0}
+        for source, edges in enumerate(self.edges):
+            for edge in edges:
+                depths.setdefault(edge.target, depths[source] + 1)
+        return list(depths.values())
+
     @property
     def optimal_cost(self) -> Number | None:
         """None if the task has no plan."""
@@ -93,6 +101,14 @@ def task_from(domain: str, problem: str) -> Task:
 
 def explore(task: Task, limit: int = 200_000) -> Graph:
     """Raises `OverflowError` if more than `limit` states are reachable."""
+    graph = explore_near(task, limit)
+    if len(graph.states) > limit:
+        raise OverflowError(f"more than {limit} states")
+    return graph
+
+
+def explore_near(task: Task, limit: int) -> Graph:
+    """Stops past `limit` states. Those not yet expanded have no entry in `edges` or `goals`."""
     interpreter = Interpreter(task)
     goal = Scope(interpreter.background).query(task.goal)
     initial = interpreter.initial
@@ -123,7 +139,7 @@ def explore(task: Task, limit: int = 200_000) -> Graph:
             cost = 1 if before is None or after is None else after - before
             edges[-1].append(Edge(action, numbers[target], cost))
         if len(states) > limit:
-            raise OverflowError(f"more than {limit} states")
+            break
     return Graph(states, edges, frozenset(goals), interpreter.metric(interpreter.world(), 0) or 0)
 
 
