@@ -99,7 +99,9 @@ def judge(answer: Answer, read_task: Callable[[], Task]) -> Verdict:
         finished = not outcome.limit and not outcome.exit_code
         if program.optimal and not finished:
             return _failure(answer).replace(plan=plan)
-        return Verdict("solved", plan, program.optimal or OPTIMAL_MARK in outcome.output)
+        minimised = task.metric is None or task.metric.minimize
+        claimed = program.optimal or OPTIMAL_MARK in outcome.output
+        return Verdict("solved", plan, claimed and minimised)
     return _failure(answer)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from planner.interop.attempts import attempt, judge
 from planner.interop.processes import Limits
 from planner.interop.programs import program_for
-from planner.model.errors import Diagnostic, UsageError
+from planner.model.errors import Diagnostic, UsageError, unsupported
 from planner.model.results import Plan, Result
 from planner.model.task import Task
 from planner.situations.validation import validate
@@ -17,6 +17,7 @@ _UNDERSTOOD = (
 )
 # Our reader took the files, so a planner that rejects them lacks some feature of PDDL.
 _STATUSES = {"input-error": "unsupported", "invalid-plan": "internal-error"}
+_FAULTS = {"invalid-plan": "gave an invalid plan", "internal-error": "failed"}
 
 
 def solve_with(engine: str, task: Task, options: Options) -> Result:
@@ -26,6 +27,8 @@ def solve_with(engine: str, task: Task, options: Options) -> Result:
         raise UsageError("an external planner needs a task that was read from PDDL")
     mode = "optimal" if options.optimal else "anytime" if options.anytime else None
     program = program_for(engine, mode)
+    if "pyperplan" in engine and _has_several_parents(task):
+        raise unsupported("pyperplan keeps only one parent of a type, and would miss plans")
     limits = Limits(options.time_limit, options.memory_limit)
     answer = attempt(program, task.domain.place.source, task.place.source, limits)
     verdict = judge(answer, lambda: task)
@@ -35,17 +38,22 @@ def solve_with(engine: str, task: Task, options: Options) -> Result:
         plans = tuple(validate(task, plan.actions, states=True) for plan in plans)
     if plans and options.on_plan:
         options.on_plan(plans[0])
-    fault = "gave an invalid plan" if verdict.status == "invalid-plan" else "cannot take the task"
+    fault = _FAULTS.get(verdict.status, "cannot take the task")
     errors = (Diagnostic("error", f"{engine} {fault}: {verdict.note}"),) if verdict.note else ()
     return Result(
         _STATUSES.get(verdict.status, verdict.status),
         plans,
         verdict.optimal,
         len(plans),
-        reasons=(f"{engine} says so",) if verdict.status == "unsolvable" else (),
         diagnostics=errors,
         statistics={"seconds": {"engine": answer.seconds}, "memory": answer.outcome.memory},
     )
+
+
+def _has_several_parents(task: Task) -> bool:
+    """In a chain of ancestors, no two have as many ancestors as each other."""
+    types = task.domain.types
+    return any(len({len(types[name]) for name in above}) < len(above) for above in types.values())
 
 
 def _check(options: Options) -> None:

@@ -99,6 +99,7 @@ PEERS = {
         "{python} {program} BFWS -d {domain} -p {problem} --plan_file {plan} {options}",
         {"first": "--search_type DUAL-BFWS"},
         ((0, "gave-up"), ("ReachabilityLPUnsolvable", "gave-up"), ("tarski", "input-error")),
+        lower_case=True,
     ),
     "enhsp": Peer(
         ("up-enhsp",),
@@ -107,9 +108,14 @@ PEERS = {
         "java -XX:-UsePerfData -XX:MaxRAMPercentage=90 -jar {program}"
         " -o {domain} -f {problem} -sp {plan} {options}",
         {"first": "-planner sat-hmrp", "optimal": "-planner opt-hrmax"},
-        # It also says "Unsolvable Problem" of files that it cannot read, so that proves nothing.
-        (("OutOfMemoryError", "out-of-memory"), ("SEVERE", "input-error"), (0, "gave-up")),
-        proofs=(("Problem unsolvable", "unsolvable"), ("Detected as Unsolvable", "unsolvable")),
+        # Its "unsolvable" is no proof. It says that of files that it cannot read, and of tasks
+        # whose plans need an add to win over a delete.
+        (
+            ("OutOfMemoryError", "out-of-memory"),
+            ("SEVERE", "input-error"),
+            ("Syntax Error", "input-error"),
+            (0, "gave-up"),
+        ),
         lower_case=True,
     ),
     "pyperplan": Peer(

@@ -1,0 +1,246 @@
+"""A problem of unified-planning as our task, with no PDDL text in between, and plans back."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from unified_planning import model as up
+from unified_planning.plans import ActionInstance, SequentialPlan
+
+from planner.interop.up_formulas import (
+    INTEGER_VALUE,
+    Scope,
+    Vocabulary,
+    conjunction,
+    for_all,
+    is_numeric,
+    number_of,
+)
+from planner.model import formulas as pddl
+from planner.model.errors import unsupported
+from planner.model.results import Plan
+from planner.model.task import Action, Domain, Metric, Signature, Task
+
+if TYPE_CHECKING:
+    from planner.model.formulas import Number
+    from planner.model.task import Ground
+
+_TOTAL_COST = pddl.FunctionTerm("total-cost")
+
+
+class Translation:
+    """`task` has the same plans, at the same costs, as a problem within the engine's kind."""
+
+    def __init__(self, problem: up.Problem) -> None:
+        if len(problem.quality_metrics) > 1:
+            raise unsupported("a problem may have only one quality metric")
+        self._problem = problem
+        self._metric = next(iter(problem.quality_metrics), None)
+        self._vocabulary = Vocabulary()
+        self._scope = Scope(self._vocabulary)
+        self._watched: dict[up.Fluent, None] = {}  # Those whose bounds are kept as invariants.
+        self.task = self._task()
+
+    def plan_of(self, plan: Plan) -> SequentialPlan:
+        things = self._vocabulary.things
+        steps = [
+            ActionInstance(things[action], [things[name] for name in arguments])
+            for action, *arguments in plan.actions
+        ]
+        return SequentialPlan(steps, self._problem.environment)
+
+    def _task(self) -> Task:
+        problem, scope = self._problem, self._scope
+        signatures = {fluent: self._signature(fluent) for fluent in problem.fluents}
+        actions = list(map(self._action, problem.actions))
+        # Each state along a plan is either the last, or one in which an action is done.
+        invariants = [*map(scope.condition, problem.state_invariants)]
+        invariants += [self._bounds_hold(f, signatures[f]) for f in self._watched]
+        actions = [
+            action.replace(precondition=conjunction([action.precondition, *invariants]))
+            for action in actions
+        ]
+        goal = conjunction([*map(scope.condition, problem.goals), *invariants])
+        metric = self._final_metric()
+        types, objects = self._types_and_objects()
+        predicates = {s.name: s for f, s in signatures.items() if not is_numeric(f.type)}
+        functions = {s.name: s for f, s in signatures.items() if is_numeric(f.type)}
+        values: dict[Ground, Number] = {}
+        if metric and metric.expression is _TOTAL_COST:
+            functions["total-cost"], values["total-cost",] = Signature("total-cost"), 0
+        for name, thing in self._vocabulary.things.items():
+            if type(thing) is int:
+                functions[INTEGER_VALUE] = Signature(INTEGER_VALUE, (pddl.Parameter("?n"),))
+                values[INTEGER_VALUE, name] = thing
+        domain = Domain("domain", (), types, objects, predicates, functions, tuple(actions))
+        task = Task(domain, problem.name or "problem", objects, (), values, goal, metric)
+        return self._with_initial_state(task, signatures)
+
+    def _signature(self, fluent: up.Fluent) -> Signature:
+        typed = [(parameter.name, parameter.type) for parameter in fluent.signature]
+        typed += [("value", fluent.type)] * fluent.type.is_user_type()
+        parameters = tuple(itertools.starmap(self._vocabulary.variable, typed))
+        return Signature(self._vocabulary.name(fluent), parameters)
+
+    def _types_and_objects(self) -> tuple[dict[str, frozenset[str]], dict[str, tuple[str, ...]]]:
+        vocabulary, name = self._vocabulary, self._vocabulary.name
+        objects = {name(thing): (name(thing.type),) for thing in self._problem.all_objects}
+        memberships: dict[str, tuple[str, ...]] = dict(objects)
+        types = {"object": frozenset(["object"])}
+        for kind, members in vocabulary.value_types.items():
+            types[kind] = frozenset([kind, "object"])
+            for member in members:
+                memberships[member] = (*memberships.get(member, ()), kind)
+        for thing in [*self._problem.user_types, *vocabulary.things.values()]:
+            if isinstance(thing, up.Type):
+                types[name(thing)] = frozenset(["object", *map(name, thing.ancestors)])
+        return types, memberships
+
+    def _with_initial_state(self, task: Task, signatures: dict[up.Fluent, Signature]) -> Task:
+        """`initial_values` would list every false atom, and add them all to the problem."""
+        given: dict[Ground, up.FNode] = {}
+        for fluent, default in self._problem.fluents_defaults.items():
+            if not default.is_false():
+                given |= dict.fromkeys(_instances(task, signatures[fluent], fluent.arity), default)
+        name = self._vocabulary.name
+        for node, value in self._problem.explicit_initial_values.items():
+            given[name(node.fluent()), *[name(a.constant_value()) for a in node.args]] = value
+        init, values = [], dict(task.values)
+        for term, value in given.items():
+            if value.is_true():
+                init.append(term)
+            elif value.is_object_exp():
+                init.append((*term, name(value.object())))
+            elif not value.is_false():
+                values[term] = number_of(value.constant_value())
+        for fluent in self._watched:
+            if not values.keys() >= set(_instances(task, signatures[fluent], fluent.arity)):
+                raise unsupported(f"the bounded fluent {fluent.name} lacks some initial values")
+        return task.replace(init=tuple(init), values=values)
+
+    def _final_metric(self) -> Metric | None:
+        metric = self._metric
+        if metric is None or metric.is_minimize_sequential_plan_length():
+            return None
+        if metric.is_minimize_action_costs():
+            return Metric(_TOTAL_COST)
+        scope = self._scope.within()
+        expression = scope.expression(metric.expression)
+        if scope.variables:
+            raise unsupported(f"the metric {metric} has a fluent inside a fluent")
+        return Metric(expression, metric.is_minimize_expression_on_final_state())
+
+    def _action(self, action: up.InstantaneousAction) -> Action:
+        scope = self._scope.within(action.parameters)
+        conditions = list(map(scope.condition, action.preconditions))
+        effects = [part for effect in action.effects for part in self._effects(effect, scope)]
+        changes: dict[up.Fluent, list[up.Effect]] = {}
+        for effect in action.effects:
+            changes.setdefault(effect.fluent.fluent(), []).append(effect)
+        for fluent, group in changes.items():
+            if fluent.type.is_user_type():
+                conditions += self._assignments_agree(group, scope)
+            elif _bounds(fluent, _TOTAL_COST):
+                conditions += self._stays_in_bounds(fluent, group, scope)
+        if self._metric and self._metric.is_minimize_action_costs():
+            cost, inner = self._metric.get_action_cost(action), scope.within()
+            if cost is None:
+                raise unsupported(f"the metric gives no cost for the action {action.name}")
+            increase = pddl.Assignment("increase", _TOTAL_COST, inner.expression(cost))
+            effects.append(_effect(inner, assignments=(increase,)))
+        name = self._vocabulary.name(action)
+        return Action(name, tuple(scope.variables), conjunction(conditions), _merged(effects))
+
+    def _effects(self, effect: up.Effect, outer: Scope) -> Iterator[pddl.Effect]:
+        scope, name, arguments = _target(effect, outer)
+        kind, value = effect.fluent.type, effect.value
+        if is_numeric(kind):
+            target = pddl.FunctionTerm(name, arguments)
+            change = pddl.Assignment(effect.kind.name.lower(), target, scope.expression(value))
+            yield _effect(scope, assignments=(change,))
+        elif kind.is_user_type():
+            yield _effect(scope, adds=(pddl.Atom(name, (*arguments, scope.term(value, kind))),))
+            scope.variables.append(old := self._vocabulary.variable("old", kind))
+            yield _effect(scope, deletes=(pddl.Atom(name, (*arguments, old.name)),))
+        else:
+            atom = (pddl.Atom(name, arguments),)
+            if not value.is_true():
+                yield _effect(scope, deletes=atom)  # The add below wins, where it fires.
+            if not value.is_false():
+                scope.guards.append(scope.condition(value))
+                yield _effect(scope, adds=atom)
+
+    def _assignments_agree(self, group: list[up.Effect], outer: Scope) -> Iterator[pddl.Condition]:
+        """An action does not apply where it would give one fluent two objects."""
+        for first, second in itertools.combinations_with_replacement(group, 2):
+            if first is second and not first.is_forall():
+                continue
+            (one, _, terms), (two, _, others) = _target(first, outer), _target(second, outer)
+            kind = first.fluent.type
+            agree = pddl.Atom("=", (one.term(first.value, kind), two.term(second.value, kind)))
+            same = [pddl.Atom("=", pair) for pair in zip(terms, others, strict=True)]
+            clash = conjunction([*one.guards, *two.guards, *same, pddl.Not(agree)])
+            yield for_all(one.variables + two.variables, pddl.Not(clash))
+
+    def _stays_in_bounds(
+        self, fluent: up.Fluent, group: list[up.Effect], outer: Scope
+    ) -> Iterator[pddl.Condition]:
+        """A precondition guides a search better than an invariant, but needs a lone effect."""
+        if len(group) > 1 or group[0].is_forall():
+            self._watched[fluent] = None
+            return
+        scope, name, arguments = _target(group[0], outer)
+        value = scope.expression(group[0].value)
+        if not group[0].is_assignment():
+            operator = "+" if group[0].is_increase() else "-"
+            value = pddl.Arithmetic(operator, pddl.FunctionTerm(name, arguments), value)
+        fires, fits = conjunction(scope.guards), conjunction(_bounds(fluent, value))
+        yield for_all(scope.variables, fits if fires == pddl.TRUE else pddl.Imply(fires, fits))
+
+    def _bounds_hold(self, fluent: up.Fluent, signature: Signature) -> pddl.Condition:
+        term = pddl.FunctionTerm(signature.name, tuple(p.name for p in signature.parameters))
+        return for_all(signature.parameters, conjunction(_bounds(fluent, term)))
+
+
+def _instances(task: Task, signature: Signature, arity: int) -> Iterable[Ground]:
+    choices = [task.objects_of(parameter.types) for parameter in signature.parameters[:arity]]
+    return itertools.product([signature.name], *choices)
+
+
+def _bounds(fluent: up.Fluent, value: pddl.Expression) -> list[pddl.Condition]:
+    sides = ((">=", "lower_bound"), ("<=", "upper_bound"))
+    return [
+        pddl.Comparison(operator, value, pddl.Constant(number_of(bound)))
+        for operator, side in sides
+        if (bound := getattr(fluent.type, side, None)) is not None
+    ]
+
+
+def _target(effect: up.Effect, outer: Scope) -> tuple[Scope, str, tuple[str, ...]]:
+    """A scope whose guards say when the effect fires, and the fluent that it changes."""
+    scope = outer.within(effect.forall)
+    scope.guards.append(scope.condition(effect.condition))
+    return (scope, *scope.application(effect.fluent))
+
+
+def _effect(scope: Scope, **changes: tuple[pddl.Atom | pddl.Assignment, ...]) -> pddl.Effect:
+    return pddl.Effect(tuple(scope.variables), conjunction(scope.guards)).replace(**changes)
+
+
+def _merged(effects: list[pddl.Effect]) -> tuple[pddl.Effect, ...]:
+    """One effect for all that share their variables and their condition."""
+    groups: dict[tuple[tuple[pddl.Parameter, ...], pddl.Condition], list[pddl.Effect]] = {}
+    for effect in effects:
+        groups.setdefault((effect.variables, effect.condition), []).append(effect)
+    return tuple(
+        pddl.Effect(
+            variables,
+            condition,
+            tuple(atom for effect in group for atom in effect.adds),
+            tuple(atom for effect in group for atom in effect.deletes),
+            tuple(change for effect in group for change in effect.assignments),
+        )
+        for (variables, condition), group in groups.items()
+    )

@@ -1,0 +1,70 @@
+import os
+import subprocess
+import sys
+import threading
+
+import psutil
+import pytest
+
+from planner.interop.processes import Limits, claim_cores, run_command, usable_cores
+from planner.model.errors import UsageError
+
+MIB = 2**20
+linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux pins, and adopts orphans")
+
+
+def python(code):
+    return [sys.executable, "-S", "-c", code]
+
+
+def test_gives_the_exit_code_and_the_output(tmp_path):
+    outcome = run_command(python("print('hello'); raise SystemExit(7)"), tmp_path, Limits())
+    assert (outcome.exit_code, outcome.output, outcome.limit) == (7, "hello\n", None)
+
+
+def test_memory_is_that_of_the_command_and_not_of_its_caller(tmp_path):
+    ballast = b"x" * (100 * MIB)
+    outcome = run_command(python(f"b'x' * {40 * MIB}"), tmp_path, Limits())
+    assert 40 * MIB < outcome.memory < 60 * MIB < len(ballast)
+
+
+def test_the_memory_limit_holds_for_processes_together(tmp_path):
+    code = f"import os, time; os.fork(); held = b'x' * {40 * MIB}; time.sleep(60)"
+    assert run_command(python(code), tmp_path, Limits(30, 70 * MIB)).limit == "out-of-memory"
+
+
+@linux
+def test_a_process_that_leaves_its_group_is_ended_too(tmp_path):
+    code = "import subprocess;print(subprocess.Popen(['sleep', '60'], start_new_session=True).pid)"
+    assert not psutil.pid_exists(int(run_command(python(code), tmp_path, Limits()).output))
+
+
+def test_time_limit_and_stop(tmp_path):
+    sleep, stop = python("import time; time.sleep(60)"), threading.Event()
+    stop.set()
+    assert run_command(sleep, tmp_path, Limits(0.05)).limit == "timeout"
+    assert run_command(sleep, tmp_path, Limits(), stop).limit == "interrupted"
+
+
+def test_the_command_ends_when_its_caller_is_killed(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    command = python("import time; held = open('pipe', 'w'); time.sleep(600)")
+    code = (
+        "from pathlib import Path; from planner.interop.processes import *;"
+        f"run_command({command!r}, Path({str(tmp_path)!r}), Limits())"
+    )
+    with subprocess.Popen([sys.executable, "-c", code]) as caller, open(tmp_path / "pipe") as pipe:
+        caller.kill()
+        assert pipe.read() == ""  # It returns once the command, the only writer, has gone.
+
+
+@linux
+def test_a_run_is_pinned_to_a_core_that_no_other_holds(tmp_path):
+    with claim_cores(1, tmp_path.name) as first:
+        code = "import os; print(*os.sched_getaffinity(0))"
+        assert run_command(python(code), tmp_path, Limits(cores=first)).output == f"{first[0]}\n"
+        if len(usable_cores()) > 1:
+            with claim_cores(1, tmp_path.name) as second:
+                assert second != first
+    with pytest.raises(UsageError, match="cannot have 100000 cores"), claim_cores(100_000, "many"):
+        pass
