@@ -2,8 +2,8 @@
 
     python -m tools.random_tasks SEED [FEATURE...]
 
-A task has a finite state space, mostly of tens or hundreds of states. Most goals describe a state some
-steps from the start, so they have plans; the rest mix unrelated states, and often have none.
+A task has a finite state space, mostly of tens or hundreds of states. Most goals describe a state
+some steps from the start, so they have plans; the rest mix unrelated states, and often have none.
 """
 
 from __future__ import annotations
@@ -86,7 +86,8 @@ def _goal(domain: RandomDomain, graph: Graph) -> str:
 
     def description(state: State) -> list[str]:
         """A few facts of the state, which tell it from the nearer ones as far as facts can."""
-        facts, alike, chosen = _facts(domain, state, graph), nearer, []
+        facts, alike = _facts(domain, state, graph), nearer
+        chosen: list[str] = []
         random.shuffle(facts)
         while facts and (alike or not chosen):
             fact = min(facts, key=lambda fact: sum(fact in other for other in alike))

@@ -113,18 +113,17 @@ def explore_near(task: Task, limit: int) -> Graph:
     goal = Scope(interpreter.background).query(task.goal)
     initial = interpreter.initial
     tallies = _tallies(task)
-    zero = {term: value for term, value in initial.values.items() if term[0] in tallies}
+    at_start = {term: value for term, value in initial.values.items() if term[0] in tallies}
 
     def without_tallies(state: State) -> State:
-        # One that had no value can only get it by `assign`, and then it is no tally.
-        return State(state.atoms, {t: v for t, v in state.values.items() if t not in zero})
+        return State(state.atoms, {t: v for t, v in state.values.items() if t not in at_start})
 
     states = [without_tallies(initial)]
     numbers = {states[0]: 0}
     edges: list[list[Edge]] = []
     goals = set()
     for state in states:
-        world = interpreter.world(State(state.atoms, {**state.values, **zero}))
+        world = interpreter.world(State(state.atoms, {**state.values, **at_start}))
         if goal.holds(world, {}):
             goals.add(len(edges))
         edges.append([])
@@ -149,9 +148,8 @@ def optimal_cost(task: Task) -> Number | None:
 
 
 def _tallies(task: Task) -> set[str]:
-    """The functions of the metric that nothing else reads, and that are only added to."""
-    if task.metric is None:
-        return set()
+    """The functions for costs that nothing else reads, and that are only added to."""
+    counted = {"total-cost", *(symbols_in(task.metric.expression) if task.metric else ())}
     read = {name for formula in formulas_read(task) for name in symbols_in(formula)}
     overwritten = {
         assignment.target.function
@@ -160,4 +158,4 @@ def _tallies(task: Task) -> set[str]:
         for assignment in effect.assignments
         if assignment.operator not in ("increase", "decrease")
     }
-    return symbols_in(task.metric.expression) - read - overwritten
+    return counted - read - overwritten

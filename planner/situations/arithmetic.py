@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from planner.model.errors import unsupported
 from planner.model.formulas import Constant, FunctionTerm
 from planner.situations.world import ground
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 ASSIGNMENT_OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
 ADDITIVE = ("increase", "decrease")
+MOST_BITS = 4096  # Without a limit, forty steps that square a number would fill the memory.
 
 
 class BadAssignment(Exception):
@@ -44,6 +46,8 @@ def calculate(operator: str, left: Number | None, right: Number | None) -> Numbe
         from fractions import Fraction
 
         result = Fraction(left, right)
+    if (abs(result.numerator) | result.denominator).bit_length() > MOST_BITS:
+        raise unsupported(f"a number has grown past the limit of {MOST_BITS} binary digits")
     return result.numerator if result.denominator == 1 else result
 
 

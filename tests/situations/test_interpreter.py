@@ -1,0 +1,250 @@
+"""The interpreter beside the definitions, which try every binding and use no joins."""
+
+import operator
+from fractions import Fraction
+from itertools import product
+from random import Random
+
+import pytest
+
+from planner.model.errors import UnsupportedError
+from planner.model.formulas import (
+    And,
+    Arithmetic,
+    Atom,
+    Comparison,
+    Constant,
+    Exists,
+    ForAll,
+    Imply,
+    Not,
+    Or,
+)
+from planner.situations.interpreter import Interpreter, InvalidPlan
+from tools.random_tasks import FEATURES, random_task
+from tools.reference import task_from
+
+OPERATORS = {
+    **{"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt},
+    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "scale-up": operator.mul},
+    **dict.fromkeys(["/", "scale-down"], lambda a, b: Fraction(a, b) if b else None),
+}
+
+
+class ByDefinition:
+    """A state. Truth is 1, falsehood 0 and neither 0.5, so `and` is `min` and `or` is `max`."""
+
+    def __init__(self, task, atoms, values):
+        self.task, self.basic, self.atoms, self.values = task, set(atoms), set(atoms), values
+        for stratum in sorted({axiom.stratum for axiom in task.domain.axioms}):
+            size = None
+            while size != len(self.atoms):
+                size = len(self.atoms)
+                self.atoms |= {
+                    (axiom.predicate, *binding.values())
+                    for axiom in task.domain.axioms
+                    for binding in self.bindings(axiom.parameters, {})
+                    if axiom.stratum == stratum and self.truth(axiom.body, binding) == 1
+                }
+
+    def bindings(self, variables, outer):
+        for objects in product(*(self.task.objects_of(one.types) for one in variables)):
+            yield outer | {one.name: name for one, name in zip(variables, objects, strict=True)}
+
+    def value(self, expression, binding):
+        match expression:
+            case Constant(value):
+                return value
+            case Arithmetic(name, left, right) | Comparison(name, left, right):
+                sides = self.value(left, binding), self.value(right, binding)
+                return None if None in sides else OPERATORS[name](*sides)
+        return self.values.get(filled(expression.function, expression, binding))
+
+    def truth(self, condition, binding):
+        match condition:
+            case Atom(predicate):
+                atom = filled(predicate, condition, binding)
+                return atom[1] == atom[2] if predicate == "=" else atom in self.atoms
+            case Comparison():
+                return 0.5 if (value := self.value(condition, binding)) is None else value
+            case Not(part):
+                return 1 - self.truth(part, binding)
+            case Imply(premise, conclusion):
+                return max(1 - self.truth(premise, binding), self.truth(conclusion, binding))
+            case And(parts):
+                return min((self.truth(part, binding) for part in parts), default=1)
+            case Or(parts):
+                return max((self.truth(part, binding) for part in parts), default=0)
+            case ForAll(names, body):
+                return min((self.truth(body, b) for b in self.bindings(names, binding)), default=1)
+            case Exists(names, body):
+                return max((self.truth(body, b) for b in self.bindings(names, binding)), default=0)
+
+    def successors(self):
+        for action in self.task.domain.actions:
+            for binding in self.bindings(action.parameters, {}):
+                if self.truth(action.precondition, binding) == 1:
+                    if after := self.after(action, binding):
+                        yield (action.name, *binding.values()), after
+
+    def after(self, action, outer):
+        adds, deletes, changes = set(), set(), {}
+        for effect in action.effects:
+            for binding in self.bindings(effect.variables, outer):
+                if self.truth(effect.condition, binding) == 1:
+                    adds |= {filled(a.predicate, a, binding) for a in effect.adds}
+                    deletes |= {filled(a.predicate, a, binding) for a in effect.deletes}
+                    for one in effect.assignments:
+                        term = filled(one.target.function, one.target, binding)
+                        change = one.operator, self.value(one.value, binding)
+                        changes.setdefault(term, []).append(change)
+        if self.task.metric is None:
+            changes.pop(("total-cost",), None)
+        new = {term: combined(self.values.get(term), changes[term]) for term in changes}
+        return None if None in new.values() else (self.basic - deletes | adds, self.values | new)
+
+
+def filled(name, leaf, binding):
+    return (name, *(binding.get(term, term) for term in leaf.arguments))
+
+
+def combined(old, changes):
+    kinds, amounts = zip(*changes, strict=True)
+    if set(kinds) == {"assign"} and len(set(amounts)) == 1:
+        return amounts[0]
+    if old is None or None in amounts or "assign" in kinds:
+        return None
+    if set(kinds) <= {"increase", "decrease"}:
+        return old + sum(by if kind == "increase" else -by for kind, by in changes)
+    return OPERATORS[kinds[0]](old, amounts[0]) if len(changes) == 1 else None
+
+
+def check_against_the_definitions(seed):
+    task = task_from(*random_task(seed, FEATURES if seed % 2 else None))
+    interpreter, random = Interpreter(task), Random(seed)
+    changing = interpreter.predicates | {axiom.predicate for axiom in task.domain.axioms}
+    state, expected = interpreter.initial, ByDefinition(task, task.init, dict(task.values))
+    for _ in range(12):
+        assert state.atoms == {atom for atom in expected.atoms if atom[0] in changing}
+        assert {**task.values, **state.values} == expected.values
+        assert interpreter.holds(state, task.goal) == (expected.truth(task.goal, {}) == 1)
+        successors = dict(expected.successors())
+        assert interpreter.applicable(state) == list(successors)
+        if not successors:
+            break
+        action = random.choice(list(successors))
+        state, expected = interpreter.do(state, action), ByDefinition(task, *successors[action])
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_it_agrees_with_the_definitions(seed):
+    check_against_the_definitions(seed)
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("(< (missing) 1)", False),
+        ("(not (< (missing) 1))", False),
+        ("(or (< (missing) 1) (p))", True),
+        ("(not (and (< (missing) 1) (not (p))))", True),
+        ("(imply (< (missing) 1) (not (p)))", False),
+        ("(forall (?x) (< (missing) 1))", False),
+        ("(not (exists (?x) (< (missing) 1)))", False),
+        ("(not (= (/ 1 0) 1))", False),
+        ("(not (small))", True),
+        ("(= (+ 0.1 0.2) 0.3)", True),
+    ],
+)
+def test_undefined_is_neither_true_nor_false(small, formula, text, holds):
+    task = small(
+        "(:predicates (p) (small)) (:functions (missing)) (:derived (small) (< (missing) 1))",
+        "(:objects a) (:init (p)) (:goal (p))",
+    )
+    interpreter = Interpreter(task)
+    assert interpreter.holds(interpreter.initial, formula(task, text)) == holds
+
+
+@pytest.mark.parametrize(
+    ("effects", "value"),
+    [
+        ("(increase (f) 1) (decrease (f) (f))", 1),
+        ("(forall (?x) (increase (f) 2))", 10),
+        ("(assign (f) 3) (assign (f) 3)", 3),
+        ("(scale-down (f) 4)", Fraction(3, 2)),
+        ("(assign (f) 3) (assign (f) 4)", None),
+        ("(assign (f) 3) (increase (f) 1)", None),
+        ("(scale-up (f) 2) (scale-up (f) 2)", None),
+        ("(scale-down (f) 0)", None),
+    ],
+)
+def test_assignments_together(small, effects, value):
+    task = small(
+        f"(:functions (f)) (:action act :parameters () :effect (and {effects}))",
+        "(:objects a b) (:init (= (f) 6)) (:goal (and))",
+    )
+    interpreter = Interpreter(task)
+    if value is None:
+        assert interpreter.applicable(interpreter.initial) == []
+        with pytest.raises(InvalidPlan):
+            interpreter.do(interpreter.initial, ("act",))
+    else:
+        assert interpreter.do(interpreter.initial, ("act",)).values == {("f",): value}
+
+
+def test_a_number_that_keeps_squaring_is_refused(small):
+    task = small(
+        "(:functions (f)) (:action square :parameters () :effect (scale-up (f) (f)))",
+        "(:init (= (f) 2)) (:goal (and))",
+    )
+    interpreter = Interpreter(task)
+    state = interpreter.initial
+    with pytest.raises(UnsupportedError, match="4096 binary digits"):
+        for _ in range(13):
+            state = interpreter.do(state, ("square",))
+
+
+def test_answers_come_in_the_order_of_declaration_and_keep_to_types(bundled, formula):
+    task = bundled("monkey/bananas")
+    interpreter = Interpreter(task)
+    answers = interpreter.answers(interpreter.initial, formula(task, "(not (at box ?place))"))
+    assert answers == [{"?place": "loc2"}, {"?place": "loc3"}, {"?place": "loc4"}]
+    assert interpreter.holds(interpreter.initial, formula(task, "(at box ?p)"), {"?p": "loc1"})
+
+
+def test_cost_is_what_the_metric_gains(bundled):
+    travel, monkey = map(Interpreter, map(bundled, ["travel/sevilla-almeria", "monkey/bananas"]))
+    assert travel.cost(travel.initial, ("drive", "sevilla", "cadiz")) == 125
+    assert monkey.cost(monkey.initial, ("go", "loc4", "loc1")) == 1
+
+
+def test_long_chains_of_rules_and_of_facts(small):
+    count = 400
+    heads = " ".join(f"(d{n})" for n in range(count + 1))
+    rules = " ".join(f"(:derived (d{n + 1}) (d{n}))" for n in range(count))
+    task = small(
+        f"""(:constants n{count}) (:predicates (edge ?a ?b) (start ?a) (reached ?a) {heads})
+        (:derived (reached ?b) (or (start ?b) (exists (?a) (and (reached ?a) (edge ?a ?b)))))
+        (:derived (d0) (reached n{count})) {rules}""",
+        f"""(:objects {" ".join(f"n{n}" for n in range(count))})
+        (:init (start n0) {" ".join(f"(edge n{n} n{n + 1})" for n in range(count))})
+        (:goal (d{count}))""",
+    )
+    interpreter = Interpreter(task)
+    assert interpreter.holds_in(interpreter.world(), task.goal, {})
+
+
+def test_quantifiers_are_joins(small):
+    """Trying every binding would take 300 ** 6 tests."""
+    ticks = []
+    task = small(
+        "(:predicates (edge ?a ?b))",
+        f"""(:objects {" ".join(f"n{n}" for n in range(300))})
+        (:init {" ".join(f"(edge n{n} n{n + 1})" for n in range(299))})
+        (:goal (forall (?a ?b ?c ?d ?e ?f)
+          (imply (and (edge ?a ?b) (edge ?e ?f) (edge ?c ?d) (edge ?b ?c) (edge ?d ?e))
+                 (not (= ?a ?f)))))""",
+    )
+    interpreter = Interpreter(task, tick=lambda: ticks.append(None))
+    assert interpreter.holds(interpreter.initial, task.goal)
+    assert 0 < len(ticks) < 10
