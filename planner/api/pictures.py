@@ -49,7 +49,7 @@ def draw(graph: StateGraph, format: str = "svg") -> bytes:
 
 def page(task: Task, outcome: Result | Validation, **options: Unpack[Keywords]) -> str:
     """A self-contained web page. A small task's also replays the search that the options name."""
-    from planner.views.page import page_text
+    from planner.views.page import page_text, steps_done
 
     if isinstance(outcome, Result) and outcome.status in (
         "timeout",
@@ -58,7 +58,7 @@ def page(task: Task, outcome: Result | Validation, **options: Unpack[Keywords]) 
     ):
         return page_text(task, outcome, None, ())
     try:
-        states = graph(task, outcome.plan, time_limit=SECONDS_FOR_EXTRAS)
+        states = graph(task, Plan(steps_done(outcome), 0), time_limit=SECONDS_FOR_EXTRAS)
     except (LimitError, UnsupportedError):
         return page_text(task, outcome, None, ())
     trace: tuple[Visit, ...] = ()

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 
 def run(words: list[str], watch: Watch) -> int:
+    if "_ARGCOMPLETE" in os.environ:
+        from planner.cli.completion import complete
+
+        complete()
     if words[:1] == ["compare"]:
         from planner.cli import compare
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NoReturn
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import planner
 from planner.cli.options import COMMANDS, GROUPS, OPTIONS, Option
@@ -52,7 +53,16 @@ class Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}\n`{self.prog} --help` says more")
+        raise UsageError(f"{message}\n{self.format_usage()}`{self.prog} --help` says more")
+
+    def read(self, words: list[str]) -> Arguments:
+        arguments, unknown = self.parse_known_intermixed_args(words)
+        if unknown:
+            flags = [word for word in unknown if word.startswith("-")]
+            word, known = (flags[0], self._option_string_actions) if flags else (words[0], COMMANDS)
+            hint = "".join(f"; did you mean {near}?" for near in get_close_matches(word, known, 1))
+            self.error(f"unexpected {' '.join(flags or unknown)}{hint}")
+        return vars(arguments)
 
     def print_help(self, file: object = None) -> None:
         say(self.format_help())
@@ -69,28 +79,27 @@ def add_options(group: argparse._ActionsContainer, options: Iterable[Option]) ->
         if option.convert is None:
             group.add_argument(option.flag, action="store_true", help=option.help)
             continue
-        action = group.add_argument(
+        group.add_argument(
             option.flag,
             action="append" if option.repeats else "store",
             type=option.convert,
             metavar=option.metavar,
             help=option.help,
         )
-        if option.metavar != "FILE":
-            vars(action)["completer"] = lambda flag=option.flag, **_: choices(flag)
-
-
-def choices(flag: str) -> list[str]:
-    from planner.solving.estimates import HEURISTICS
-    from planner.solving.strategies import STRATEGIES
-
-    return {"--search": [*STRATEGIES], "--heuristic": [*HEURISTICS]}.get(flag, [])
 
 
 def table(title: str, rows: list[tuple[str, ...]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows]
     return "\n".join([f"{title}:", *lines])
+
+
+class PrintCompletion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *given: Any, **_: Any) -> None:
+        from argcomplete.shell_integration import shellcode
+
+        say(shellcode(["plan"], shell=given[1]))
+        parser.exit()
 
 
 class SolveParser(Parser):
@@ -104,6 +113,14 @@ class SolveParser(Parser):
         self.usage = "plan DOMAIN PROBLEM [options]"
         self.add_operands("DOMAIN PROBLEM")
         self.add_argument("--version", action="version", version=f"plan {planner.__version__}")
+        self.add_argument(
+            "--completion",
+            action=PrintCompletion,
+            choices=("bash", "zsh", "fish", "powershell"),
+            metavar="SHELL",
+            help="print the code that gives bash, zsh, fish or powershell tab completion",
+            default=argparse.SUPPRESS,
+        )
         for title, options in GROUPS.items():
             add_options(self.add_argument_group(title), options)
 
@@ -124,6 +141,12 @@ class SolveParser(Parser):
 def command_parser(name: str) -> Parser:
     synopsis, job, flags = SYNOPSES[name]
     parser = Parser(f"plan {name}", f"{job[0].upper()}{job[1:]}.")
+    parser.usage = f"plan {name} {synopsis} [options]"
+    if name == "compare":
+        from planner.cli.compare import add_arguments
+
+        add_arguments(parser)
+        return parser
     parser.add_operands(synopsis)
     if name == "query":
         parser.add_argument(
@@ -139,5 +162,5 @@ def command_parser(name: str) -> Parser:
 
 def parse(words: list[str]) -> Arguments:
     if words and words[0] in COMMANDS:
-        return {"command": words[0], **vars(command_parser(words[0]).parse_args(words[1:]))}
-    return {"command": "solve", **vars(SolveParser().parse_args(words))}
+        return {"command": words[0], **command_parser(words[0]).read(words[1:])}
+    return {"command": "solve", **SolveParser().read(words)}

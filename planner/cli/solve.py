@@ -52,7 +52,7 @@ class Run:
         self.as_text = not arguments["json"]
         self.lists_plans = arguments["all"] or arguments["top"] is not None
         self.plans: list[Plan] = []
-        self.read_seconds: float | None = None
+        self.read_seconds = 0.0
 
     def complete(self) -> NoReturn:
         arguments, watch = self.arguments, self.watch
@@ -121,6 +121,7 @@ class Run:
             result = result.replace(plans=tuple(self.plans), count=len(self.plans))
         seconds = {"read": self.read_seconds, **result.statistics.get("seconds", {})}
         seconds["total"] = self.watch.elapsed()
+        seconds = {phase: round(spent, 6) for phase, spent in seconds.items()}
         return result.replace(statistics={**result.statistics, "seconds": seconds})
 
     def plans_text(self, result: Result) -> str:

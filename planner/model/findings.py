@@ -39,5 +39,10 @@ class Validation(Value):
     def valid(self) -> bool:
         return self.plan is not None
 
+    @property
+    def done(self) -> tuple[Ground, ...]:
+        """The steps before the one that fails."""
+        return self.actions if self.step is None else self.actions[: self.step - 1]
+
     def __bool__(self) -> bool:
         return self.valid

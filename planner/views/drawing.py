@@ -83,8 +83,9 @@ def add_arrows(picture: pygraphviz.AGraph, graph: StateGraph, depths: dict[int, 
     labelled = len(actions) <= MOST_LABELLED
     for ends, names in actions.items():
         back = ends[::-1]
-        plain = not labelled and ends not in steps and back not in steps
-        two_way = plain and back != ends and back in actions
+        # Opposite arrows become one, unless that would lose a label.
+        alike = back in actions and (not labelled or actions[back] == names)
+        two_way = alike and back != ends and ends not in steps and back not in steps
         if two_way and back < ends:
             continue
         rise = depths.get(ends[0], 0) - depths.get(ends[1], 0)
@@ -110,6 +111,8 @@ def draw(graph: StateGraph, format: str, captioned: bool = True) -> bytes:
     depths, parents = search_tree(graph)
     add_states(picture, graph, parents)
     add_arrows(picture, graph, depths)
+    if format == "png":
+        picture.graph_attr.update(dpi=144)
     if format == "dot":
         return str(picture).encode()
     return bytes(picture.draw(format=format, prog="dot"))

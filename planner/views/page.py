@@ -16,7 +16,13 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from planner.model.results import Result, StateGraph, Visit
-    from planner.model.task import Task
+    from planner.model.task import Ground, Task
+
+
+def steps_done(outcome: Result | Validation) -> tuple[Ground, ...]:
+    if isinstance(outcome, Validation):
+        return outcome.done
+    return outcome.plan.actions if outcome.plan else ()
 
 
 def story(outcome: Result | Validation) -> dict[str, Any]:
@@ -41,7 +47,7 @@ def story(outcome: Result | Validation) -> dict[str, Any]:
         "succeeded": outcome.status == "solved",
         "reasons": reasons,
         "warnings": notes,
-        "actions": plan.actions if plan else (),
+        "actions": steps_done(outcome),
         "failed": None,
         "opening": 0,
     }
@@ -64,11 +70,10 @@ def page_text(
     task: Task, outcome: Result | Validation, graph: StateGraph | None, trace: Sequence[Visit]
 ) -> str:
     told = story(outcome)
-    actions, failed = told["actions"], told["failed"]
-    timelines = Timelines(task, actions if failed is None else actions[: failed - 1])
+    timelines = Timelines(task, steps_done(outcome))
     data = {
-        "steps": [parenthesised(*action) for action in actions],
-        "failed": failed,
+        "steps": [parenthesised(*action) for action in told["actions"]],
+        "failed": told["failed"],
         "opening": told["opening"],
         "fluents": timelines.fluent_data(),
         "goal": timelines.goal_data(),

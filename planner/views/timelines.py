@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from planner.model.formulas import And, Atom, number_text, parenthesised
@@ -70,7 +71,7 @@ class Timelines:
             self.numbers[term][time] = value
 
     def fluent_data(self) -> list[dict[str, Any]]:
-        """Those that change come first, and each kind is sorted by name."""
+        """In the order in which they first change."""
         rows: list[dict[str, Any]] = [
             {
                 "name": parenthesised(*term),
@@ -81,7 +82,7 @@ class Timelines:
             for term, values in self.numbers.items()
         ]
         rows += [{"name": parenthesised(*a), "times": times} for a, times in self.flips.items()]
-        return sorted(rows, key=lambda row: (not any(row["times"]), row["name"]))
+        return sorted(rows, key=lambda row: (min(filter(None, row["times"]), default=inf), row["name"]))
 
     def goal_data(self) -> list[dict[str, Any]]:
         return [{"name": str(part), "times": times} for part, times in self.goals.items()]

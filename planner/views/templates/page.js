@@ -93,11 +93,14 @@ function timeline(fluent) {
   const numbers = fluent.numbers ?? fluent.times.map((_, change) => 1 - (change % 2));
   const low = numbers.reduce((a, b) => Math.min(a, b), 0);
   const high = numbers.reduce((a, b) => Math.max(a, b), low);
-  const outline = fluent.times.map((time, change) => `H${time}V${1 - (numbers[change] - low) / (high - low || 1)}`);
+  const bars = fluent.times.map((time, change) => {
+    const height = (numbers[change] - low) / (high - low || 1);
+    return height ? `M${time} 1V${1 - height}H${fluent.times[change + 1] ?? last + 1}V1Z` : "";
+  });
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
   svg.setAttribute("viewBox", `0 0 ${last + 1} 1`);
   svg.setAttribute("preserveAspectRatio", "none");
-  path.setAttribute("d", `M0 1${outline.join("")}H${last + 1}V1Z`);
+  path.setAttribute("d", bars.join(""));
   svg.append(path);
   return svg;
 }
@@ -178,7 +181,7 @@ function showSearch(count) {
   const visit = visits.at(-1);
   for (const node of document.querySelectorAll("#graph .node")) {
     const state = stateOf(node);
-    node.classList.toggle("current", !visit && state === data.path[position]);
+    node.classList.toggle("current", !visit && state === data.path[position - (position === data.failed)]);
     node.classList.toggle("tested", tested.has(state));
     node.classList.toggle("testing", state === visit?.state);
   }
@@ -209,7 +212,7 @@ if ($("#graph")) {
     node.onclick = () => go(data.path.indexOf(stateOf(node)));
   }
   // A picture that would shrink past reading starts at its full size.
-  if ($("#graph svg").clientWidth < 0.45 * $("#graph svg").width.baseVal.value) $("#zoom").click();
+  if ($("#graph svg").getScreenCTM().a < 0.4) $("#zoom").click();
 }
 if ($("#visit")) {
   $("#visit").oninput = () => showSearch($("#visit").valueAsNumber);
