@@ -29,9 +29,9 @@ class Task(model.Task):
     @property
     def initial(self) -> Situation:
         """The situation in which nothing has been done yet."""
-        from planner.api.situations import Situation
+        from planner.api.situations import initial
 
-        return Situation(self)
+        return initial(self)
 
 
 def source(given: DomainInput | ProblemInput) -> Source:

@@ -6,7 +6,15 @@ import os
 import sys
 
 import planner
-from planner.cli.output import diagnostics_text, quietly, refuse_overwriting, save, say, say_json
+from planner.cli.output import (
+    OutputError,
+    diagnostics_text,
+    quietly,
+    refuse_overwriting,
+    save,
+    say,
+    say_json,
+)
 from planner.model.results import EXIT_CODES
 from planner.views import data, text
 
@@ -52,13 +60,32 @@ def check(arguments: Arguments, watch: Watch) -> int:
     answer(
         arguments,
         watch,
-        {
-            "status": findings.status,
-            "diagnostics": [*map(data.diagnostic_data, findings.diagnostics)],
-        },
+        data.diagnostics_data(findings.status, findings.diagnostics),
         diagnostics_text(findings.diagnostics, sys.stdout) + ", ".join(counts) + "\n",
     )
     return EXIT_CODES.get(findings.status, 0)
+
+
+def query(arguments: Arguments, watch: Watch) -> int:
+    task = planner.load(arguments["domain"], arguments["problem"])
+    watch.begin("answering")
+    try:
+        found = planner.query(task, arguments["formula"], arguments["after"])
+    except planner.InvalidPlan as failure:
+        errors = [planner.Diagnostic("error", str(failure), failure.place)]
+        report = data.diagnostics_data("invalid", errors)
+        answer(arguments, watch, report, diagnostics_text(errors, sys.stdout))
+        return 1
+    answer(arguments, watch, data.answer_data(found), text.answer_text(found))
+    return 0
+
+
+def axioms(arguments: Arguments, watch: Watch) -> int:
+    from planner.situations.notation import written
+
+    theory = planner.axioms(arguments["domain"])
+    answer(arguments, watch, {"status": "ok", **written(theory)}, f"{theory}\n")
+    return 0
 
 
 def graph(arguments: Arguments, watch: Watch) -> int:
@@ -88,8 +115,6 @@ def graph(arguments: Arguments, watch: Watch) -> int:
 
 
 def examples(arguments: Arguments, watch: Watch) -> int:
-    from planner.cli.output import OutputError
-
     try:
         found = planner.examples(arguments["dir"])
     except OSError as error:

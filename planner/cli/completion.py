@@ -31,7 +31,9 @@ def suggestions(action: argparse.Action, **context: Any) -> list[str]:
 def complete() -> None:
     """Does not return."""
     typed = os.environ["COMP_LINE"][: int(os.environ["COMP_POINT"])]
-    name = next((name for name in COMMANDS if typed.split(None, 1)[-1].startswith(f"{name} ")), None)
+    name = next(
+        (name for name in COMMANDS if typed.split(None, 1)[-1].startswith(f"{name} ")), None
+    )
     parser: argparse.ArgumentParser = SolveParser()
     if name is not None:
         parser = argparse.ArgumentParser()

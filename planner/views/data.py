@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from planner.model.formulas import number_text
+from planner.model.formulas import number_text, parenthesised
 from planner.views.text import fluents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     from planner.model.errors import Diagnostic
     from planner.model.findings import Validation
     from planner.model.results import Plan, Result
+    from planner.situations.situation import Answer
 
 ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | {ord('"'): '\\"', ord("\\"): "\\\\"}
 
@@ -45,6 +47,10 @@ def diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:
     }
 
 
+def diagnostics_data(status: str, diagnostics: Iterable[Diagnostic]) -> dict[str, Any]:
+    return {"status": status, "diagnostics": list(map(diagnostic_data, diagnostics))}
+
+
 def plan_data(plan: Plan) -> dict[str, Any]:
     data: dict[str, Any] = {"steps": plan.steps, "cost": plan.cost}
     if plan.states:
@@ -54,13 +60,12 @@ def plan_data(plan: Plan) -> dict[str, Any]:
 
 def result_data(result: Result) -> dict[str, Any]:
     data = {
-        "status": result.status,
+        **diagnostics_data(result.status, result.diagnostics),
         "optimal": result.optimal,
         "plans": list(map(plan_data, result.plans)),
         "count": result.count,
         "lower_bound": result.lower_bound,
         "reasons": result.reasons,
-        "diagnostics": list(map(diagnostic_data, result.diagnostics)),
         "trace": [fluents(visit.state) for visit in result.trace],
         "statistics": result.statistics,
     }
@@ -79,12 +84,26 @@ def result_data(result: Result) -> dict[str, Any]:
 
 def validation_data(validation: Validation) -> dict[str, Any]:
     data = {
-        "status": "valid" if validation else "invalid",
+        **diagnostics_data("valid" if validation else "invalid", validation.diagnostics),
         "valid": validation.valid,
         "cost": validation.plan.cost if validation.plan else None,
         "length": len(validation.actions),
         "step": validation.step,
         "condition": validation.condition and str(validation.condition),
-        "diagnostics": list(map(diagnostic_data, validation.diagnostics)),
     }
     return data | ({"states": list(map(fluents, validation.states))} if validation.states else {})
+
+
+def answer_data(answer: Answer) -> dict[str, Any]:
+    causes = [
+        {
+            "fluent": parenthesised(*cause.fluent),
+            "value": cause.value,
+            "step": None if cause.index is None else cause.index + 1,
+            "action": cause.action and parenthesised(*cause.action),
+            "message": str(cause),
+        }
+        for cause in answer.causes
+    ]
+    data = {"status": "ok", "holds": answer.holds, "causes": causes}
+    return data | ({"answers": answer.answers} if answer.variables else {})

@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.model.results import Plan, Result, State, StateGraph, Visit
     from planner.model.task import Ground, Task
+    from planner.situations.situation import Answer
 
 VERDICTS = {
     "unsolvable": "no plan exists",
@@ -121,3 +122,9 @@ def graph_caption(graph: StateGraph) -> str:
         return graph_size(graph)
     centre = "plan" if graph.plan else "start"
     return f"{graph_size(graph)}; drawn are only the {len(graph.states)} states around the {centre}"
+
+
+def answer_text(answer: Answer) -> str:
+    bindings = [", ".join(map(" = ".join, binding.items())) for binding in answer.answers]
+    lines = [f"{printable(line)}\n" for line in (str(answer.holds).lower(), *bindings)]
+    return "".join(lines) + comment(*map(str, answer.causes))

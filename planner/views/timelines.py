@@ -82,7 +82,9 @@ class Timelines:
             for term, values in self.numbers.items()
         ]
         rows += [{"name": parenthesised(*a), "times": times} for a, times in self.flips.items()]
-        return sorted(rows, key=lambda row: (min(filter(None, row["times"]), default=inf), row["name"]))
+        return sorted(
+            rows, key=lambda row: (min(filter(None, row["times"]), default=inf), row["name"])
+        )
 
     def goal_data(self) -> list[dict[str, Any]]:
         return [{"name": str(part), "times": times} for part, times in self.goals.items()]
