@@ -5,8 +5,9 @@ from __future__ import annotations
 import cython
 
 from planner.reading.formulas import has_form, is_atom
+from planner.reading.limits import heed_signals
+from planner.reading.numerals import number
 from planner.reading.scope import Scope
-from planner.reading.tree import OPEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,14 +44,18 @@ class Facts:
     def read(self, nodes: Iterable[int]) -> None:
         scope, tree = self.scope, self.scope.tree
         node: cython.int
+        count: cython.int = 0
         for node in nodes:
+            count += 1
+            if not count & 0xFFF:
+                heed_signals()
             head = tree.head(node)
             if is_atom(scope, node):
                 self.add_atom(node, self.atoms)
             elif head == "and":
                 self.read(tree.operands(node))
             elif head == "or":
-                raise scope.refusal(node, "uncertain initial states")
+                raise scope.refusal(node + 1, "uncertain initial states")
             elif head != "=" and head != "not":
                 scope.error(
                     node + 1,
@@ -59,7 +64,9 @@ class Facts:
             elif not has_form(scope, node):
                 continue
             elif head == "=":
-                self.add_value(node)
+                # Some generators state that each object equals itself.
+                if tree.words[node + 2] != tree.words[node + 3] or tree.words[node + 2] not in scope.objects:
+                    self.add_value(node)
             elif is_atom(scope, node + 2):
                 self.add_atom(node + 2, self.denied)
             else:
@@ -67,9 +74,10 @@ class Facts:
 
     @cython.cfunc
     def add_atom(self, node: cython.int, atoms: Nodes) -> None:
-        scope = self.scope
+        scope, known = self.scope, len(self.scope.misuses)
         atom = tuple(scope.application(node, "predicate", scope.predicates))
-        atoms.setdefault(atom, node)
+        if len(scope.misuses) == known:
+            atoms.setdefault(atom, node)
         if atom[0] in scope.derived and atoms is self.atoms:
             scope.error(
                 node + 1,
@@ -81,16 +89,17 @@ class Facts:
         scope, tree = self.scope, self.scope.tree
         target: cython.int = node + 2
         numeral: cython.int = tree.ends.data[target]
-        word = tree.words[target]
-        if word is not OPEN and word in scope.functions and not scope.functions[word].parameters:
+        word, known = tree.words[target], len(scope.misuses)
+        if word in scope.functions and not scope.functions[word].parameters:
             term: Ground = (word,)
         else:
             term = tuple(scope.application(target, "function", scope.functions))
         value = self.numerals.get(tree.words[numeral])
         if value is None:
-            value = self.numerals[tree.words[numeral]] = scope.number(numeral)
-        if value is None:
-            scope.expected(numeral, f"a number as the value of {tree.shown(target)}")
-        elif self.values.setdefault(term, value) != value and term[0] in scope.functions:
-            scope.error(numeral, f"{tree.shown(target)} is given two different values")
-        self.terms.setdefault(term, node)
+            value = self.numerals[tree.words[numeral]] = number(tree, numeral)
+        if len(scope.misuses) == known:
+            self.terms.setdefault(term, node)
+            if value is None:
+                scope.expected(numeral, f"a number as the value of {tree.shown(target)}")
+            elif self.values.setdefault(term, value) != value:
+                scope.error(numeral, f"{tree.shown(target)} is given two different values")

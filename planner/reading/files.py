@@ -8,8 +8,7 @@ import webencodings
 
 from planner.model.errors import Diagnostic, InputError, unsupported
 from planner.model.places import Source
-
-MAX_BYTES = 256 << 20
+from planner.reading.limits import MAX_BYTES
 
 
 def read_source(path: str | os.PathLike[str]) -> Source:
@@ -24,7 +23,7 @@ def read_source(path: str | os.PathLike[str]) -> Source:
                 _check_size((len(blocks) << 20) + len(block), name)
                 blocks.append(block)
     except (OSError, ValueError) as error:
-        from planner.reading.mistakes.hints import unreadable
+        from planner.reading.mistakes.wording import unreadable
 
         raise InputError(Diagnostic("error", unreadable(name, error))) from None
     return text_source(webencodings.decode(b"".join(blocks), "utf-8")[0], name)

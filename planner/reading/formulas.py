@@ -22,8 +22,11 @@ from planner.model.formulas import (
     Or,
 )
 from planner.model.task import Signature
+from planner.reading.declarations import variable_list
+from planner.reading.limits import MAX_NESTING
+from planner.reading.numerals import number
 from planner.reading.scope import ANY, Scope
-from planner.reading.tree import CLOSE, MAX_NESTING, OPEN
+from planner.reading.tree import CLOSE, OPEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,10 +53,7 @@ def is_atom(scope: Scope, node: cython.int) -> cython.bint:
     head = scope.tree.head(node)
     if head not in FORMS and head != "and" and head != "or":
         return True
-    return (
-        head in scope.predicates
-        and OPEN not in scope.tree.words[node + 1 : scope.tree.ends.data[node]]
-    )
+    return head in scope.predicates and scope.tree.is_flat(node)
 
 
 @cython.ccall
@@ -62,9 +62,9 @@ def has_form(scope: Scope, node: cython.int) -> cython.bint:
     form = FORMS.get(scope.tree.head(node))
     if form is None or form[0] == len(scope.tree.operands(node)):
         return True
-    from planner.reading.mistakes.hints import wrong_form
+    from planner.reading.mistakes.wording import wrong_form
 
-    scope.error(node + 1, wrong_form(scope.tree, node, *form))
+    scope.error(*wrong_form(scope.tree, node, *form))
     return False
 
 
@@ -79,7 +79,7 @@ def condition(scope: Scope, node: cython.int) -> Condition:
     tree = scope.tree
     head = tree.head(node)
     if head is CLOSE:
-        return TRUE
+        return And((), tree.place(node))
     if is_atom(scope, node):
         return atom(scope, node)
     if head == "when" or head in ASSIGNMENTS:
@@ -91,11 +91,11 @@ def condition(scope: Scope, node: cython.int) -> Condition:
     operands, place = tree.operands(node), tree.place(node)
     if head in COMPARISONS:
         left, right = operands
-        if head == "=" and (_is_term(scope, left) or _is_term(scope, right)):
-            return Atom("=", (scope.term(left, ANY, node), scope.term(right, ANY, node)), place)
+        if head == "=" and _is_equality(scope, left, right):
+            return Atom("=", (scope.term(left, ANY) or "", scope.term(right, ANY) or ""), place)
         return Comparison(head, expression(scope, left, 0), expression(scope, right, 0), place)
     if head == "exists" or head == "forall":
-        outer, variables = scope.variables, scope.variable_list(operands[0])
+        outer, variables = scope.variables, variable_list(scope, operands[0])
         scope.variables = outer | {variable.name: variable for variable in variables}
         body = condition(scope, operands[1])
         scope.variables = outer
@@ -108,12 +108,17 @@ def condition(scope: Scope, node: cython.int) -> Condition:
     return (And if head == "and" else Or)(tuple(parts), place)
 
 
-def _is_term(scope: Scope, node: int) -> bool:
-    """Tells equality of objects from that of numbers. An object may have a numeral for a name."""
-    word = scope.tree.words[node]
-    if word is OPEN or scope.number(node) is not None:
+def _is_equality(scope: Scope, left: int, right: int) -> bool:
+    """Tells `=` on objects from `=` on numbers. An object may have a numeral for its name."""
+    tree = scope.tree
+    sides = tree.words[left], tree.words[right]
+    if OPEN in sides:
         return False
-    return word in scope.objects or word not in scope.functions
+    if any(side[0] == "?" for side in sides) or all(side in scope.objects for side in sides):
+        return True
+    return all(
+        tree.words[n] not in scope.functions and number(tree, n) is None for n in (left, right)
+    )
 
 
 @cython.ccall
@@ -123,10 +128,8 @@ def function_term(scope: Scope, node: cython.int) -> FunctionTerm:
     if word is OPEN:
         found = scope.application(node, "function", scope.functions)
         return FunctionTerm(found.pop(0), tuple(found), place)
-    if word == "#t" or word == "?duration":
-        raise scope.refusal(node, "durative actions and continuous change")
     if word not in scope.functions or scope.functions[word].parameters:
-        scope.expected(node, "a number or (function argument ...)")
+        scope.misuse(node, "function")
     return FunctionTerm(word, (), place)
 
 
@@ -135,7 +138,7 @@ def expression(scope: Scope, node: cython.int, depth: cython.int) -> Expression:
     tree = scope.tree
     head, place = tree.head(node), tree.place(node)
     if head not in OPERATORS:
-        value = scope.number(node)
+        value = number(scope.tree, node)
         return function_term(scope, node) if value is None else Constant(value, place)
     operands = tree.operands(node)
     count = len(operands)
@@ -227,7 +230,7 @@ def _not_an_effect(scope: Scope, node: int) -> None:
 def _bind_apart(scope: Scope, node: int) -> list[Parameter]:
     """Brings variables into scope. One that hides another gets a name that the file lacks."""
     bound = {}
-    for variable in scope.variable_list(node):
+    for variable in variable_list(scope, node):
         name = variable.name
         if name in scope.variables:
             name = scope.variables[name].name
@@ -242,11 +245,10 @@ def _bind_apart(scope: Scope, node: int) -> list[Parameter]:
 def _assignment(scope: Scope, node: int) -> Assignment:
     tree = scope.tree
     target, value = tree.operands(node)
-    if "total-cost" in (tree.head(target), tree.words[target]):
-        scope.functions.setdefault("total-cost", TOTAL_COST)
+    name = tree.head(target) or tree.words[target]
+    if name == "total-cost" and name not in scope.functions:
+        scope.warn(target, "(total-cost) is not declared in ':functions'")
+        scope.functions[name] = Signature(name, (), tree.place(target))
     return Assignment(
         tree.head(node), function_term(scope, target), expression(scope, value, 0), tree.place(node)
     )
-
-
-TOTAL_COST = Signature("total-cost")

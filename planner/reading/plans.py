@@ -1,10 +1,8 @@
-"""Reads plans."""
+"""Reads plans, and checks that each step is an action of the task on fitting objects."""
 
 from __future__ import annotations
 
-from planner.model.task import Signature
-from planner.reading.problems import scope_within
-from planner.reading.tasks import raise_mistakes
+from planner.reading.tasks import raise_mistakes, scope_within
 from planner.reading.tree import OPEN, Tree
 
 TYPE_CHECKING = False
@@ -14,13 +12,15 @@ if TYPE_CHECKING:
 
 
 def read_plan(source: Source, task: Task) -> tuple[tuple[Ground, Place], ...]:
-    tree = Tree(source)
-    scope = scope_within(tree, task.domain, task.objects)
-    actions = {a.name: Signature(a.name, a.parameters, a.place) for a in task.domain.actions}
-    steps = tuple(
-        (tuple(scope.application(node, "action", actions)), tree.place(node))
-        for node in tree.roots()
-        if tree.words[node] is OPEN
-    )
+    scope = scope_within(Tree(source), task)
+    tree = scope.tree
+    if not tree.balanced or tree.suspect or any(tree.words[n] is not OPEN for n in tree.roots()):
+        from planner.reading.plan_formats import standardise
+
+        standardise(scope)
+    steps = []
+    for number, node in enumerate(tree.roots(), 1):
+        scope.section = number
+        steps.append((tuple(scope.application(node, "action", scope.actions)), tree.place(node)))
     raise_mistakes(scope)
-    return steps
+    return tuple(steps)

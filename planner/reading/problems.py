@@ -4,71 +4,79 @@ from __future__ import annotations
 
 from planner.model.formulas import TRUE
 from planner.model.task import Metric, Signature, Task
+from planner.reading.declarations import declare_objects
 from planner.reading.facts import Facts
 from planner.reading.formulas import condition, expression
-from planner.reading.scope import Scope
-from planner.reading.sections import Places, contents, read_sections, sole_name
+from planner.reading.places import Places
+from planner.reading.sections import contents, read_sections, sole_formula, sole_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
+    from planner.model.formulas import Condition
     from planner.model.task import Domain
-    from planner.reading.tree import Tree
+    from planner.reading.scope import Scope
 
 
-def scope_within(tree: Tree, domain: Domain, objects: Mapping[str, tuple[str, ...]]) -> Scope:
-    scope = Scope(tree)
-    scope.types = domain.types
-    scope.objects = dict(objects)
-    scope.predicates = dict(domain.predicates)
-    scope.functions = dict(domain.functions)
-    scope.derived = {axiom.predicate for axiom in domain.axioms}
-    return scope
-
-
-def task_of(scope: Scope, domain: Domain, outer: Scope) -> Task:
+def task_of(scope: Scope, root: int, domain: Domain, outer: Scope) -> Task:
+    """`outer` is the scope in which the domain was read."""
     tree = scope.tree
-    name, header, sections = read_sections(scope, "problem")
-    for node in sections[":domain"]:
+    scope.types, scope.predicates, scope.derived = outer.types, outer.predicates, outer.derived
+    scope.objects, scope.functions = dict(outer.objects), dict(outer.functions)
+    scope.actions = outer.actions
+    name, header, sections = read_sections(scope, root, "problem")
+    for keyword in (":domain", ":goal", ":metric"):
+        for node in sections[keyword][1:]:
+            scope.error(node + 1, f"the problem already has its '{keyword}'")
+    for node in sections[":domain"][:1]:
         named = sole_name(scope, node)
-        if named and domain.name and named != domain.name:
+        if named != domain.name:
             scope.warn(
                 node + 2,
-                f"the problem is for the domain '{named}', but the domain is '{domain.name}'",
+                f"the problem is for the domain '{named}', but this domain is '{domain.name}'",
             )
-    for node in sections[":objects"]:
-        scope.declare_objects(tree.operands(node))
+    if not sections[":goal"] and not scope.errors:
+        scope.error(header, "the problem has no (:goal ...)")
+    if not sections[":init"]:
+        scope.warn(header, "the problem has no (:init ...), so nothing is true at the start")
+
+    declare_objects(scope, sections[":objects"])
     facts = Facts(scope, contents(scope, sections[":init"]))
     if "total-cost" in domain.functions and not domain.functions["total-cost"].parameters:
         facts.values.setdefault(("total-cost",), 0)
-    goals = contents(scope, sections[":goal"])
-    if len(goals) != 1:
-        scope.error(header, "a problem needs one goal")
-    goal = condition(scope, goals[0]) if goals else TRUE
+    if scope.misuses or outer.misuses:
+        from planner.reading.mistakes.habits import excuse_habits
+
+        excuse_habits(outer, scope, facts.values)
+    goal = _goal(scope, sections[":goal"][0]) if sections[":goal"] else TRUE
     metric = _metric(scope, sections[":metric"][0]) if sections[":metric"] else None
-    nodes = {("init", *fact): node for fact, node in (facts.atoms | facts.terms).items()}
-    return Task(
-        domain,
-        name,
-        scope.objects,
-        tuple(facts.atoms),
-        facts.values,
-        goal,
-        metric,
-        Places((tree, scope.declared), (outer.tree, outer.declared), (tree, nodes)),
-        tree.place(header),
-        (*domain.warnings, *scope.warnings),
+    places = Places(
+        outer.tree.places("object", outer.object_nodes),
+        tree.places("object", scope.object_nodes),
+        tree.places("init", facts.atoms),
+        tree.places("init", facts.terms),
     )
+    return Task(
+        domain, name, scope.objects, tuple(facts.atoms), facts.values, goal, metric, places,
+        tree.place(header), (*outer.warnings, *scope.warnings),
+    )  # fmt: skip
+
+
+def _goal(scope: Scope, node: int) -> Condition:
+    scope.section = node
+    parts = sole_formula(scope, node + 1, scope.tree.operands(node))
+    goals = [condition(scope, part) for part in parts]
+    return goals[0] if goals else TRUE
 
 
 def _metric(scope: Scope, node: int) -> Metric | None:
     tree = scope.tree
     parts = tree.operands(node)
-    if len(parts) != 2 or tree.words[parts[0]] not in ("minimize", "maximize"):
-        scope.expected(node, "(:metric minimize EXPRESSION) or (:metric maximize EXPRESSION)")
+    if len(parts) != 2:
+        scope.expected(node, "(:metric minimize EXPRESSION)")
         return None
+    direction = tree.words[parts[0]]
+    if direction not in ("minimize", "maximize"):
+        scope.expected(parts[0], "'minimize' or 'maximize'")
+    scope.section = node
     scope.functions.setdefault("total-time", Signature("total-time"))
-    return Metric(
-        expression(scope, parts[1], 0), tree.words[parts[0]] == "minimize", tree.place(node)
-    )
+    return Metric(expression(scope, parts[1], 0), direction == "minimize", tree.place(node))

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from planner.reading.tree import OPEN
+from planner.reading.scope import Scope
+from planner.reading.tree import OPEN, Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from planner.model.places import Place
-    from planner.reading.scope import Scope
-    from planner.reading.tree import Tree
+    from planner.model.places import Source
 
 SECTIONS = {
     "domain": (
@@ -22,32 +19,58 @@ SECTIONS = {
         ":derived",
         ":action",
     ),
-    "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"),
+    "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric"),
 }
+ACTION_FIELDS = (":parameters", ":precondition", ":effect")
+REQUIREMENTS = """
+    :strips :typing :negative-preconditions :disjunctive-preconditions :equality :adl
+    :existential-preconditions :universal-preconditions :quantified-preconditions
+    :conditional-effects :derived-predicates :action-costs :fluents :numeric-fluents
+    :object-fluents :durative-actions :duration-inequalities :continuous-effects :time
+    :timed-initial-literals :preferences :constraints :domain-axioms :probabilistic-effects
+    :rewards :non-deterministic :hierarchy :multi-agent :ucpop
+""".split()  # noqa: SIM905
 
 
-def read_sections(scope: Scope, kind: str) -> tuple[str, int, dict[str, list[int]]]:
-    """The name of the `domain` or `problem`, the node of its header, and its sections by keyword."""
+def open_file(source: Source, kind: str) -> tuple[Scope, int]:
+    """A scope for a `domain` or a `problem`, and the node of its `define`."""
+    scope = Scope(Tree(source))
     tree = scope.tree
-    roots = tree.roots() if tree.balanced else []
-    roots = [root for root in roots if tree.head(root) != "in-package"]
-    parts = tree.operands(roots[0]) if len(roots) == 1 and tree.head(roots[0]) == "define" else []
-    if not parts or tree.head(parts[0]) != kind:
-        raise scope.fatal(0, f"expected (define ({kind} NAME) ...)")
-    header = parts[0]
+    if tree.balanced and not tree.suspect and len(tree.roots()) == 1:
+        if tree.words[1:4] == ["define", OPEN, kind]:
+            return scope, 0
+    from planner.reading.mistakes.frames import mend_file
+
+    return mend_file(scope, kind)
+
+
+def read_sections(scope: Scope, root: int, kind: str) -> tuple[str, int, dict[str, list[int]]]:
+    """The name that is defined, the node of its header, and the sections by keyword."""
+    tree = scope.tree
+    header, *nodes = tree.operands(root)
+    name = sole_name(scope, header)
     sections: dict[str, list[int]] = {keyword: [] for keyword in SECTIONS[kind]}
-    for node in parts[1:]:
-        if tree.head(node) not in sections:
-            raise scope.refusal(node, "such sections")
-        sections[tree.head(node)].append(node)
-    return sole_name(scope, header), header, sections
+    for node in nodes:
+        keyword: str | None = tree.head(node)
+        if keyword not in sections:
+            from planner.reading.mistakes.keywords import meant_section
+
+            keyword = meant_section(scope, node, kind)
+        if keyword:
+            sections[keyword].append(node)
+    for node in contents(scope, sections[":requirements"]):
+        if tree.words[node] not in REQUIREMENTS:
+            from planner.reading.mistakes.keywords import unknown_requirement
+
+            unknown_requirement(scope, node)
+    return name, header, sections
 
 
 def sole_name(scope: Scope, node: int) -> str:
     tree = scope.tree
     names = tree.operands(node)
     if len(names) != 1 or tree.words[names[0]] is OPEN:
-        scope.expected(node, f"({tree.head(node)} NAME) with a one-word name")
+        scope.expected(node, f"({tree.head(node)} NAME), with a name of one word")
         return ""
     return tree.words[names[0]]
 
@@ -56,26 +79,18 @@ def contents(scope: Scope, sections: list[int]) -> list[int]:
     return [node for section in sections for node in scope.tree.operands(section)]
 
 
-class Places:
-    """A mapping to the places of nodes, which are made only when asked for."""
-
-    def __init__(self, *files: tuple[Tree, Mapping[tuple[str, ...], int]]) -> None:
-        self.files = files
-
-    def get(self, key: tuple[str, ...], default: Place | None = None) -> Place | None:
-        for tree, nodes in self.files:
-            if key in nodes:
-                return tree.place(nodes[key])
-        return default
-
-    def __getitem__(self, key: tuple[str, ...]) -> Place:
-        place = self.get(key)
-        if place is None:
-            raise KeyError(key)
-        return place
-
-    def __contains__(self, key: tuple[str, ...]) -> bool:
-        return self.get(key) is not None
-
-    def __iter__(self) -> Iterator[tuple[str, ...]]:
-        return (key for _, nodes in self.files for key in nodes)
+def sole_formula(scope: Scope, keyword: int, nodes: list[int]) -> list[int]:
+    """Reports unless one node follows the keyword. Returns the nodes that are worth reading."""
+    tree = scope.tree
+    word = tree.words[keyword]
+    if not nodes:
+        scope.error(keyword, f"nothing follows '{word}': write (and) if it is meant to be empty")
+    elif len(nodes) > 1:
+        if all(tree.words[node] is OPEN for node in nodes):
+            message = f"{tree.shown(nodes[1])} is a second formula after '{word}': put them all inside one (and ...)"
+            scope.error(nodes[1], message)
+        else:
+            stray = next(node for node in nodes if tree.words[node] is not OPEN)
+            scope.expected(stray, f"one formula in parentheses after '{word}'")
+            return []
+    return nodes

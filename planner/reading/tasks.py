@@ -2,45 +2,73 @@
 
 from __future__ import annotations
 
-from planner.model.errors import Diagnostic, InputError
+import gc
+
+from planner.model.errors import InputError
 from planner.reading.domains import domain_of
-from planner.reading.problems import scope_within, task_of
+from planner.reading.problems import task_of
 from planner.reading.scope import Scope
-from planner.reading.tree import Tree
+from planner.reading.sections import open_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.model.places import Source
     from planner.model.task import Domain, Task
+    from planner.reading.tree import Tree
+
+
+class _CollectorPaused:
+    """Reading makes many objects and no cycles. Looking for cycles would double its time."""
+
+    def __enter__(self) -> None:
+        self.enabled = gc.isenabled()
+        gc.disable()
+
+    def __exit__(self, *_: object) -> None:
+        if self.enabled:
+            gc.enable()
 
 
 def read_domain(source: Source) -> Domain:
-    scope = Scope(Tree(source))
-    domain = domain_of(scope)
-    raise_mistakes(scope)
-    return domain
+    """Raises `InputError` with every mistake, or `UnsupportedError`."""
+    with _CollectorPaused():
+        scope, root = open_file(source, "domain")
+        domain = domain_of(scope, root)
+        raise_mistakes(scope)
+        return domain
 
 
 def read_task(domain_source: Source, problem_source: Source) -> Task:
-    outer = Scope(Tree(domain_source))
-    domain = domain_of(outer)
-    scope = scope_within(Tree(problem_source, outer.tree.spellings), domain, domain.constants)
-    task = task_of(scope, domain, outer)
-    outer.misuses = {
-        k: m
-        for k, m in outer.misuses.items()
-        if not (m.kind == "object" and m.name in task.objects)
-    }
-    raise_mistakes(outer, scope)
-    return task
+    """Raises `InputError` with every mistake of both files, or `UnsupportedError`."""
+    with _CollectorPaused():
+        outer, root = open_file(domain_source, "domain")
+        domain = domain_of(outer, root)
+        try:
+            scope, root = open_file(problem_source, "problem")
+        except InputError as unreadable:
+            from planner.reading.mistakes.report import mistakes
+
+            raise InputError(*mistakes(outer), *unreadable.diagnostics) from None
+        task = task_of(scope, root, domain, outer)
+        raise_mistakes(outer, scope)
+        return task
+
+
+def scope_within(tree: Tree, task: Task) -> Scope:
+    """A scope for text that declares nothing. It shares the task's tables, which may be large."""
+    domain = task.domain
+    if "_scope" not in task.__dict__:
+        actions = {action.name: action for action in domain.actions}
+        tables = dict(task.objects), dict(domain.predicates), dict(domain.functions), actions
+        task.__dict__["_scope"] = tables
+    scope = Scope(tree)
+    scope.types = domain.types
+    scope.objects, scope.predicates, scope.functions, scope.actions = task.__dict__["_scope"]
+    return scope
 
 
 def raise_mistakes(*scopes: Scope) -> None:
-    errors = [error for scope in scopes for error in scope.errors]
-    errors += [
-        Diagnostic("error", f"wrong {m.kind}: '{m.name}'", scope.tree.place(m.nodes[0]))
-        for scope in scopes
-        for m in scope.misuses.values()
-    ]
-    if errors:
-        raise InputError(*errors)
+    if any(scope.repairs or scope.errors or scope.misuses for scope in scopes):
+        from planner.reading.mistakes.report import mistakes
+
+        raise InputError(*mistakes(*scopes))

@@ -6,13 +6,22 @@ each distinct word is one string.
 
 from __future__ import annotations
 
+from sys import intern
+
 import cython
 
-from planner.containers.arrays import Ints
+from planner.containers.arrays import Ints, ints
 from planner.model.errors import unsupported
 from planner.model.places import Place, Source
+from planner.reading.limits import MAX_NESTING, heed_signals
 
-MAX_NESTING = 128
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from planner.model.task import Ground
+    from planner.reading.places import Run
+
 OPEN = "("
 CLOSE = ")"
 
@@ -36,6 +45,17 @@ def _word_end(text: str, start: cython.int) -> cython.int:
     return end
 
 
+@cython.cfunc
+def _is_plain(word: str) -> cython.bint:
+    """Whether a word is beyond suspicion of being a quote, a comma, a foreign comment or such."""
+    if word[0] in ":/":
+        return word == "/" or (word[0] == ":" and word[1:].replace("-", "").isalnum())
+    for letter in word:
+        if not (letter.isalnum() or letter in "-_?.+*<=>"):
+            return False
+    return True
+
+
 def _folded(spelling: str) -> str:
     if spelling.isascii():
         return spelling.lower()
@@ -50,7 +70,8 @@ class Tree:
     """`words` and `offsets` give each token, and `ends` the token after each node.
 
     `spellings` maps each word as written to its lower-case form. The groups mean something only
-    if the tree is `balanced`.
+    if the tree is `balanced`. It is `suspect` if a word has unusual characters, or a keyword is
+    not at the depth of a section's.
     """
 
     source: Source
@@ -59,12 +80,14 @@ class Tree:
     ends: Ints
     spellings: dict[str, str]
     balanced: cython.bint
+    suspect: cython.bint
 
-    def __init__(self, source: Source, spellings: dict[str, str] | None = None) -> None:
+    def __init__(self, source: Source) -> None:
         self.source = source
         self.words = []
         self.offsets = Ints()
-        self.spellings = {} if spellings is None else spellings
+        self.spellings = {}
+        self.suspect = False
         self.scan(source.text)
         self.link()
 
@@ -81,6 +104,8 @@ class Tree:
                     end += 1
             elif not _is_space(code):
                 self.offsets.push(at)
+                if not self.offsets.size & 0xFFFF:
+                    heed_signals()
                 if code == 40:
                     words.append(OPEN)
                 elif code == 41:
@@ -91,18 +116,20 @@ class Tree:
                     word = spellings.get(spelling)
                     if word is None:
                         word = _folded(spelling)
-                        word = spellings[spelling] = spellings.setdefault(word, word)
+                        word = spellings[spelling] = intern(word)
+                        self.suspect |= not _is_plain(word)
                     words.append(word)
             at = end
 
-    @cython.ccall
+    @cython.cfunc
     def link(self) -> None:
         words, unclosed = self.words, Ints()
         self.ends = Ints(len(words), len(words))
         self.balanced = True
         node: cython.int
         for node in range(len(words)):
-            if words[node] is OPEN:
+            word: str = words[node]
+            if word is OPEN:
                 unclosed.push(node)
                 if unclosed.size > MAX_NESTING:
                     raise unsupported(
@@ -111,7 +138,9 @@ class Tree:
                     )
                 continue
             self.ends.data[node] = node + 1
-            if words[node] is CLOSE:
+            if word[0] == ":" and unclosed.size != 2:
+                self.suspect = True
+            elif word is CLOSE:
                 if unclosed.size:
                     self.ends.data[unclosed.pop()] = node + 1
                 else:
@@ -120,10 +149,8 @@ class Tree:
             self.balanced = False
 
     def replace_tokens(self, words: list[str], offsets: list[int]) -> None:
-        self.words = words
-        self.offsets = Ints()
-        for offset in offsets:
-            self.offsets.push(offset)
+        self.words = [OPEN if word == OPEN else CLOSE if word == CLOSE else word for word in words]
+        self.offsets = ints(offsets)
         self.link()
 
     @cython.cfunc
@@ -156,20 +183,41 @@ class Tree:
         return self.words[node + 1] if self.ends.data[node] > node + 1 else ""
 
     @cython.ccall
-    def place(self, node: cython.int) -> Place:
+    def is_flat(self, node: cython.int) -> cython.bint:
+        """Whether there is no group inside the node."""
+        inner: cython.int
+        for inner in range(node + 1, self.ends.data[node]):
+            if self.words[inner] is OPEN:
+                return False
+        return True
+
+    @cython.cfunc
+    def length(self, node: cython.int) -> cython.int:
         start: cython.int = self.offsets.data[node]
         last: cython.int = self.ends.data[node] - 1
-        end: cython.int = self.offsets.data[last] + 1
         if last == node and self.words[node] is not CLOSE:
-            end = _word_end(self.source.text, start)
-        return Place(self.source, start, end - start)
+            return _word_end(self.source.text, start) - start
+        return self.offsets.data[last] + 1 - start
+
+    @cython.ccall
+    def place(self, node: cython.int) -> Place:
+        return Place(self.source, self.offsets.data[node], self.length(node))
+
+    def places(self, kind: str, nodes: Mapping[str, int] | Mapping[Ground, int]) -> Run:
+        """The places of many nodes, in a form that does not keep the tree alive."""
+        spans = Ints()
+        node: cython.int
+        for node in nodes.values():
+            spans.push(self.offsets.data[node])
+            spans.push(self.length(node))
+        return kind, tuple(nodes), self.source, spans
 
     def shown(self, node: cython.int) -> str:
         """The node for a message: a word in quotes, or the start of a group."""
         if self.words[node] is not OPEN:
             word = self.words[node]
-            return repr(word if len(word) <= 60 else word[:60] + "...")
+            return f"'{word}'" if len(word) <= 60 else f"'{word[:60]}...'"
         end: cython.int = self.ends.data[node]
         text = " ".join(self.words[node : min(end, node + 10)])
         text = text.replace("( ", "(").replace(" )", ")")
-        return text if end <= node + 10 and len(text) <= 80 else f"{text[:80]} ...)"
+        return text if end <= node + 10 and len(text) <= 80 else f"{text[:80].rstrip('(')} ...)"

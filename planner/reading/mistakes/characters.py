@@ -1,0 +1,95 @@
+"""Characters that belong to prose or to other languages.
+
+Each is named, and then replaced by what was meant in text of the same length, so that reading can
+go on and every offset stays true.
+"""
+
+from __future__ import annotations
+
+import re
+
+from planner.model.errors import Diagnostic, InputError
+from planner.model.places import Place, Source
+from planner.reading.sections import ACTION_FIELDS, SECTIONS
+from planner.reading.tree import Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from planner.reading.scope import Scope
+
+
+def blank(text: str) -> str:
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+_START = r"(?<![^\s()])"  # Of a word.
+_KEYWORD = "|".join(word[1:] for word in (*SECTIONS["domain"], *SECTIONS["problem"], *ACTION_FIELDS))
+# A pattern, the message for a match, and the text to read in its place.
+_RULES: list[tuple[str, str, Callable[[str], str]]] = [
+    (rf"{_START}(?:/\*(?s:.*?)(?:\*/|\Z)|(?://|%|#(?!t\b)|--\s).*)", "a comment in PDDL starts with ';'", blank),
+    (r"[\u2010-\u2015\u2212]", "'{}' is a typographic dash: write a plain '-'", lambda _: "-"),
+    (r"[\u2018-\u201f\u00ab\u00bb]", "{} is a typographic quote: names in PDDL take no quotes", blank),
+    (rf"""{_START}["'`][^\s()]*""", "names in PDDL take no quotes, but found {}", lambda text: re.sub("[\"'`]", " ", text)),
+    (r"[\uff08\uff09\uff1a\uff1f]", "'{}' is a full-width character: write the plain one", lambda text: chr(ord(text) - 0xFEE0)),
+    (r"\uff1b.*", "this is a full-width semicolon: a comment starts with a plain ';'", blank),
+    (r",", "PDDL separates with spaces, not commas", blank),
+    (rf"{_START}[\[{{][^\[\]{{}}\n]*+[\]}}]", "PDDL groups with '(' and ')' only", lambda text: f"({text[1:-1]})"),
+    (rf"{_START}(?:\.\.\.|\u2026)(?![^\s()])", "'{}' stands for text that is missing: write it out", blank),
+    (rf"{_START}:?(?:{_KEYWORD}):(?![^\s(])", "a keyword has one colon, in front, unlike '{}'", lambda text: f":{text.strip(':')}".ljust(len(text))),
+    (rf"{_START}:[ \t]+(?:{_KEYWORD})\b", "a keyword has no space after its colon", lambda text: f":{text[1:].strip()}".rjust(len(text))),
+    (r"(?<=\w):(?=[ \t]+\w)|(?<= ):(?=[ \t]+\w)", "a type follows ' - ', not a colon", lambda _: "-"),
+    (r"\ufffd+", "this is not UTF-8 text: save the file as UTF-8", lambda text: "_" * len(text)),
+    (r"[\x00-\x08\x0e-\x19\x1b-\x1f\x7f\u00ad\u202a-\u202e\u2060-\u2069]+", "there is an invisible control character here", blank),
+]
+_ANY_RULE = re.compile("|".join([";.*", *(f"({rule[0]})" for rule in _RULES)]), re.IGNORECASE)
+_OTHER_FORMATS = {
+    "%PDF": "a PDF file",
+    "PK\x03\x04": "a Word document or an archive",
+    "{\\rtf": "rich text",
+    "<!doctype": "a web page",
+    "<html": "a web page",
+    "version https://git-lfs": "a Git LFS pointer",
+}
+
+
+def mend_characters(scope: Scope, text: str) -> str:
+    """Reports the first match of each rule, and how many more there are."""
+    source = scope.tree.source
+    _check_is_text(source)
+    found: dict[int, list[re.Match[str]]] = {}
+
+    def mend(match: re.Match[str]) -> str:
+        if match.lastindex is None:
+            return match[0]
+        found.setdefault(match.lastindex - 1, []).append(match)
+        return _RULES[match.lastindex - 1][2](match[0])
+
+    text = _ANY_RULE.sub(mend, text)
+    for rule, (first, *others) in found.items():
+        written = first[0].partition("\n")[0]
+        message = _RULES[rule][1].format(written[:60])
+        if others:
+            message += f" (and {len(others)} more like it)"
+        scope.repairs.append(
+            Diagnostic("error", message, Place(source, first.start(), len(written)))
+        )
+    return text
+
+
+def mend_tokens(scope: Scope, text: str) -> None:
+    """Gives the scope's tree the tokens of this text, once it is mended."""
+    mended = Tree(Source(scope.tree.source.file, mend_characters(scope, text)))
+    scope.tree.replace_tokens(mended.words, mended.offsets.tolist())
+
+
+def _check_is_text(source: Source) -> None:
+    start = source.text[:200].lstrip()
+    kinds = [
+        kind for mark, kind in _OTHER_FORMATS.items() if start.lower().startswith(mark.lower())
+    ]
+    if kinds or start.count("\0") > 2:
+        kind = kinds[0] if kinds else "binary, or in an encoding that has no byte order mark"
+        message = f"this file is {kind}: save the PDDL as plain UTF-8 text"
+        raise InputError(Diagnostic("error", message, Place(source, 0)))

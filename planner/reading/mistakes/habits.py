@@ -1,0 +1,49 @@
+"""Departures from the standard that published tasks rely on, and that have only one meaning."""
+
+from __future__ import annotations
+
+from planner.reading.mistakes.wording import closest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    from planner.model.task import Ground
+    from planner.reading.scope import Misuse, Scope
+
+
+def excuse_habits(domain: Scope, problem: Scope, valued: Iterable[Ground]) -> None:
+    """Turns these misuses into warnings. The problem has been read as far as its `:init`."""
+    _excuse(domain, lambda misuse: _borrowed_object(domain, problem, misuse))
+    # A stray value is no slip for another function's if all the others have values.
+    if set(domain.functions) <= {term[0] for term in valued}:
+        _excuse(problem, lambda misuse: _stray_value(problem, misuse))
+
+
+def _excuse(scope: Scope, excuse: Callable[[Misuse], str | None]) -> None:
+    kept, said = [], set()
+    for misuse in scope.misuses:
+        warning = excuse(misuse)
+        if warning is None:
+            kept.append(misuse)
+        elif warning not in said:
+            said.add(warning)
+            scope.warn(misuse[0], warning)
+    scope.misuses = kept
+
+
+def _borrowed_object(domain: Scope, problem: Scope, misuse: Misuse) -> str | None:
+    node, kind, variables, _ = misuse
+    name = domain.tree.words[node]
+    if kind != "term" or name not in problem.objects or f"?{name}" in variables:
+        return None
+    return f"'{name}' is an object of the problem: a domain should declare it in ':constants'"
+
+
+def _stray_value(problem: Scope, misuse: Misuse) -> str | None:
+    name = problem.tree.head(misuse[0])
+    if misuse[1] != "function" or not name[:1].isalpha() or not problem.tree.is_flat(misuse[0]):
+        return None
+    if name in problem.predicates or closest(name, problem.functions):
+        return None
+    return f"the domain declares no function '{name}', so its value is ignored"

@@ -1,0 +1,330 @@
+"""Words for a use that fits no declaration.
+
+The declaration is blamed in place of the use when the evidence is against it: nothing uses it as it
+stands, and several uses agree with each other.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cached_property
+
+from planner.model.errors import Diagnostic
+from planner.model.formulas import Parameter
+from planner.reading.declarations import NUMBER_TYPES
+from planner.reading.formulas import ASSIGNMENTS, COMPARISONS, FORMS, OPERATORS
+from planner.reading.mistakes.keywords import UNSUPPORTED_HEADS
+from planner.reading.mistakes.wording import closest, counted, declaration, did_you_mean
+from planner.reading.numerals import number
+from planner.reading.tree import CLOSE, OPEN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from planner.model.places import Place
+    from planner.model.task import Action, Signature
+    from planner.reading.scope import Misuse, Scope, Signatures
+
+_KEYWORDS = ("and", "or", *(word for word in FORMS if word.replace("-", "").isalpha()))
+_FOREIGN = {
+    word: advice
+    for words, advice in {
+        "!= <> /= neq not= distinct different not-equal": "(not (= A B))",
+        "== eq equal equals": "(= A B)",
+        "=> -> implies": "(imply A B)",
+        "=<": "(<= A B)",
+        "if": "(when CONDITION EFFECT) or (imply A B)",
+        "iff <=> <->": "(and (imply A B) (imply B A))",
+        "xor": "(or (and A (not B)) (and B (not A)))",
+        "& &&": "(and ...)",
+        "| ||": "(or ...)",
+        "! ~ del delete": "(not ...)",
+        "set :=": "(assign (FUNCTION ...) VALUE)",
+        "+= inc increment": "(increase (FUNCTION ...) VALUE)",
+        "-= dec decrement": "(decrease (FUNCTION ...) VALUE)",
+        "true": "(and)",
+        "false": "(or)",
+    }.items()
+    for word in words.split()
+}
+
+
+def signatures(scope: Scope, kind: str) -> Signatures:
+    tables: dict[str, Signatures] = {
+        "predicate": scope.predicates,
+        "function": scope.functions,
+        "action": scope.actions,
+    }
+    return tables[kind]
+
+
+class Usage:
+    """How often the files use each name."""
+
+    def __init__(self, scopes: Iterable[Scope]) -> None:
+        self.scopes = tuple(scopes)
+
+    @cached_property
+    def counts(self) -> Counter[tuple[str, str]]:
+        """By kind, which is told from the token before. A declaration counts as a use."""
+        kinds = {
+            OPEN: "head",
+            "-": "type",
+            ":action": "action",
+            "domain": "name",
+            ":domain": "name",
+        }
+        return Counter(
+            (kinds.get(before, "term"), word)
+            for scope in self.scopes
+            for before, word in zip(scope.tree.words, scope.tree.words[1:], strict=False)
+        )
+
+    def declared_at(self, kind: str, name: str) -> Place | None:
+        for scope in self.scopes:
+            nodes = scope.type_nodes if kind == "type" else scope.object_nodes
+            if name in nodes:
+                return scope.tree.place(nodes[name])
+        return None
+
+
+class Judge:
+    """One misuse, and `alike`, the number of others of its kind on the same name."""
+
+    def __init__(self, scope: Scope, misuse: Misuse, alike: int, usage: Usage) -> None:
+        self.scope, self.tree, self.alike, self.usage = scope, scope.tree, alike, usage
+        self.node, self.kind, self.variables, self.section = misuse
+
+    def diagnostic(self) -> Diagnostic:
+        if self.kind == "type":
+            return self.unknown_type()
+        if self.kind == "term":
+            return self.unknown_term()
+        if self.tree.words[self.node] is not OPEN:
+            return self.bare_word()
+        declared = signatures(self.scope, self.kind).get(self.tree.head(self.node))
+        return self.wrong_arguments(declared) if declared else self.unknown_head()
+
+    def at(self, node: int, message: str) -> Diagnostic:
+        step = f"step {self.section}: " if self.kind == "action" else ""
+        more = f" (and {self.alike} more like it)" if self.alike else ""
+        return Diagnostic("error", step + message + more, self.tree.place(node))
+
+    def misdeclared(self, place: Place | None, declared: str, used: str) -> Diagnostic:
+        use = self.tree.place(self.node)
+        where = (
+            f"line {use.line}" if place and place.source is use.source else f"{use.file}:{use.line}"
+        )
+        message = f"'{declared}' is declared here but never used, while {where} uses '{used}', which is not declared; did you mean '{used}'?"
+        return Diagnostic("error", message, place)
+
+    def unknown_type(self) -> Diagnostic:
+        name = self.tree.words[self.node].removeprefix("-")
+        meant, counts = closest(name, self.scope.types), self.usage.counts
+        place = self.usage.declared_at("type", meant) if meant else None
+        if meant and place and not counts["type", meant] and _outvoted(meant, name, self.alike + 1):
+            return self.misdeclared(place, meant, name)
+        advice = did_you_mean(name, self.scope.types) or ": declare it in the domain's ':types'"
+        if name in NUMBER_TYPES:
+            advice = ": a number is the value of a function, and cannot be an object"
+        return self.at(self.node, f"unknown type '{name}'{advice}")
+
+    def unknown_term(self) -> Diagnostic:
+        scope, name = self.scope, self.tree.words[self.node]
+        if name[0] == "?":
+            return self.unknown_variable(name)
+        if f"?{name}" in self.variables:
+            return self.at(self.node, f"'{name}' lacks its question mark; did you mean '?{name}'?")
+        meant = closest(name, scope.objects)
+        place = self.usage.declared_at("object", meant) if meant else None
+        if meant and place and self.usage.counts["term", meant] == 1:
+            if _outvoted(meant, name, self.usage.counts["term", name]):
+                return self.misdeclared(place, meant, name)
+        advice = did_you_mean(name, [*scope.objects, *self.variables])
+        if name in scope.types:
+            advice = ": it is a type"
+        elif not advice and number(self.tree, self.node) is not None:
+            advice = ": an argument is an object, and a number can only be the value of a function"
+        elif not advice and self.tree.head(0) == "define":
+            in_domain = self.tree.words[3] == "domain"
+            advice = f": declare it in '{':constants' if in_domain else ':objects'}'"
+        return self.at(self.node, f"unknown object '{name}'{advice}")
+
+    def unknown_variable(self, name: str) -> Diagnostic:
+        tree = self.tree
+        section = tree.words[self.section : tree.ends[self.section]]
+        unused = [v for v in self.variables if section.count(v) == 1]
+        meant = closest(name, unused)
+        if meant and _outvoted(meant, name, tree.words.count(name) - tree.words.count(meant) + 1):
+            return self.misdeclared(self.variables[meant].place, meant, name)
+        meant = meant or closest(name, self.variables) or (unused[0] if len(unused) == 1 else None)
+        if name[1:] in self.scope.objects and not meant:
+            meant = name[1:]
+        if tree.head(self.section) == ":action":
+            message = f"'{name}' is not a parameter of the action '{section[2]}'"
+        else:
+            message = f"the variable '{name}' is not bound here"
+        joined = [
+            v
+            for v in self.variables
+            if v.startswith(f"{name}-") and v[len(name) + 1 :] in self.scope.types
+        ]
+        if joined:
+            message = (
+                f"'{joined[0]}' is read as one name: write '{name} - {joined[0][len(name) + 1 :]}'"
+            )
+            return Diagnostic("error", message, self.variables[joined[0]].place)
+        return self.at(self.node, message + (f"; did you mean '{meant}'?" if meant else ""))
+
+    def bare_word(self) -> Diagnostic:
+        name = self.tree.words[self.node]
+        declared = signatures(self.scope, self.kind).get(name)
+        if self.kind == "function" and name in UNSUPPORTED_HEADS and not declared:
+            raise self.scope.refusal(self.node, UNSUPPORTED_HEADS[name])
+        if declared or name in _KEYWORDS:
+            form = declaration(declared) if declared else f"({name} ...)"
+            return self.at(self.node, f"'{name}' goes inside the parentheses, as in {form}")
+        wanted = "a number or (function ...)" if self.kind == "function" else "(predicate ...)"
+        advice = (
+            f": write {_FOREIGN[name]}" if name in _FOREIGN and self.kind == "predicate" else ""
+        )
+        return self.at(
+            self.node, f"expected {wanted}, but found {self.tree.shown(self.node)}{advice}"
+        )
+
+    def unknown_head(self) -> Diagnostic:
+        scope, tree, node, kind = self.scope, self.tree, self.node, self.kind
+        name, operands = tree.head(node), tree.operands(node)
+        self.refuse_features()
+        infix = [
+            n
+            for n in operands[:1]
+            if tree.words[n] in (*COMPARISONS, *OPERATORS, *_FOREIGN, "and", "or")
+        ]
+        if infix and kind != "action":
+            return self.at(
+                infix[0], f"an operator comes first in PDDL: write ({tree.words[infix[0]]} A B)"
+            )
+        if name is OPEN:
+            advice = (
+                "an 'and' is missing after this '('"
+                if operands
+                else "these parentheses are doubled"
+            )
+            return self.at(node, advice)
+        if name is CLOSE or name[0] == "?":
+            return self.at(node, f"expected ({kind} ...), but found {tree.shown(node)}")
+        known = signatures(scope, kind)
+        meant = closest(name, known)
+        if meant and kind != "action" and self.usage.counts["head", meant] == 1:
+            if _outvoted(meant, name, self.usage.counts["head", name]):
+                return self.misdeclared(known[meant].place, meant, name)
+        return self.at(node + 1, self.unknown_name(name))
+
+    def unknown_name(self, name: str) -> str:
+        scope, kind = self.scope, self.kind
+        message, known = f"unknown {kind} '{name}'", signatures(scope, kind)
+        if kind == "action":
+            return message + did_you_mean(name, known)
+        if name in scope.functions:
+            return f"'{name}' is a function, not a predicate: give it a value, or compare it"
+        if name in scope.predicates:
+            return f"'{name}' is a predicate, not a function: it is true or false, and has no value"
+        if name in OPERATORS or name in FORMS or name in _KEYWORDS:
+            return f"expected ({kind} ...), but found {self.tree.shown(self.node)}"
+        if self.tree.is_flat(self.node):
+            advice = did_you_mean(name, known)
+        else:
+            advice = did_you_mean(name, (*_KEYWORDS, *ASSIGNMENTS))
+        if name in _FOREIGN and not advice.endswith(tuple(f"'{other}'?" for other in known)):
+            return f"PDDL has no '{name}': write {_FOREIGN[name]}"
+        if name in scope.types and kind == "predicate":
+            return f"{message}: it is a type, which is given with '- {name}' in a declaration"
+        if name in scope.actions and not advice:
+            return f"{message}: it is an action"
+        return message + (advice or f": declare it in the domain's ':{kind}s'")
+
+    def refuse_features(self) -> None:
+        tree, node = self.tree, self.node
+        name, operands = tree.head(node), tree.operands(node)
+        if name in UNSUPPORTED_HEADS and (not tree.is_flat(node) or name == "is-violated"):
+            raise self.scope.refusal(node + 1, UNSUPPORTED_HEADS[name])
+        if name in ("at", "over") and len(operands) == 2 and tree.words[operands[1]] is OPEN:
+            if number(tree, operands[0]) is not None:
+                raise self.scope.refusal(node, "timed initial literals")
+            if tree.words[operands[0]] in ("start", "end", "all"):
+                raise self.scope.refusal(node, "temporal conditions and effects")
+
+    def wrong_arguments(self, declared: Signature | Action) -> Diagnostic:
+        tree, node, name = self.tree, self.node, declared.name
+        self.refuse_features()
+        operands = tree.operands(node)
+        for operand in operands:
+            if tree.words[operand] is OPEN:
+                return self.at(
+                    operand,
+                    f"an argument of '{name}' is an object or a variable, but found {tree.shown(operand)}",
+                )
+            if tree.words[operand] == "-":
+                return self.at(
+                    operand,
+                    f"the arguments of '{name}' take no types here: types belong in declarations",
+                )
+        if len(operands) == len(declared.parameters):
+            return self.wrong_type(declared, operands)
+        takes = counted(len(declared.parameters), "argument")
+        if (
+            self.alike
+            and self.kind != "action"
+            and self.usage.counts["head", name] == self.alike + 2
+        ):
+            message = f"'{name}' is declared with {takes}, but every use has {len(operands)}, as in {tree.shown(node)}"
+            return Diagnostic("error", message, declared.place)
+        return self.at(
+            node + 1,
+            f"'{name}' takes {takes}, but has {len(operands)} here: it is declared as {declaration(declared)}",
+        )
+
+    def fits(self, node: int, parameter: Parameter) -> bool:
+        word, scope = self.tree.words[node], self.scope
+        if word in self.variables:
+            return scope.fits(self.variables[word].types, parameter.types, True)
+        return word not in scope.objects or scope.fits(scope.objects[word], parameter.types, False)
+
+    def wrong_type(self, declared: Signature | Action, operands: list[int]) -> Diagnostic:
+        words, parameters = self.tree.words, declared.parameters
+        wrong = [i for i, node in enumerate(operands) if not self.fits(node, parameters[i])]
+        if not wrong:  # The head of a rule.
+            return self.at(self.node, f"this does not fit {declaration(declared)}")
+        node, wanted = operands[wrong[0]], parameters[wrong[0]].types
+        word = words[node]
+        given = self.variables[word].types if word in self.variables else self.scope.objects[word]
+        if stray := self.misspelt_parent(given, wanted):
+            return stray
+        has = "has no type" if given == ("object",) else f"is of type '{' and '.join(given)}'"
+        message = f"'{word}' {has}, but argument {wrong[0] + 1} of '{declared.name}' must be of type '{' or '.join(wanted)}'"
+        for other in wrong[1:]:
+            if self.fits(node, parameters[other]) and self.fits(
+                operands[other], parameters[wrong[0]]
+            ):
+                return self.at(
+                    node,
+                    f"{message}; are '{word}' and '{words[operands[other]]}' the wrong way round?",
+                )
+        return self.at(node, message)
+
+    def misspelt_parent(self, given: tuple[str, ...], wanted: tuple[str, ...]) -> Diagnostic | None:
+        """A slip in `:types` declares a new type in passing, and shows only as a misfit."""
+        counts = self.usage.counts
+        for name in sorted({above for kind in given for above in self.scope.types.get(kind, ())}):
+            meant = closest(name, wanted)
+            if meant and name not in given and counts["type", name] + counts["term", name] == 1:
+                message = f"the type '{name}' appears only here; did you mean '{meant}'?"
+                return Diagnostic("error", message, self.usage.declared_at("type", name))
+        return None
+
+
+def _outvoted(declared: str, used: str, uses: int) -> bool:
+    """Names that differ only in their digits are siblings, not spellings of one name."""
+    return uses > 1 and declared.rstrip("0123456789") != used.rstrip("0123456789")

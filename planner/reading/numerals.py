@@ -1,0 +1,35 @@
+"""Exact numbers from their numerals."""
+
+from __future__ import annotations
+
+from planner.model.errors import unsupported
+from planner.reading.limits import MAX_DIGITS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.model.formulas import Number
+    from planner.reading.tree import Tree
+
+
+def number(tree: Tree, node: int) -> Number | None:
+    """The value of a word such as `3`, `-0.25` or `1e-3`. Any other node gives None."""
+    word = tree.words[node]
+    mantissa, marked, exponent = word.partition("e")
+    whole, _, decimals = _unsigned(mantissa).partition(".")
+    if not (word.isascii() and (whole + decimals).isdigit()):
+        return None
+    if marked and not _unsigned(exponent).isdigit():
+        return None
+    if len(word) > MAX_DIGITS or abs(int(exponent or 0)) > MAX_DIGITS:
+        message = f"this number has more digits than the limit of {MAX_DIGITS}"
+        raise unsupported(message, tree.place(node))
+    if not marked and not decimals.strip("0"):
+        return -int(whole or 0) if word[0] == "-" else int(whole or 0)
+    from fractions import Fraction
+
+    value = Fraction(word)
+    return value.numerator if value.denominator == 1 else value
+
+
+def _unsigned(text: str) -> str:
+    return text[1:] if text[:1] in ("+", "-") else text
