@@ -80,7 +80,8 @@ def declare_types(scope: Scope, sections: list[int]) -> None:
             if name == "object" and above != ANY:
                 scope.warn(
                     node,
-                    f"'object' is the type of everything, so everything is now of type '{above[0]}'",
+                    "'object' is the type of everything, "
+                    f"so everything is now of type '{above[0]}'",
                 )
             parents[name].update(set(above) - {"", "object", name})
     types = {name: _ancestors(scope, parents, name) for name in parents}
@@ -119,7 +120,8 @@ def declare_objects(scope: Scope, sections: list[int]) -> None:
                 if not scope.fits(types, before, False):
                     scope.warn(
                         node,
-                        f"'{name}' is declared with two types, '{before[0]}' and '{types[0]}', and has both",
+                        f"'{name}' is declared with two types, '{before[0]}' and '{types[0]}', "
+                        "and has both",
                     )
                 objects[name] = before + types
 
@@ -199,8 +201,6 @@ def declare_functions(scope: Scope, nodes: list[int]) -> None:
     rest = iter(nodes)
     for node in rest:
         if tree.words[node][0] != "-":
-            if tree.head(node) in scope.predicates:
-                scope.error(node + 1, f"'{tree.head(node)}' is both a predicate and a function")
             _declare(scope, node, "function", scope.functions)
             continue
         result = next(rest, node) if tree.words[node] == "-" else node

@@ -66,7 +66,8 @@ def _axiom(scope: Scope, node: int) -> Axiom | None:
     elif len(head.parameters) != len(declared.parameters):
         scope.error(
             parts[0] + 1,
-            f"this rule gives '{head.name}' {len(head.parameters)} variables, but it is declared with {len(declared.parameters)}",
+            f"this rule gives '{head.name}' {len(head.parameters)} variables, "
+            f"but it is declared with {len(declared.parameters)}",
         )
     bodies = [condition(scope, body) for body in sole_formula(scope, node + 1, parts[1:])]
     return Axiom(head.name, head.parameters, bodies[0] if bodies else TRUE, 0, head.place)

@@ -21,7 +21,6 @@ from planner.model.formulas import (
     Not,
     Or,
 )
-from planner.model.task import Signature
 from planner.reading.declarations import variable_list
 from planner.reading.limits import MAX_NESTING
 from planner.reading.numerals import number
@@ -247,8 +246,9 @@ def _assignment(scope: Scope, node: int) -> Assignment:
     target, value = tree.operands(node)
     name = tree.head(target) or tree.words[target]
     if name == "total-cost" and name not in scope.functions:
-        scope.warn(target, "(total-cost) is not declared in ':functions'")
-        scope.functions[name] = Signature(name, (), tree.place(target))
+        from planner.reading.mistakes.habits import declare_total_cost
+
+        declare_total_cost(scope, target)
     return Assignment(
         tree.head(node), function_term(scope, target), expression(scope, value, 0), tree.place(node)
     )

@@ -26,7 +26,8 @@ _DECORATION = re.compile(
     rf"""
       ;.*
     | ^{_GAP}*+(?:```\w*|(?:sequential|found\ )?plan:){_GAP}*$
-    | ^{_GAP}*+(?:step{_GAP}*+)?(?:(?P<time>{_NUMBER}){_GAP}*+: | \d++[.)](?!\d) | \d++(?={_GAP}++\())
+    | ^{_GAP}*+(?:step{_GAP}*+)?(?:(?P<time>{_NUMBER}){_GAP}*+:
+        | \d++[.)](?!\d) | \d++(?={_GAP}++\())
     | ^{_GAP}*+[-*•](?=\s)
     | \[(?:d:)?{_NUMBER}(?:;\ ?c:{_NUMBER})?\] | \({_NUMBER}\)(?={_GAP}*+$) | ,
     """,

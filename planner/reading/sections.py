@@ -87,7 +87,10 @@ def sole_formula(scope: Scope, keyword: int, nodes: list[int]) -> list[int]:
         scope.error(keyword, f"nothing follows '{word}': write (and) if it is meant to be empty")
     elif len(nodes) > 1:
         if all(tree.words[node] is OPEN for node in nodes):
-            message = f"{tree.shown(nodes[1])} is a second formula after '{word}': put them all inside one (and ...)"
+            message = (
+                f"{tree.shown(nodes[1])} is a second formula after '{word}': "
+                "put them all inside one (and ...)"
+            )
             scope.error(nodes[1], message)
         else:
             stray = next(node for node in nodes if tree.words[node] is not OPEN)

@@ -25,23 +25,65 @@ def blank(text: str) -> str:
 
 
 _START = r"(?<![^\s()])"  # Of a word.
-_KEYWORD = "|".join(word[1:] for word in (*SECTIONS["domain"], *SECTIONS["problem"], *ACTION_FIELDS))
+_KEYWORD = "|".join(
+    word[1:] for word in (*SECTIONS["domain"], *SECTIONS["problem"], *ACTION_FIELDS)
+)
 # A pattern, the message for a match, and the text to read in its place.
 _RULES: list[tuple[str, str, Callable[[str], str]]] = [
-    (rf"{_START}(?:/\*(?s:.*?)(?:\*/|\Z)|(?://|%|#(?!t\b)|--\s).*)", "a comment in PDDL starts with ';'", blank),
+    (
+        rf"{_START}(?:/\*(?s:.*?)(?:\*/|\Z)|(?://|%|#(?!t\b)|--\s).*)",
+        "a comment in PDDL starts with ';'",
+        blank,
+    ),
     (r"[\u2010-\u2015\u2212]", "'{}' is a typographic dash: write a plain '-'", lambda _: "-"),
-    (r"[\u2018-\u201f\u00ab\u00bb]", "{} is a typographic quote: names in PDDL take no quotes", blank),
-    (rf"""{_START}["'`][^\s()]*""", "names in PDDL take no quotes, but found {}", lambda text: re.sub("[\"'`]", " ", text)),
-    (r"[\uff08\uff09\uff1a\uff1f]", "'{}' is a full-width character: write the plain one", lambda text: chr(ord(text) - 0xFEE0)),
+    (
+        r"[\u2018-\u201f\u00ab\u00bb]",
+        "{} is a typographic quote: names in PDDL take no quotes",
+        blank,
+    ),
+    (
+        rf"""{_START}["'`][^\s()]*""",
+        "names in PDDL take no quotes, but found {}",
+        lambda text: re.sub("[\"'`]", " ", text),
+    ),
+    (
+        r"[\uff08\uff09\uff1a\uff1f]",
+        "'{}' is a full-width character: write the plain one",
+        lambda text: chr(ord(text) - 0xFEE0),
+    ),
     (r"\uff1b.*", "this is a full-width semicolon: a comment starts with a plain ';'", blank),
     (r",", "PDDL separates with spaces, not commas", blank),
-    (rf"{_START}[\[{{][^\[\]{{}}\n]*+[\]}}]", "PDDL groups with '(' and ')' only", lambda text: f"({text[1:-1]})"),
-    (rf"{_START}(?:\.\.\.|\u2026)(?![^\s()])", "'{}' stands for text that is missing: write it out", blank),
-    (rf"{_START}:?(?:{_KEYWORD}):(?![^\s(])", "a keyword has one colon, in front, unlike '{}'", lambda text: f":{text.strip(':')}".ljust(len(text))),
-    (rf"{_START}:[ \t]+(?:{_KEYWORD})\b", "a keyword has no space after its colon", lambda text: f":{text[1:].strip()}".rjust(len(text))),
-    (r"(?<=\w):(?=[ \t]+\w)|(?<= ):(?=[ \t]+\w)", "a type follows ' - ', not a colon", lambda _: "-"),
+    (
+        rf"{_START}[\[{{][^\[\]{{}}\n]*+[\]}}]",
+        "PDDL groups with '(' and ')' only",
+        lambda text: f"({text[1:-1]})",
+    ),
+    (
+        rf"{_START}(?:\.\.\.|\u2026)(?![^\s()])",
+        "'{}' stands for text that is missing: write it out",
+        blank,
+    ),
+    (
+        rf"{_START}:?(?:{_KEYWORD}):(?![^\s(])",
+        "a keyword has one colon, in front, unlike '{}'",
+        lambda text: f":{text.strip(':')}".ljust(len(text)),
+    ),
+    (
+        rf"{_START}:[ \t]+(?:{_KEYWORD})\b",
+        "a keyword has no space after its colon",
+        lambda text: f":{text[1:].strip()}".rjust(len(text)),
+    ),
+    (
+        r"(?<=\w):(?=[ \t]+\w)|(?<= ):(?=[ \t]+\w)",
+        "a type follows ' - ', not a colon",
+        lambda _: "-",
+    ),
     (r"\ufffd+", "this is not UTF-8 text: save the file as UTF-8", lambda text: "_" * len(text)),
-    (r"[\x00-\x08\x0e-\x19\x1b-\x1f\x7f\u00ad\u202a-\u202e\u2060-\u2069]+", "there is an invisible control character here", blank),
+    (
+        r"[\x00-\x08\x0e-\x19\x1b-\x1f\x7f\u00ad\u202a-\u202e\u2060-\u2069]+",
+        "there is an invisible control character here",
+        blank,
+    ),
 ]
 _ANY_RULE = re.compile("|".join([";.*", *(f"({rule[0]})" for rule in _RULES)]), re.IGNORECASE)
 _OTHER_FORMATS = {

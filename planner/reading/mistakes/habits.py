@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from planner.model.task import Signature
 from planner.reading.mistakes.wording import closest
 
 TYPE_CHECKING = False
@@ -15,9 +16,15 @@ if TYPE_CHECKING:
 def excuse_habits(domain: Scope, problem: Scope, valued: Iterable[Ground]) -> None:
     """Turns these misuses into warnings. The problem has been read as far as its `:init`."""
     _excuse(domain, lambda misuse: _borrowed_object(domain, problem, misuse))
-    # A stray value is no slip for another function's if all the others have values.
-    if set(domain.functions) <= {term[0] for term in valued}:
-        _excuse(problem, lambda misuse: _stray_value(problem, misuse))
+    unvalued = set(domain.functions) - {term[0] for term in valued}
+    arities = {len(domain.functions[name].parameters) for name in unvalued}
+    _excuse(problem, lambda misuse: _stray_value(problem, misuse, arities))
+
+
+def declare_total_cost(scope: Scope, node: int) -> None:
+    if not closest("total-cost", scope.functions):
+        scope.warn(node, "(total-cost) is not declared in ':functions'")
+        scope.functions["total-cost"] = Signature("total-cost", (), scope.tree.place(node))
 
 
 def _excuse(scope: Scope, excuse: Callable[[Misuse], str | None]) -> None:
@@ -40,9 +47,12 @@ def _borrowed_object(domain: Scope, problem: Scope, misuse: Misuse) -> str | Non
     return f"'{name}' is an object of the problem: a domain should declare it in ':constants'"
 
 
-def _stray_value(problem: Scope, misuse: Misuse) -> str | None:
+def _stray_value(problem: Scope, misuse: Misuse, arities: set[int]) -> str | None:
+    """`arities` are those of the functions with no values, for which this one may be meant."""
     name = problem.tree.head(misuse[0])
     if misuse[1] != "function" or not name[:1].isalpha() or not problem.tree.is_flat(misuse[0]):
+        return None
+    if len(problem.tree.operands(misuse[0])) in arities:
         return None
     if name in problem.predicates or closest(name, problem.functions):
         return None

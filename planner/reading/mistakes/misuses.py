@@ -14,7 +14,13 @@ from planner.model.formulas import Parameter
 from planner.reading.declarations import NUMBER_TYPES
 from planner.reading.formulas import ASSIGNMENTS, COMPARISONS, FORMS, OPERATORS
 from planner.reading.mistakes.keywords import UNSUPPORTED_HEADS
-from planner.reading.mistakes.wording import closest, counted, declaration, did_you_mean
+from planner.reading.mistakes.wording import (
+    closest,
+    counted,
+    declaration,
+    did_you_mean,
+    misspelt_as,
+)
 from planner.reading.numerals import number
 from planner.reading.tree import CLOSE, OPEN
 
@@ -64,6 +70,7 @@ class Usage:
 
     def __init__(self, scopes: Iterable[Scope]) -> None:
         self.scopes = tuple(scopes)
+        self.has_declarations = self.scopes[0].tree.words[1:2] == ["define"]  # Unlike a plan.
 
     @cached_property
     def counts(self) -> Counter[tuple[str, str]]:
@@ -80,6 +87,15 @@ class Usage:
             for scope in self.scopes
             for before, word in zip(scope.tree.words, scope.tree.words[1:], strict=False)
         )
+
+    def is_lone_type(self, name: str) -> bool:
+        return self.counts["type", name] + self.counts["term", name] == 1
+
+    def misspelt_as(self, kind: str, used: str, declared: Iterable[str]) -> str | None:
+        """The declared name to blame for one that is used several times but not declared."""
+        if self.counts[kind, used] < 2 or not self.has_declarations:
+            return None
+        return misspelt_as(used, [name for name in declared if self.counts[kind, name] == 1])
 
     def declared_at(self, kind: str, name: str) -> Place | None:
         for scope in self.scopes:
@@ -116,15 +132,17 @@ class Judge:
         where = (
             f"line {use.line}" if place and place.source is use.source else f"{use.file}:{use.line}"
         )
-        message = f"'{declared}' is declared here but never used, while {where} uses '{used}', which is not declared; did you mean '{used}'?"
+        message = (
+            f"'{declared}' is declared here but never used, while {where} uses '{used}', "
+            f"which is not declared; did you mean '{used}'?"
+        )
         return Diagnostic("error", message, place)
 
     def unknown_type(self) -> Diagnostic:
         name = self.tree.words[self.node].removeprefix("-")
-        meant, counts = closest(name, self.scope.types), self.usage.counts
-        place = self.usage.declared_at("type", meant) if meant else None
-        if meant and place and not counts["type", meant] and _outvoted(meant, name, self.alike + 1):
-            return self.misdeclared(place, meant, name)
+        meant = self.alike and misspelt_as(name, filter(self.usage.is_lone_type, self.scope.types))
+        if meant and meant != "object":
+            return self.misdeclared(self.usage.declared_at("type", meant), meant, name)
         advice = did_you_mean(name, self.scope.types) or ": declare it in the domain's ':types'"
         if name in NUMBER_TYPES:
             advice = ": a number is the value of a function, and cannot be an object"
@@ -136,17 +154,15 @@ class Judge:
             return self.unknown_variable(name)
         if f"?{name}" in self.variables:
             return self.at(self.node, f"'{name}' lacks its question mark; did you mean '?{name}'?")
-        meant = closest(name, scope.objects)
-        place = self.usage.declared_at("object", meant) if meant else None
-        if meant and place and self.usage.counts["term", meant] == 1:
-            if _outvoted(meant, name, self.usage.counts["term", name]):
-                return self.misdeclared(place, meant, name)
+        meant = self.usage.misspelt_as("term", name, scope.objects)
+        if meant and (place := self.usage.declared_at("object", meant)):
+            return self.misdeclared(place, meant, name)
         advice = did_you_mean(name, [*scope.objects, *self.variables])
         if name in scope.types:
             advice = ": it is a type"
         elif not advice and number(self.tree, self.node) is not None:
             advice = ": an argument is an object, and a number can only be the value of a function"
-        elif not advice and self.tree.head(0) == "define":
+        elif not advice and self.usage.has_declarations:
             in_domain = self.tree.words[3] == "domain"
             advice = f": declare it in '{':constants' if in_domain else ':objects'}'"
         return self.at(self.node, f"unknown object '{name}'{advice}")
@@ -155,8 +171,10 @@ class Judge:
         tree = self.tree
         section = tree.words[self.section : tree.ends[self.section]]
         unused = [v for v in self.variables if section.count(v) == 1]
-        meant = closest(name, unused)
-        if meant and _outvoted(meant, name, tree.words.count(name) - tree.words.count(meant) + 1):
+        meant = misspelt_as(name, unused)
+        if meant and (
+            self.alike or self.usage.counts["term", name] > 1 == self.usage.counts["term", meant]
+        ):
             return self.misdeclared(self.variables[meant].place, meant, name)
         meant = meant or closest(name, self.variables) or (unused[0] if len(unused) == 1 else None)
         if name[1:] in self.scope.objects and not meant:
@@ -216,10 +234,9 @@ class Judge:
         if name is CLOSE or name[0] == "?":
             return self.at(node, f"expected ({kind} ...), but found {tree.shown(node)}")
         known = signatures(scope, kind)
-        meant = closest(name, known)
-        if meant and kind != "action" and self.usage.counts["head", meant] == 1:
-            if _outvoted(meant, name, self.usage.counts["head", name]):
-                return self.misdeclared(known[meant].place, meant, name)
+        meant = self.usage.misspelt_as("head", name, known)
+        if meant and name not in _FOREIGN:
+            return self.misdeclared(known[meant].place, meant, name)
         return self.at(node + 1, self.unknown_name(name))
 
     def unknown_name(self, name: str) -> str:
@@ -264,7 +281,8 @@ class Judge:
             if tree.words[operand] is OPEN:
                 return self.at(
                     operand,
-                    f"an argument of '{name}' is an object or a variable, but found {tree.shown(operand)}",
+                    f"an argument of '{name}' is an object or a variable, "
+                    f"but found {tree.shown(operand)}",
                 )
             if tree.words[operand] == "-":
                 return self.at(
@@ -276,14 +294,18 @@ class Judge:
         takes = counted(len(declared.parameters), "argument")
         if (
             self.alike
-            and self.kind != "action"
+            and self.usage.has_declarations
             and self.usage.counts["head", name] == self.alike + 2
         ):
-            message = f"'{name}' is declared with {takes}, but every use has {len(operands)}, as in {tree.shown(node)}"
+            message = (
+                f"'{name}' is declared with {takes}, but every use has {len(operands)}, "
+                f"as in {tree.shown(node)}"
+            )
             return Diagnostic("error", message, declared.place)
         return self.at(
             node + 1,
-            f"'{name}' takes {takes}, but has {len(operands)} here: it is declared as {declaration(declared)}",
+            f"'{name}' takes {takes}, but has {len(operands)} here: "
+            f"it is declared as {declaration(declared)}",
         )
 
     def fits(self, node: int, parameter: Parameter) -> bool:
@@ -303,7 +325,10 @@ class Judge:
         if stray := self.misspelt_parent(given, wanted):
             return stray
         has = "has no type" if given == ("object",) else f"is of type '{' and '.join(given)}'"
-        message = f"'{word}' {has}, but argument {wrong[0] + 1} of '{declared.name}' must be of type '{' or '.join(wanted)}'"
+        message = (
+            f"'{word}' {has}, but argument {wrong[0] + 1} of '{declared.name}' must be of type "
+            f"'{' or '.join(wanted)}'"
+        )
         for other in wrong[1:]:
             if self.fits(node, parameters[other]) and self.fits(
                 operands[other], parameters[wrong[0]]
@@ -316,15 +341,9 @@ class Judge:
 
     def misspelt_parent(self, given: tuple[str, ...], wanted: tuple[str, ...]) -> Diagnostic | None:
         """A slip in `:types` declares a new type in passing, and shows only as a misfit."""
-        counts = self.usage.counts
         for name in sorted({above for kind in given for above in self.scope.types.get(kind, ())}):
             meant = closest(name, wanted)
-            if meant and name not in given and counts["type", name] + counts["term", name] == 1:
+            if meant and name not in given and self.usage.is_lone_type(name):
                 message = f"the type '{name}' appears only here; did you mean '{meant}'?"
                 return Diagnostic("error", message, self.usage.declared_at("type", name))
         return None
-
-
-def _outvoted(declared: str, used: str, uses: int) -> bool:
-    """Names that differ only in their digits are siblings, not spellings of one name."""
-    return uses > 1 and declared.rstrip("0123456789") != used.rstrip("0123456789")

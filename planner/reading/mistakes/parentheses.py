@@ -44,7 +44,8 @@ class _Mender:
         self.guessed: list[range] = []
         self.repairs = 0
         self.closed: dict[int, int] = {}  # How many `)` were inserted at each offset.
-        self.wrapped_field = False  # As in `(:effect ...)`, whose `)` needs no second message.
+        self.anchor = -1  # The offset of the last keyword.
+        self.wrapped: set[int] = set()  # Fields as in `(:effect ...)`, whose `)` needs no message.
 
     def mend(self) -> bool:
         """False if there are too many slips to go on."""
@@ -65,6 +66,7 @@ class _Mender:
                     at += self.repair(known, state, at, excess > 0)
                     excess -= 1 if excess > 0 else -1
                 start, depth = at + 1, 2
+                self.anchor = self.offsets[at] if word else -1
                 if word in SECTION_KEYWORDS and at:
                     define = Group(self.token(0), OUTSIDE._replace(size=1), "define", 1)
                     known, state = at - 1, define
@@ -124,19 +126,18 @@ class _Mender:
         return offset
 
     def report_extra(self, at: int, group: Group) -> None:
-        offset, following = self.offsets[at], self.words[at + 1 : at + 2]
-        if self.words[at] == "(":
-            self.wrapped_field = bool(following) and following[0] in ACTION_FIELDS
-            reason = (
-                f"'{following[0]}' takes no parentheses around it"
-                if self.wrapped_field
-                else "it is never closed"
-            )
-            self.note(offset, 1, f"this '(' is one too many: {reason}")
-        elif self.wrapped_field:
-            self.wrapped_field = False
+        offset, following = self.offsets[at], "".join(self.words[at + 1 : at + 2])
+        if self.words[at] == "(" and following in ACTION_FIELDS:
+            self.wrapped.add(self.offsets[at + 1])
+            self.note(offset, 1, f"this '(' is one too many: '{following}' takes none before it")
+        elif self.words[at] == "(":
+            self.note(offset, 1, "this '(' is one too many: it is never closed")
+        elif self.anchor in self.wrapped:
+            self.wrapped.remove(self.anchor)
         elif group.parent is None:
             self.note(offset, 1, "this ')' is one too many: it closes nothing")
+        elif group.head == "define":
+            self.note(offset, 1, "this ')' is one too many: it ends the whole definition too early")
         else:
             self.note(
                 offset, 1, f"this ')' is one too many: it ends {self.described(group)} too early"

@@ -27,7 +27,15 @@ _HOLD_GROUPS = {
     *FORMS,
 } - _NUMERIC
 _HOLD_BOTH = {":action", ":functions", ":metric", *_NUMERIC}
-_COUNTS = {head: form[0] for head, form in FORMS.items()} | {":goal": 1, ":derived": 2, ":metric": 2, "/": 2, "domain": 1, "problem": 1, ":domain": 1}
+_COUNTS = {head: form[0] for head, form in FORMS.items()} | {
+    ":goal": 1,
+    ":derived": 2,
+    ":metric": 2,
+    "/": 2,
+    "domain": 1,
+    "problem": 1,
+    ":domain": 1,
+}
 
 
 class Token(NamedTuple):
@@ -67,8 +75,12 @@ def advance(group: Group, token: Token) -> tuple[Group, int]:
 
 def _may_head(group: Group, word: str) -> bool:
     parent = group.parent or OUTSIDE
+    if word in ACTION_FIELDS:
+        return False
     if parent.head == "outside":
         return word == "define"
+    if parent.head not in _HOLD_GROUPS and parent.head not in _HOLD_BOTH:
+        return word == "either"
     if parent.head == "define":
         return word in ("domain", "problem") if parent.size == 1 else word[0] == ":"
     return word[0] not in "?:" and (

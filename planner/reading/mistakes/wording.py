@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from difflib import SequenceMatcher
 from itertools import islice
+from string import digits
 
 from planner.model.formulas import parenthesised
 from planner.reading.tree import OPEN
@@ -41,9 +42,22 @@ def _likeness(name: str, other: str) -> float:
 
 def _one_slip_apart(first: str, second: str) -> bool:
     """A letter added, dropped or changed, or two neighbours swapped."""
-    shared = next((i for i, (x, y) in enumerate(zip(first, second, strict=False)) if x != y), min(len(first), len(second)))
+    shared = next(
+        (i for i, (x, y) in enumerate(zip(first, second, strict=False)) if x != y),
+        min(len(first), len(second)),
+    )
     a, b = first[shared:], second[shared:]
     return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
+
+
+def misspelt_as(used: str, unused: Iterable[str]) -> str | None:
+    """The name, declared but never used, that was probably meant to be this one.
+
+    Names that differ only in the value of a digit are siblings, not spellings of one name.
+    """
+    stem = used.rstrip(digits)
+    others = [name for name in unused if len(name) != len(used) or name.rstrip(digits) != stem]
+    return closest(used, others) or next((n for n in others if _one_slip_apart(used, n)), None)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
