@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import cython
 
+from planner.containers.meter import Meter
+
 if cython.compiled:
     from cython.cimports.libc.stdlib import free, realloc  # type: ignore[import-not-found]
 
@@ -269,11 +271,21 @@ class Lists:
 
     @cython.cfunc
     @cython.nogil
+    def truncate(self, count: cython.int) -> None:
+        self.count, self.starts.size, self.items.size = count, count + 1, self.starts.data[count]
+
+    @cython.cfunc
+    @cython.nogil
+    def length(self, index: cython.int) -> cython.int:
+        return self.starts.data[index + 1] - self.starts.data[index]
+
+    @cython.cfunc
+    @cython.nogil
     def has(self, index: cython.int, value: cython.int) -> cython.bint:
         return self.items.contains(value, self.starts.data[index], self.starts.data[index + 1])
 
     @cython.ccall
-    def inverted(self, count: cython.int) -> Lists:
+    def inverted(self, count: cython.int, meter: Meter | None) -> Lists:
         """For each value below `count`, the lists that hold it, in rising order."""
         result = Lists()
         result.count = count
@@ -288,6 +300,8 @@ class Lists:
             for i in range(starts[index], starts[index + 1]):
                 result.items.data[ends[items[i] + 1]] = index
                 ends[items[i] + 1] += 1
+            if index & 0xFFF == 0xFFF and meter is not None:
+                meter.spend(4 * (starts[index] - starts[index - 0xFFF]))
         result.starts.size = count + 1
         return result
 
@@ -309,4 +323,4 @@ def grouped(keys: Ints, count: cython.int) -> Lists:
         if keys.data[i] >= 0:
             singles.items.push(keys.data[i])
         singles.close()
-    return singles.inverted(count)
+    return singles.inverted(count, None)

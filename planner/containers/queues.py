@@ -1,0 +1,234 @@
+"""Priority queues of integers."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Longs
+from planner.containers.tables import LOW_BITS, Rows
+
+SMALL_KEYS = 2048
+
+
+@cython.final
+@cython.cclass
+class BucketQueue:
+    """Gives items by (key, tie), lowest first, and equal ones in order of arrival.
+
+    Searches meet few distinct priorities, so the heap holds buckets and not items. Keys and ties
+    are below 2**62. With `newest_first`, equal items leave in reverse order.
+    """
+
+    size: cython.int
+    newest_first: cython.bint
+    priorities: Rows  # Numbers the buckets.
+    scratch: Ints
+    keys: Longs  # Per bucket, as are the next three.
+    ties: Longs
+    first: Ints
+    last: Ints
+    heap: Ints  # The buckets that hold something.
+    cells: Ints  # Pairs: an item, and the position of the next pair in its bucket.
+    free: cython.int
+    recent: cython.int
+
+    def __init__(self, newest_first: cython.bint = False) -> None:
+        self.size = 0
+        self.newest_first = newest_first
+        self.priorities, self.scratch = Rows(4), Ints(4)
+        self.keys, self.ties = Longs(), Longs()
+        self.first, self.last, self.heap, self.cells = Ints(), Ints(), Ints(), Ints()
+        self.free = self.recent = NONE
+
+    @cython.ccall
+    @cython.nogil
+    def push(self, key: cython.longlong, tie: cython.longlong, item: cython.int) -> None:
+        bucket = self.recent
+        if bucket == NONE or self.keys.data[bucket] != key or self.ties.data[bucket] != tie:
+            self.recent = bucket = self._bucket(key, tie)
+        cell = self.free
+        if cell == NONE:
+            cell = self.cells.size
+            self.cells.resize(cell + 2, 0)
+        else:
+            self.free = self.cells.data[cell + 1]
+        cells = self.cells.data
+        cells[cell], cells[cell + 1] = item, NONE
+        if self.first.data[bucket] == NONE:
+            self.first.data[bucket] = self.last.data[bucket] = cell
+            self._sift_up(bucket)
+        elif self.newest_first:
+            cells[cell + 1] = self.first.data[bucket]
+            self.first.data[bucket] = cell
+        else:
+            cells[self.last.data[bucket] + 1] = cell
+            self.last.data[bucket] = cell
+        self.size += 1
+
+    @cython.ccall
+    @cython.nogil
+    def least_key(self) -> cython.longlong:
+        return self.keys.data[self.heap.data[0]]
+
+    @cython.cfunc
+    @cython.nogil
+    def peek(self) -> cython.int:
+        return self.cells.data[self.first.data[self.heap.data[0]]]
+
+    @cython.ccall
+    @cython.nogil
+    def pop(self) -> cython.int:
+        bucket, cells = self.heap.data[0], self.cells.data
+        cell = self.first.data[bucket]
+        self.first.data[bucket] = cells[cell + 1]
+        cells[cell + 1] = self.free
+        self.free = cell
+        if self.first.data[bucket] == NONE:
+            self._drop_least()
+        self.size -= 1
+        return cells[cell]
+
+    def tolist(self) -> list[int]:
+        """The items in the order in which they would leave."""
+        items = []
+        heap = self.heap.tolist()
+        for _, _, bucket in sorted([(self.keys.data[b], self.ties.data[b], b) for b in heap]):
+            cell: cython.int = self.first[bucket]
+            while cell != NONE:
+                items.append(self.cells.data[cell])
+                cell = self.cells.data[cell + 1]
+        return items
+
+    @cython.cfunc
+    @cython.nogil
+    def _bucket(self, key: cython.longlong, tie: cython.longlong) -> cython.int:
+        row = self.scratch.data
+        row[0], row[1], row[2], row[3] = key & LOW_BITS, tie & LOW_BITS, key >> 31, tie >> 31
+        bucket = self.priorities.insert(row, 0)
+        if bucket == self.keys.size:
+            self.keys.push(key)
+            self.ties.push(tie)
+            self.first.push(NONE)
+            self.last.push(NONE)
+        return bucket
+
+    @cython.cfunc
+    @cython.nogil
+    def _before(self, one: cython.int, other: cython.int) -> cython.bint:
+        if self.keys.data[one] != self.keys.data[other]:
+            return self.keys.data[one] < self.keys.data[other]
+        return self.ties.data[one] < self.ties.data[other]
+
+    @cython.cfunc
+    @cython.nogil
+    def _sift_up(self, bucket: cython.int) -> None:
+        position = self.heap.size
+        self.heap.push(bucket)
+        heap = self.heap.data
+        while position and self._before(bucket, heap[(position - 1) >> 1]):
+            heap[position] = heap[(position - 1) >> 1]
+            position = (position - 1) >> 1
+        heap[position] = bucket
+
+    @cython.cfunc
+    @cython.nogil
+    def _drop_least(self) -> None:
+        bucket = self.heap.pop()
+        heap, size = self.heap.data, self.heap.size
+        position: cython.int = 0
+        while 2 * position + 1 < size:
+            child = 2 * position + 1
+            if child + 1 < size and self._before(heap[child + 1], heap[child]):
+                child += 1
+            if not self._before(heap[child], bucket):
+                break
+            heap[position] = heap[child]
+            position = child
+        heap[position] = bucket
+
+
+@cython.final
+@cython.cclass
+class MonotoneQueue:
+    """The queue of a Dijkstra search: no key is pushed that is below the last one popped.
+
+    Small keys index their buckets directly. Larger ones wait in a radix heap (Ahuja, Mehlhorn,
+    Orlin and Tarjan 1990), in the bucket of the highest bit in which they differ from `key`.
+    """
+
+    size: cython.int
+    key: cython.int  # Of the item last popped.
+    highest: cython.int
+    first: Ints  # Per bucket: the small keys, then 32 for the radix heap.
+    cells: Ints  # Triples: item, key, and the position of the next triple in the bucket.
+
+    def __init__(self) -> None:
+        self.first = Ints(SMALL_KEYS + 32, NONE)
+        self.cells = Ints()
+        self.size = self.key = self.highest = 0
+
+    @cython.cfunc
+    @cython.nogil
+    def clear(self) -> None:
+        if self.size:
+            for bucket in range(min(self.key, SMALL_KEYS), self.highest + 1):
+                self.first.data[bucket] = NONE
+        self.size = self.key = self.highest = self.cells.size = 0
+
+    @cython.cfunc
+    @cython.nogil
+    def push(self, key: cython.int, item: cython.int) -> None:
+        cell = self.cells.size
+        if cell + 3 > self.cells.capacity:
+            self.cells.reserve(cell + 3)
+        self.cells.size = cell + 3
+        self.cells.data[cell], self.cells.data[cell + 1] = item, key
+        self._link(cell, key)
+        self.size += 1
+
+    @cython.cfunc
+    @cython.nogil
+    def _link(self, cell: cython.int, key: cython.int) -> None:
+        bucket = key
+        if key >= SMALL_KEYS:
+            bucket = SMALL_KEYS
+            differing = key ^ self.key if self.key >= SMALL_KEYS else LOW_BITS
+            while differing:
+                differing >>= 1
+                bucket += 1
+        self.cells.data[cell + 2] = self.first.data[bucket]
+        self.first.data[bucket] = cell
+        self.highest = max(self.highest, bucket)
+
+    @cython.cfunc
+    @cython.nogil
+    def pop(self) -> cython.int:
+        first, cells = self.first.data, self.cells.data
+        bucket = min(self.key, SMALL_KEYS)
+        while first[bucket] == NONE:
+            bucket += 1
+        if bucket > SMALL_KEYS:
+            self._spread(bucket)
+            bucket = SMALL_KEYS
+        cell = first[bucket]
+        first[bucket] = cells[cell + 2]
+        self.key = cells[cell + 1]
+        self.size -= 1
+        return cells[cell]
+
+    @cython.cfunc
+    @cython.nogil
+    def _spread(self, bucket: cython.int) -> None:
+        """Advances `key` to the least in the bucket, which moves its items to lower buckets."""
+        cells = self.cells.data
+        cell = self.first.data[bucket]
+        self.key = LOW_BITS
+        while cell != NONE:
+            self.key = min(self.key, cells[cell + 1])
+            cell = cells[cell + 2]
+        cell = self.first.data[bucket]
+        self.first.data[bucket] = NONE
+        while cell != NONE:
+            following = cells[cell + 2]
+            self._link(cell, cells[cell + 1])
+            cell = following

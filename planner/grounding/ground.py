@@ -1,0 +1,94 @@
+"""From the lifted task to the ground one."""
+
+from __future__ import annotations
+
+from planner.containers.meter import Meter
+from planner.grounding.instantiation import Instantiator
+from planner.grounding.mutex_groups import find_mutex_groups
+from planner.grounding.names import Names, Numbering
+from planner.grounding.normal_form import normalised, with_queries
+from planner.grounding.pruning import Pruning
+from planner.grounding.reachability import explore
+from planner.grounding.relations import Database
+from planner.grounding.schemas import Schema, action_schema, axiom_schemas
+from planner.grounding.task import GroundTask
+from planner.grounding.translation import Translator
+from planner.model.errors import LimitError
+from planner.model.task import Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+LEAST_MUTEX_WORK = 3_000_000
+EXPLOSION = 100_000
+
+
+def ground(
+    task: Task,
+    tick: Callable[[], object] | None = None,
+    *,
+    keep_all_plans: bool = False,
+    mutex_effort: int = 1,
+    resolution: int = 1,
+) -> GroundTask:
+    """The ground task keeps a cheapest plan, or with `keep_all_plans`, every plan and state.
+
+    Mutex groups get about `mutex_effort` times the work that grounding took up to then. Costs are
+    multiples of `resolution`, which leaves room between them for fractional estimates.
+    """
+    meter = Meter(tick)
+    database = Database(task, meter)
+    actions = [action_schema(database, action) for action in task.domain.actions]
+    axioms = [schema for axiom in task.domain.axioms for schema in axiom_schemas(database, axiom)]
+    goal = with_queries(database, normalised(database, task.goal, {}, True))
+    try:
+        explore(actions + axioms)
+        instantiator = Instantiator(database)
+        for schema in actions + axioms:
+            instantiator.add_schema(schema)
+        instantiator.add_goal(goal)
+        pruning = Pruning(instantiator.draft, meter, keep_all_plans)
+        budget = mutex_effort * (meter.work + LEAST_MUTEX_WORK)
+        translator = Translator(pruning, find_mutex_groups(actions, pruning, budget))
+        result = translator.translate(instantiator.numeric, keep_all_plans, resolution)
+    except LimitError as error:
+        raise LimitError(error.status, _culprit(actions + axioms) or error.detail) from None
+    except MemoryError:
+        raise LimitError("out-of-memory", _culprit(actions + axioms)) from None
+    result.names = _names(instantiator, translator, actions)
+    return result
+
+
+def _culprit(schemas: list[Schema]) -> str:
+    largest = max(schemas, key=lambda schema: schema.bindings.rows.count, default=None)
+    if largest is None or largest.bindings.rows.count < EXPLOSION:
+        return ""
+    kind = "action" if largest.head is None else "derived predicate"
+    return (
+        f"grounding did not finish: the {kind} {largest.bindings.name} has at least "
+        f"{largest.bindings.rows.count:,} instances of its {len(largest.variables)} variables"
+    )
+
+
+def _names(instantiator: Instantiator, translator: Translator, actions: list[Schema]) -> Names:
+    database, draft, numeric = instantiator.database, instantiator.draft, instantiator.numeric
+    objects = numeric.object_names
+    fluents = [relation for relation in database.relations.values() if not relation.static]
+    bindings = [schema.bindings for schema in actions]
+    for relation in fluents + bindings:
+        relation.indexes.clear()
+    return Names(
+        Numbering(objects, fluents, [*[relation.first_atom for relation in fluents], draft.never]),
+        Numbering(objects, bindings, draft.first_operator.tolist()),
+        translator.atom_of,
+        translator.pruning.reached,
+        translator.origins,
+        draft.rows,
+        list(numeric.slots),
+        {
+            term: value
+            for term, value in database.task.values.items()
+            if term[0] in numeric.stored and term not in numeric.slots
+        },
+    )

@@ -1,0 +1,244 @@
+"""Conjunctive queries, answered by backtracking over hash indexes.
+
+The order of a join is chosen afresh from the sizes that the relations have when it runs: tests
+as soon as their terms are bound, and otherwise the atom with the fewest expected matches.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, ints
+from planner.grounding.relations import Database, Index, Pattern, Relation
+
+SCAN = 0  # Every row in range.
+PROBE = 1  # The rows in range that agree with the bound terms.
+PRESENT = 2
+ABSENT = 3
+DIFFERENT = 4
+CROSS_PRODUCT_PENALTY = 4
+
+
+@cython.final
+@cython.cclass
+class Step:
+    """One atom of a join, matched against the rows from `low` up to `high`."""
+
+    kind: cython.int
+    pattern: Pattern
+    low: cython.int
+    high: cython.int
+    index: Index
+    key: Ints  # The terms that are bound on arrival.
+    columns: Ints  # The other columns,
+    members: list[Ints | None]  # each with its variable's type, or None if the variable repeats.
+    one_witness: cython.bint  # Nothing that is asked for depends on this step or later ones.
+    following: Step | None
+
+    def __init__(
+        self, kind: cython.int, pattern: Pattern, low: cython.int, high: cython.int
+    ) -> None:
+        self.kind, self.pattern, self.low, self.high = kind, pattern, low, high
+        self.one_witness = False
+        self.following = None
+
+
+@cython.final
+@cython.cclass
+class Query:
+    """The bindings of `variables` that match all `atoms` and none of the `absent` ones.
+
+    Each match is added to the `heads`, or with no heads, pushed onto `matches`.
+    """
+
+    database: Database
+    variables: Ints
+    atoms: list[Pattern]
+    absent: list[Pattern]
+    heads: list[Pattern]
+    matches: Ints
+    first: Step | None
+    planned: cython.bint
+
+    def __init__(
+        self,
+        database: Database,
+        variables: list[int],
+        atoms: list[Pattern],
+        absent: list[Pattern],
+        heads: list[Pattern],
+    ) -> None:
+        self.database, self.variables = database, ints(variables)
+        self.absent, self.heads = absent, heads
+        self.matches = Ints()
+        self.planned = False
+        self.atoms = atoms.copy()
+        covered = set()
+        atom: Pattern
+        for atom in atoms:
+            if atom.relation is not database.equality:
+                covered.update(atom.terms.tolist())
+        for variable in variables:
+            if variable not in covered:
+                kind = database.types[variable - database.object_count]
+                self.atoms.append(Pattern(kind, [variable]))
+
+    @cython.cfunc
+    def sizes(self) -> Ints:
+        sizes = Ints()
+        atom: Pattern
+        for atom in self.atoms:
+            sizes.push(atom.relation.rows.count)
+        return sizes
+
+    @cython.cfunc
+    def find_all(self) -> cython.int:
+        """Fills `matches` and counts them, once the relations have stopped growing."""
+        if not self.planned:
+            self.plan(Ints(len(self.atoms)), self.sizes())
+        self.matches.size = 0
+        self.extend(self.first)
+        return self.matches.size // (self.variables.size + 1)
+
+    @cython.cfunc
+    def bind_match(self, match: cython.int) -> None:
+        offset = match * (self.variables.size + 1)
+        for i in range(self.variables.size):
+            self.database.binding.data[self.variables.data[i]] = self.matches.data[offset + i]
+
+    @cython.cfunc
+    def plan(self, lows: Ints, highs: Ints) -> None:
+        """Orders the join, with atom `i` held to the rows from `lows[i]` up to `highs[i]`."""
+        free = set(self.variables.tolist())
+        wanted = set() if self.heads else free.copy()
+        pattern: Pattern
+        for pattern in self.heads:
+            wanted.update(pattern.terms.tolist())
+        waiting = [
+            Step(PRESENT, self.atoms[i], lows.data[i], highs.data[i]) for i in range(lows.size)
+        ]
+        for pattern in self.absent:
+            is_equality = pattern.relation is self.database.equality
+            waiting.append(Step(DIFFERENT if is_equality else ABSENT, pattern, 0, 0))
+        waiting.reverse()
+        self.first = None
+        last: Step | None = None
+        while waiting:
+            self.database.meter.spend(100 * len(waiting))
+            step: Step = waiting.pop(self._best(waiting, free))
+            step.one_witness = free.isdisjoint(wanted)
+            self._prepare(step, free)
+            if last is None:
+                self.first = step
+            else:
+                last.following = step
+            last = step
+        self.planned = True
+
+    @cython.cfunc
+    def _best(self, waiting: list[Step], free: set[int]) -> cython.int:
+        best: cython.int = NONE
+        fewest: cython.double = 0
+        for position in range(len(waiting) - 1, -1, -1):
+            step: Step = waiting[position]
+            columns = _bound_columns(step.pattern, free)
+            if len(columns) == step.pattern.terms.size:
+                return position
+            if step.kind == PRESENT:
+                expected: cython.double = step.high - step.low
+                if columns:
+                    expected /= max(1, step.pattern.relation.index(columns).keys.count)
+                elif expected > 1:
+                    expected *= CROSS_PRODUCT_PENALTY
+                if best == NONE or expected < fewest:
+                    best, fewest = position, expected
+        return best
+
+    @cython.cfunc
+    def _prepare(self, step: Step, free: set[int]) -> None:
+        terms = step.pattern.terms
+        columns = _bound_columns(step.pattern, free)
+        if len(columns) == terms.size:
+            return
+        step.kind = PROBE if columns else SCAN
+        if columns:
+            step.index = step.pattern.relation.index(columns)
+            step.key = ints([terms[column] for column in columns])
+        step.columns, step.members = Ints(), []
+        for i in range(terms.size):
+            if i not in columns:
+                step.columns.push(i)
+                variable = terms.data[i] - self.database.object_count
+                is_first = terms.data[i] in free
+                step.members.append(self.database.members[variable] if is_first else None)
+                free.discard(terms.data[i])
+
+    @cython.cfunc
+    def extend(self, step: Step | None) -> cython.bint:
+        """Completes the current binding in every way. Tells whether there was one."""
+        database = self.database
+        while step is not None and step.kind >= PRESENT:
+            if not _passes(database, step):
+                return False
+            step = step.following
+        if step is None:
+            self._record()
+            return True
+        found: cython.bint = False
+        row = step.high - 1
+        if step.kind == PROBE:
+            key = step.index.keys.find(database.bound(step.key), 0)
+            row = NONE if key == NONE else step.index.newest.data[key]
+        while row >= step.low:
+            database.meter.spend(12)
+            if row < step.high and _bind(database, step, row) and self.extend(step.following):
+                found = True
+                if step.one_witness:
+                    break
+            row = step.index.older.data[row] if step.kind == PROBE else row - 1
+        return found
+
+    @cython.cfunc
+    def _record(self) -> None:
+        if not self.heads:
+            self.matches.extend(self.database.bound(self.variables), 0, self.variables.size)
+            self.matches.push(0)  # So that a match of no variables still counts.
+        head: Pattern
+        for head in self.heads:
+            relation: Relation = head.relation
+            if relation.hashed:
+                relation.rows.insert(self.database.bound(head.terms), 0)
+            else:
+                relation.rows.append(self.database.bound(head.terms), 0)
+
+
+@cython.cfunc
+def _bound_columns(pattern: Pattern, free: set[int]) -> tuple[int, ...]:
+    return tuple([i for i in range(pattern.terms.size) if pattern.terms.data[i] not in free])
+
+
+@cython.cfunc
+def _passes(database: Database, step: Step) -> cython.bint:
+    if step.kind == DIFFERENT:
+        terms = step.pattern.terms.data
+        return database.binding.data[terms[0]] != database.binding.data[terms[1]]
+    row = database.find(step.pattern)
+    return row == NONE if step.kind == ABSENT else step.low <= row < step.high
+
+
+@cython.cfunc
+def _bind(database: Database, step: Step, row: cython.int) -> cython.bint:
+    terms, binding = step.pattern.terms, database.binding.data
+    cells = step.pattern.relation.rows.cells.data
+    for i in range(step.columns.size):
+        column = step.columns.data[i]
+        value = cells[row * terms.size + column]
+        members: Ints | None = step.members[i]
+        if members is None:
+            if binding[terms.data[column]] != value:
+                return False
+        elif members.data[value]:
+            binding[terms.data[column]] = value
+        else:
+            return False
+    return True

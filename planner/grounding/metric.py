@@ -1,0 +1,125 @@
+"""What the metric asks of each numeric fluent, and how integer costs map back to it."""
+
+from __future__ import annotations
+
+from planner.model.formulas import (
+    Arithmetic,
+    Atom,
+    Comparison,
+    Condition,
+    Constant,
+    Exists,
+    Expression,
+    ForAll,
+    FunctionTerm,
+    Imply,
+    Not,
+)
+from planner.model.task import Task
+from planner.model.value import Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from planner.model.formulas import Number
+    from planner.model.task import Ground
+
+    # A coefficient per changing term, and the constant under ().
+    Linear = dict[Ground, Number]
+
+STEPS = ("total-time",)
+
+
+class CostScale(Value):
+    """A plan whose operators cost `g` has the metric's value `offset + sign * g / factor`.
+
+    If `obstacle` is set, it says why the metric is no sum of action costs, and all operators
+    cost 1. With `uniform`, all operators cost the same, and more than 0.
+    """
+
+    factor: int = 1
+    offset: Number = 0
+    sign: int = 1
+    uniform: bool = True
+    obstacle: str = ""
+
+    def amount(self, cost: int) -> Number:
+        return quotient(cost, self.factor)
+
+    def metric(self, cost: int) -> Number:
+        return self.offset + self.sign * self.amount(cost)
+
+
+def quotient(left: Number, right: Number) -> Number:
+    if left % right == 0:
+        return left // right
+    from fractions import Fraction
+
+    return Fraction(left, right)
+
+
+def changing_functions(task: Task) -> tuple[set[str], set[str]]:
+    """The functions that actions change, and those of them that belong in a state.
+
+    The rest are tallies, such as `total-cost`: they are only added to, and nothing reads them.
+    """
+    actions = task.domain.actions
+    assignments = [a for action in actions for e in action.effects for a in e.assignments]
+    changing = {assignment.target.function for assignment in assignments}
+    if not changing:
+        return changing, changing
+    needed = {a.target.function for a in assignments if a.operator not in ("increase", "decrease")}
+    for part in (
+        task.goal,
+        *[axiom.body for axiom in task.domain.axioms],
+        *[action.precondition for action in actions],
+        *[effect.condition for action in actions for effect in action.effects],
+        *[assignment.value for assignment in assignments],
+    ):
+        needed.update(_functions_in(part))
+    return changing, changing & needed
+
+
+def _functions_in(root: Condition | Expression) -> Iterator[str]:
+    waiting = [root]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, (Atom, Constant)):
+            continue
+        if isinstance(part, FunctionTerm):
+            yield part.function
+        elif isinstance(part, (Arithmetic, Comparison)):
+            waiting += part.left, part.right
+        elif isinstance(part, Not):
+            waiting.append(part.part)
+        elif isinstance(part, Imply):
+            waiting += part.premise, part.conclusion
+        elif isinstance(part, (Exists, ForAll)):
+            waiting.append(part.body)
+        else:
+            waiting += part.parts
+
+
+def linear_form(task: Task, expression: Expression, changing: set[str]) -> Linear | None:
+    """None if the expression is not linear, or has no value at the start."""
+    if isinstance(expression, Constant):
+        return {(): expression.value}
+    if isinstance(expression, FunctionTerm):
+        term = (expression.function, *expression.arguments)
+        if term not in task.values:
+            return {STEPS: 1} if term == STEPS else None
+        return {term: 1} if term[0] in changing else {(): task.values[term]}
+    left = linear_form(task, expression.left, changing)
+    right = linear_form(task, expression.right, changing)
+    if left is None or right is None:
+        return None
+    if expression.operator in "+-":
+        sign = 1 if expression.operator == "+" else -1
+        return left | {term: left.get(term, 0) + sign * right[term] for term in right}
+    if expression.operator == "*" and left.keys() == {()}:
+        left, right = right, left
+    if right.keys() != {()} or (expression.operator == "/" and not right[()]):
+        return None
+    factor = right[()] if expression.operator == "*" else quotient(1, right[()])
+    return {term: weight * factor for term, weight in left.items()}

@@ -1,0 +1,185 @@
+"""Proves mutex groups on the ground operators, and chooses some of them as variables.
+
+A group holds by induction if at most one of its atoms is true at first, and whenever an operator
+adds one, it requires one and removes it, and adds no second.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Lists, grouped
+from planner.containers.meter import Meter
+from planner.containers.queues import BucketQueue
+from planner.containers.tables import Sequences
+from planner.grounding.draft import Draft
+from planner.grounding.invariants import Guesser, number_groups
+from planner.grounding.pruning import Pruning
+from planner.grounding.schemas import Schema
+
+SEVERAL = -2
+
+
+@cython.final
+@cython.cclass
+class Prover:
+    draft: Draft
+    pruning: Pruning
+    meter: Meter
+    proved: Sequences  # Lists of atoms.
+    group_of: Ints  # Per literal, for the groups on trial; NONE for negative ones.
+    broken: Ints  # Per group on trial.
+    replaced_by: Ints  # Per literal: what the operator in `replaced_in` adds in its place.
+    replaced_in: Ints
+
+    def __init__(self, pruning: Pruning) -> None:
+        self.draft, self.pruning, self.meter = pruning.draft, pruning, pruning.meter
+        self.proved = Sequences()
+        count = pruning.reached.size
+        self.group_of, self.replaced_by = Ints(count, NONE), Ints(count)
+        self.replaced_in = Ints(count, NONE)
+
+    @cython.ccall
+    def try_groups(self, atoms: Ints, groups: Ints, schemas: list[int]) -> None:
+        """Tries disjoint groups, which only the operators of these schemas add to."""
+        draft, operators = self.draft, self.draft.operators
+        members = grouped(groups, atoms.size)
+        self.broken = Ints(atoms.size)
+        occupied = Ints(atoms.size)
+        for i in range(atoms.size):
+            self.group_of.data[2 * atoms.data[i]] = group = groups.data[i]
+            self.replaced_in.data[2 * atoms.data[i]] = NONE
+            occupied.data[group] += draft.initial.data[atoms.data[i]]
+            self.broken.data[group] = occupied.data[group] > 1
+        first = operators.first_conditional.data
+        schema: cython.int
+        for schema in schemas:
+            starts = draft.first_operator.data
+            for operator in range(starts[schema], starts[schema + 1]):
+                if self.pruning.operators.data[operator]:
+                    self._check_adds(operator, NONE, operators.effects, operator)
+                    for effect in range(first[operator], first[operator + 1]):
+                        if self.pruning.conditionals.data[effect]:
+                            effects = operators.conditional_effects
+                            self._check_adds(operator, effect, effects, effect)
+        kept = Ints()
+        for group in range(members.count):
+            kept.size = 0
+            for i in range(members.starts.data[group], members.starts.data[group + 1]):
+                atom = atoms.data[members.items.data[i]]
+                self.group_of.data[2 * atom] = NONE
+                if self.pruning.atoms.data[atom]:
+                    kept.push(atom)
+            if kept.size > 1 and not self.broken.data[group]:
+                kept.sort(0, kept.size)
+                self.proved.insert(kept.data, 0, kept.size)
+        self.meter.spend(30 * atoms.size)
+
+    @cython.cfunc
+    def _check_adds(
+        self, operator: cython.int, conditional: cython.int, effects: Lists, index: cython.int
+    ) -> None:
+        operators = self.draft.operators
+        self.meter.spend(20)
+        for i in range(effects.starts.data[index], effects.starts.data[index + 1]):
+            added = effects.items.data[i]
+            group = self.group_of.data[added]
+            if group == NONE or self.broken.data[group]:
+                continue
+            held = self._required(group, operators.preconditions, operator, NONE)
+            if conditional != NONE:
+                held = self._required(group, operators.conditions, conditional, held)
+            if held == SEVERAL:
+                continue  # By the induction hypothesis, the effect never fires.
+            if held == NONE or (
+                self.replaced_in.data[held] == operator and self.replaced_by.data[held] != added
+            ):
+                self.broken.data[group] = True
+                continue
+            self.replaced_in.data[held], self.replaced_by.data[held] = operator, added
+            if held != added and not effects.has(index, held + 1):
+                self.broken.data[group] = not operators.effects.has(operator, held + 1)
+
+    @cython.cfunc
+    def _required(
+        self, group: cython.int, conditions: Lists, index: cython.int, held: cython.int
+    ) -> cython.int:
+        for i in range(conditions.starts.data[index], conditions.starts.data[index + 1]):
+            literal = conditions.items.data[i]
+            if self.group_of.data[literal] == group and literal != held:
+                held = literal if held == NONE else SEVERAL
+        return held
+
+
+def find_mutex_groups(schemas: list[Schema], pruning: Pruning, budget: int) -> Lists:
+    """As many groups of atoms as about `budget` units of work to guess, and to prove, yield."""
+    meter: Meter = pruning.meter
+    guesser, prover = Guesser(schemas, meter), Prover(pruning)
+    candidates = guesser.guesses(budget)
+    deadline = meter.work + budget
+    for candidate in candidates:
+        if meter.work > deadline:
+            break
+        atoms = Ints()
+        groups = number_groups(candidate, False, atoms)
+        adding = {n for relation in candidate for n in guesser.adding_schemas.get(relation, ())}
+        prover.try_groups(atoms, groups, sorted(adding))
+    return prover.proved.lists
+
+
+@cython.ccall
+def choose_variables(groups: Lists, pruning: Pruning) -> Lists:
+    """Disjoint parts of the groups, largest first, each of two atoms or more."""
+    taken = _atoms_that_stand_alone(pruning)
+    queue, variables = BucketQueue(), Lists()
+    for group in range(groups.count):
+        queue.push(groups.starts.data[group] - groups.starts.data[group + 1], group, group)
+    while queue.size:
+        expected = -queue.least_key()
+        group = queue.pop()
+        start = variables.items.size
+        for i in range(groups.starts.data[group], groups.starts.data[group + 1]):
+            if not taken.data[groups.items.data[i]]:
+                variables.items.push(groups.items.data[i])
+        size = variables.items.size - start
+        if size == expected:
+            for i in range(start, start + size):
+                taken.data[variables.items.data[i]] = True
+            variables.close()
+        else:
+            variables.items.size = start
+            if size > 1:
+                queue.push(-size, group, group)
+    return variables
+
+
+@cython.cfunc
+def _atoms_that_stand_alone(pruning: Pruning) -> Ints:
+    """An atom that is negated, or deleted while it may be false, needs a variable of its own."""
+    draft, operators = pruning.draft, pruning.draft.operators
+    alone = Ints(draft.layers.size)
+    literals: Ints
+    for literals in (
+        draft.goal,
+        draft.axiom_bodies.items,
+        operators.preconditions.items,
+        operators.conditions.items,
+    ):
+        for i in range(literals.size):
+            alone.data[literals.data[i] >> 1] |= literals.data[i] & 1
+    effects = operators.effects
+    for operator in range(operators.count):
+        pruning.meter.spend(20)
+        if pruning.operators.data[operator]:
+            for i in range(effects.starts.data[operator], effects.starts.data[operator + 1]):
+                literal = effects.items.data[i]
+                if literal & 1 and not operators.preconditions.has(operator, literal - 1):
+                    alone.data[literal >> 1] = True
+    effects = operators.conditional_effects
+    for effect in range(effects.count):
+        for i in range(effects.starts.data[effect], effects.starts.data[effect + 1]):
+            literal = effects.items.data[i]
+            if literal & 1 and not operators.conditions.has(effect, literal - 1):
+                if not operators.preconditions.has(pruning.owners.data[effect], literal - 1):
+                    alone.data[literal >> 1] = True
+    return alone

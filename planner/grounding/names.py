@@ -1,0 +1,74 @@
+"""The user's names for the numbers of a ground task, worked out only when they are asked for."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from planner.containers.arrays import Ints
+    from planner.grounding.relations import Relation
+    from planner.model.formulas import Number
+    from planner.model.task import Ground
+
+
+class Numbering:
+    """Consecutive numbers, shared out among relations. `starts` ends with their count."""
+
+    def __init__(self, objects: list[str], relations: list[Relation], starts: list[int]) -> None:
+        self.objects, self.relations, self.starts = objects, relations, starts
+
+    def relation_of(self, number: int) -> int:
+        low, high = 0, len(self.relations)
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (middle, high) if self.starts[middle] <= number else (low, middle)
+        return low
+
+    def name(self, index: int, row: int) -> Ground:
+        relation = self.relations[index]
+        return (relation.name, *[self.objects[value] for value in relation.row(row)])
+
+
+class Names:
+    """`slots` names each numeric slot. `fixed_values` holds the terms that have none."""
+
+    def __init__(
+        self,
+        atoms: Numbering,
+        actions: Numbering,
+        atom_of: Ints,
+        reached: Ints,
+        origins: Ints,
+        rows: Ints,
+        slots: list[Ground],
+        fixed_values: dict[Ground, Number],
+    ) -> None:
+        self._atoms, self._atom_of, self._reached = atoms, atom_of, reached
+        self._actions, self._origins, self._rows = actions, origins, rows
+        self.slots, self.fixed_values = slots, fixed_values
+
+    def action(self, operator: int) -> Ground:
+        origin = self._origins[operator]
+        return self._actions.name(self._actions.relation_of(origin), self._rows[origin])
+
+    def atom(self, fact: int) -> Ground | None:
+        """None for a negative fact, a comparison, or a fact made for a disjunction."""
+        number = self._atom_of[fact]
+        return self._atom(number) if 0 <= number < self._atoms.starts[-1] else None
+
+    def constant_atoms(self) -> Iterator[Ground]:
+        """The atoms of changing predicates that are true in every reachable state."""
+        for number in range(self._atoms.starts[-1]):
+            if not self._reached[2 * number + 1]:
+                yield self._atom(number)
+
+    def reachable_atoms(self) -> Iterator[Ground]:
+        """The atoms of changing predicates that can be made true if deletes are ignored."""
+        for number in range(self._atoms.starts[-1]):
+            if self._reached[2 * number]:
+                yield self._atom(number)
+
+    def _atom(self, number: int) -> Ground:
+        index = self._atoms.relation_of(number)
+        return self._atoms.name(index, number - self._atoms.starts[index])

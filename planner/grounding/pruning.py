@@ -1,0 +1,182 @@
+"""Finds what of a draft can be reached, and what of that can matter to the goal.
+
+Dropping the unreachable keeps all plans. Dropping the irrelevant keeps a cheapest plan.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import Ints, Lists, grouped
+from planner.containers.meter import Meter
+from planner.grounding.draft import BASIC, COMPARED, Draft
+
+
+@cython.final
+@cython.cclass
+class Marks:
+    """Flags that are only ever set, with a stack of those that are still to be followed up."""
+
+    flags: Ints
+    waiting: Ints
+
+    def __init__(self, count: cython.int) -> None:
+        self.flags, self.waiting = Ints(count), Ints()
+
+    @cython.cfunc
+    def mark(self, item: cython.int) -> None:
+        if not self.flags.data[item]:
+            self.flags.data[item] = 1
+            self.waiting.push(item)
+
+    @cython.cfunc
+    def mark_list(self, lists: Lists, index: cython.int, flip: cython.int) -> None:
+        for i in range(lists.starts.data[index], lists.starts.data[index + 1]):
+            self.mark(lists.items.data[i] ^ flip)
+
+
+@cython.final
+@cython.cclass
+class Pruning:
+    """Flags for what stays. An atom stays if it can be both true and false, and is relevant."""
+
+    draft: Draft
+    meter: Meter
+    reached: Ints  # Per literal.
+    atoms: Ints
+    operators: Ints
+    conditionals: Ints
+    axioms: Ints
+    owners: Ints
+
+    def __init__(self, draft: Draft, meter: Meter, keep_all_plans: cython.bint) -> None:
+        self.draft, self.meter, self.owners = draft, meter, draft.operators.owners()
+        self._reach()
+        for i in range(draft.goal.size):
+            if not self.reached.data[draft.goal.data[i]]:
+                draft.goal = Ints(1, 2 * draft.never)
+                break
+        self.atoms = Ints(draft.layers.size)
+        relevant = Ints(self.reached.size, 1) if keep_all_plans else self._relevant_literals()
+        for atom in range(self.atoms.size):
+            if self.reached.data[2 * atom] and self.reached.data[2 * atom + 1]:
+                self.atoms.data[atom] = relevant.data[2 * atom] | relevant.data[2 * atom + 1]
+        self.atoms.data[draft.never] = draft.goal.contains(2 * draft.never, 0, draft.goal.size)
+
+    @cython.cfunc
+    def _reach(self) -> None:
+        draft, operators = self.draft, self.draft.operators
+        literals = Marks(2 * draft.layers.size)
+        for atom in range(draft.layers.size):
+            literals.mark(2 * atom + 1 - draft.initial.data[atom])
+            if draft.layers.data[atom] == COMPARED:
+                literals.mark(2 * atom)
+        # Each counts what it still waits for. A conditional effect also waits for its operator.
+        self.operators = _lengths(operators.preconditions, 0)
+        self.conditionals = _lengths(operators.conditions, 1)
+        self.axioms = _lengths(draft.axiom_bodies, 0)
+        for operator in range(operators.count):
+            if self.operators.data[operator] == 0:
+                self._apply(operator, literals)
+        for axiom in range(self.axioms.size):
+            if self.axioms.data[axiom] == 0:
+                literals.mark(draft.axiom_heads.data[axiom])
+        by_precondition = self._inverted(operators.preconditions)
+        by_condition = self._inverted(operators.conditions)
+        by_body = self._inverted(draft.axiom_bodies)
+        while literals.waiting.size:
+            literal = literals.waiting.pop()
+            starts, items = by_precondition.starts.data, by_precondition.items.data
+            for i in range(starts[literal], starts[literal + 1]):
+                self.operators.data[items[i]] -= 1
+                if self.operators.data[items[i]] == 0:
+                    self._apply(items[i], literals)
+            for i in range(by_condition.starts.data[literal], by_condition.starts.data[literal + 1]):
+                self._advance(by_condition.items.data[i], literals)
+            for i in range(by_body.starts.data[literal], by_body.starts.data[literal + 1]):
+                axiom = by_body.items.data[i]
+                self.axioms.data[axiom] -= 1
+                if self.axioms.data[axiom] == 0:
+                    literals.mark(draft.axiom_heads.data[axiom])
+        self.reached = literals.flags
+        counts: Ints
+        for counts in (self.operators, self.conditionals, self.axioms):
+            for i in range(counts.size):
+                counts.data[i] = counts.data[i] == 0
+
+    @cython.cfunc
+    def _apply(self, operator: cython.int, literals: Marks) -> None:
+        operators = self.draft.operators
+        literals.mark_list(operators.effects, operator, 0)
+        first = operators.first_conditional.data
+        for conditional in range(first[operator], first[operator + 1]):
+            self._advance(conditional, literals)
+        self.meter.spend(30)
+
+    @cython.cfunc
+    def _advance(self, conditional: cython.int, literals: Marks) -> None:
+        self.conditionals.data[conditional] -= 1
+        if self.conditionals.data[conditional] == 0:
+            literals.mark_list(self.draft.operators.conditional_effects, conditional, 0)
+        self.meter.spend(5)
+
+    @cython.cfunc
+    def _inverted(self, lists: Lists) -> Lists:
+        return lists.inverted(2 * self.draft.layers.size, self.meter)
+
+    @cython.cfunc
+    def _relevant_literals(self) -> Ints:
+        """Also clears the flags of the operators that achieve none of them."""
+        draft, operators = self.draft, self.draft.operators
+        literals, useful = Marks(self.reached.size), Marks(operators.count)
+        for i in range(draft.goal.size):
+            literals.mark(draft.goal.data[i])
+        for conditional in range(self.conditionals.size):
+            starts = operators.assignments.starts.data
+            numeric = starts[conditional] < starts[conditional + 1]
+            if numeric or operators.conditional_costs.data[conditional]:
+                self._note_conditional(conditional, numeric, literals, useful)
+        by_effect = self._inverted(operators.effects)
+        by_conditional = self._inverted(operators.conditional_effects)
+        by_head = grouped(draft.axiom_heads, self.reached.size)
+        while literals.waiting.size or useful.waiting.size:
+            self.meter.spend(20)
+            if useful.waiting.size:
+                literals.mark_list(operators.preconditions, useful.waiting.pop(), 0)
+                continue
+            literal = literals.waiting.pop()
+            positive = literal & ~1
+            if not self.reached.data[literal ^ 1]:
+                continue  # It always holds.
+            if draft.layers.data[literal >> 1] != BASIC:
+                for i in range(by_head.starts.data[positive], by_head.starts.data[positive + 1]):
+                    if self.axioms.data[by_head.items.data[i]]:
+                        literals.mark_list(draft.axiom_bodies, by_head.items.data[i], literal & 1)
+            for i in range(by_effect.starts.data[literal], by_effect.starts.data[literal + 1]):
+                if self.operators.data[by_effect.items.data[i]]:
+                    useful.mark(by_effect.items.data[i])
+            starts = by_conditional.starts.data
+            for i in range(starts[positive], starts[positive + 2]):
+                achieves = starts[literal] <= i < starts[literal + 1]
+                self._note_conditional(by_conditional.items.data[i], achieves, literals, useful)
+        self.operators = useful.flags
+        return literals.flags
+
+    @cython.cfunc
+    def _note_conditional(
+        self, conditional: cython.int, helps: cython.bint, literals: Marks, useful: Marks
+    ) -> None:
+        """A plan may need the effect to fire, or not to: its conditions matter both ways."""
+        if self.conditionals.data[conditional]:
+            literals.mark_list(self.draft.operators.conditions, conditional, 0)
+            literals.mark_list(self.draft.operators.conditions, conditional, 1)
+            if helps:
+                useful.mark(self.owners.data[conditional])
+
+
+@cython.cfunc
+def _lengths(lists: Lists, extra: cython.int) -> Ints:
+    lengths = Ints(lists.count)
+    for i in range(lists.count):
+        lengths.data[i] = lists.starts.data[i + 1] - lists.starts.data[i] + extra
+    return lengths

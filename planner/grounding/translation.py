@@ -1,0 +1,259 @@
+"""Turns a pruned draft over atoms into the ground task over variables."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Lists, Longs
+from planner.grounding.draft import BASIC, Draft
+from planner.grounding.mutex_groups import choose_variables
+from planner.grounding.numeric import NumericGrounder
+from planner.grounding.pruning import Pruning
+from planner.grounding.task import GroundTask
+
+
+@cython.final
+@cython.cclass
+class Translator:
+    draft: Draft
+    pruning: Pruning
+    task: GroundTask
+    fact_of: Ints  # Per literal; NONE if its atom is gone.
+    atom_of: Ints  # Per fact; NONE for negative ones.
+    origins: Ints  # Per operator, its number in the draft.
+    groups_of: Lists  # Per atom, its mutex groups.
+    # Per mutex group and variable: valid if the stamp is that of the operator at hand.
+    group_stamps: Ints
+    stamps: Ints
+    required: Ints  # The precondition on the variable, or NONE.
+    added: Ints  # Whether an unconditional effect gives it a positive fact.
+
+    def __init__(self, pruning: Pruning, groups: Lists) -> None:
+        self.draft, self.pruning, self.task = pruning.draft, pruning, GroundTask()
+        self.fact_of, self.atom_of = Ints(pruning.reached.size, NONE), Ints()
+        self.origins = Ints()
+        self.groups_of = groups.inverted(pruning.atoms.size, pruning.meter)
+        self.group_stamps = Ints(groups.count, NONE)
+        self._add_variables(choose_variables(groups, pruning))
+        count = self.task.variable_count
+        self.stamps, self.required, self.added = Ints(count, NONE), Ints(count), Ints(count)
+        for group in range(groups.count):
+            for i in range(groups.starts.data[group], groups.starts.data[group + 1]):
+                self.task.mutex_groups.items.push(self.fact_of.data[2 * groups.items.data[i]])
+            self.task.mutex_groups.close()
+
+    @cython.cfunc
+    def _add_variables(self, variables: Lists) -> None:
+        draft, kept = self.draft, self.pruning.atoms
+        can_empty = self._can_be_emptied(variables)
+        for variable in range(variables.count):
+            start, stop = variables.starts.data[variable], variables.starts.data[variable + 1]
+            self._add_variable(variables.items.data, start, stop, can_empty.data[variable])
+        single = Ints(1)
+        for derived in range(2):
+            self.task.basic_count = self.task.variable_count
+            for atom in range(kept.size):
+                if kept.data[atom] and self.fact_of.data[2 * atom] == NONE:
+                    if (draft.layers.data[atom] != BASIC) == derived:
+                        single.data[0] = atom
+                        self._add_variable(single.data, 0, 1, True)
+
+    @cython.cfunc
+    def _can_be_emptied(self, variables: Lists) -> Ints:
+        """Per variable, whether a state may have none of its atoms."""
+        operators = self.draft.operators
+        variable_of = Ints(self.draft.layers.size, NONE)
+        can_empty, filled = Ints(variables.count, 1), Ints(variables.count, NONE)
+        for variable in range(variables.count):
+            for i in range(variables.starts.data[variable], variables.starts.data[variable + 1]):
+                variable_of.data[variables.items.data[i]] = variable
+                if self.draft.initial.data[variables.items.data[i]]:
+                    can_empty.data[variable] = False
+        for conditional in range(2):
+            effects: Lists = operators.conditional_effects if conditional else operators.effects
+            live: Ints = self.pruning.conditionals if conditional else self.pruning.operators
+            filled.fill(NONE)
+            for index in range(effects.count):
+                for deletes in range(2 * live.data[index]):
+                    for i in range(effects.starts.data[index], effects.starts.data[index + 1]):
+                        variable = variable_of.data[effects.items.data[i] >> 1]
+                        if variable != NONE and effects.items.data[i] & 1 == deletes:
+                            if not deletes:
+                                filled.data[variable] = index
+                            elif filled.data[variable] != index:
+                                can_empty.data[variable] = True
+                self.pruning.meter.spend(20)
+        return can_empty
+
+    @cython.cfunc
+    def _add_variable(
+        self, atoms: cython.p_int, start: cython.int, stop: cython.int, negative: cython.bint
+    ) -> None:
+        task, layer = self.task, self.draft.layers.data[atoms[start]]
+        initial = empty = task.fact_count + stop - start
+        for i in range(start, stop):
+            self.fact_of.data[2 * atoms[i]] = self.atom_of.size
+            self.fact_of.data[2 * atoms[i] + 1] = empty if negative else NONE
+            if self.draft.initial.data[atoms[i]]:
+                initial = self.atom_of.size
+            self.atom_of.push(atoms[i])
+        task.add_variable(stop - start, negative, max(layer, NONE))
+        self.atom_of.resize(task.fact_count, NONE)
+        if layer == BASIC:
+            task.initial.push(initial)
+
+    def translate(
+        self, numeric: NumericGrounder, keep_all_plans: bool, resolution: int
+    ) -> GroundTask:
+        draft, task = self.draft, self.task
+        for operator in range(draft.operators.count):
+            if self.pruning.operators.data[operator] and not self._needs_mutex_atoms(operator):
+                self._add_operator(operator, keep_all_plans)
+            self.pruning.meter.spend(80)
+        for axiom in range(draft.axiom_heads.size):
+            head = self.fact_of.data[draft.axiom_heads.data[axiom]]
+            if self.pruning.axioms.data[axiom] and head != NONE:
+                if self._add_conditions(draft.axiom_bodies, axiom, task.axiom_bodies.items, NONE):
+                    task.axiom_bodies.close()
+                    task.axiom_heads.push(head)
+            self.pruning.meter.spend(30)
+        for i in range(draft.goal.size):
+            if self.fact_of.data[draft.goal.data[i]] != NONE:
+                task.goal.push(self.fact_of.data[draft.goal.data[i]])
+        task.goal.sort_unique(0)
+        task.goal_reachable = not self.pruning.atoms.data[draft.never]
+        task.numerics = numeric.numerics
+        for (expression, signs), atom in numeric.comparisons.items():
+            if self.fact_of[2 * atom] != NONE:
+                task.numerics.comparison_facts.push(self.fact_of[2 * atom])
+                task.numerics.comparison_expressions.push(expression)
+                task.numerics.comparison_signs.push(signs)
+        self._set_costs(numeric, resolution)
+        return task
+
+    @cython.cfunc
+    def _needs_mutex_atoms(self, operator: cython.int) -> cython.bint:
+        preconditions, groups = self.draft.operators.preconditions, self.groups_of
+        for i in range(preconditions.starts.data[operator], preconditions.starts.data[operator + 1]):
+            atom = preconditions.items.data[i] >> 1
+            if not preconditions.items.data[i] & 1:
+                for j in range(groups.starts.data[atom], groups.starts.data[atom + 1]):
+                    if self.group_stamps.data[groups.items.data[j]] == operator:
+                        return True
+                    self.group_stamps.data[groups.items.data[j]] = operator
+        return False
+
+    @cython.cfunc
+    def _touch(self, fact: cython.int, operator: cython.int) -> cython.int:
+        variable = self.task.variable_of.data[fact]
+        if self.stamps.data[variable] != operator:
+            self.stamps.data[variable] = operator
+            self.required.data[variable], self.added.data[variable] = NONE, False
+        return variable
+
+    @cython.cfunc
+    def _add_operator(self, operator: cython.int, keep_idle: cython.bint) -> None:
+        source, target = self.draft.operators, self.task.operators
+        preconditions, effects = target.preconditions.items, target.effects.items
+        first_precondition, first_effect = preconditions.size, effects.size
+        self._add_conditions(source.preconditions, operator, preconditions, NONE)
+        for i in range(first_precondition, preconditions.size):
+            self.required.data[self._touch(preconditions.data[i], operator)] = preconditions.data[i]
+        self._add_effects(source.effects, operator, effects, operator)
+        kept = first_effect
+        for i in range(first_effect, effects.size):
+            fact = effects.data[i]
+            variable = self._touch(fact, operator)
+            self.added.data[variable] = not self.task.negative.data[fact]
+            if self.required.data[variable] != fact:
+                effects.data[kept] = fact
+                kept += 1
+        effects.size = kept
+        first, first_conditional = source.first_conditional.data, target.conditions.count
+        for conditional in range(first[operator], first[operator + 1]):
+            if self.pruning.conditionals.data[conditional]:
+                self._add_conditional(conditional, operator)
+        if keep_idle or kept > first_effect or target.conditions.count > first_conditional:
+            target.close(source.costs.data[operator])
+            self.origins.push(operator)
+        else:
+            target.discard()
+
+    @cython.cfunc
+    def _add_conditional(self, conditional: cython.int, operator: cython.int) -> None:
+        source, target = self.draft.operators, self.task.operators
+        effects, triples = target.conditional_effects.items, source.assignments
+        start, stop = triples.starts.data[conditional], triples.starts.data[conditional + 1]
+        first_effect, cost = effects.size, source.conditional_costs.data[conditional]
+        self._add_effects(source.conditional_effects, conditional, effects, operator)
+        if effects.size > first_effect or start < stop or cost:
+            if self._add_conditions(
+                source.conditions, conditional, target.conditions.items, operator
+            ):
+                target.assignments.items.extend(triples.items.data, start, stop)
+                target.close_conditional(cost)
+            else:
+                effects.size = first_effect
+        self.pruning.meter.spend(40)
+
+    @cython.cfunc
+    def _add_conditions(
+        self, lists: Lists, index: cython.int, target: Ints, operator: cython.int
+    ) -> cython.bint:
+        """Leaves out what the operator, if any, requires. Adds nothing if they cannot all hold."""
+        start, variable_of = target.size, self.task.variable_of.data
+        possible: cython.bint = True
+        for i in range(lists.starts.data[index], lists.starts.data[index + 1]):
+            fact = self.fact_of.data[lists.items.data[i]]
+            if fact != NONE:
+                known = NONE if operator == NONE else self.required.data[self._touch(fact, operator)]
+                if known == NONE:
+                    target.push(fact)
+                elif known != fact:
+                    possible = False
+        target.sort(start, target.size)
+        for i in range(start + 1, target.size):
+            if variable_of[target.data[i]] == variable_of[target.data[i - 1]]:
+                possible = False
+        if not possible:
+            target.size = start
+        return possible
+
+    @cython.cfunc
+    def _add_effects(
+        self, lists: Lists, index: cython.int, target: Ints, operator: cython.int
+    ) -> None:
+        """Leaves out the facts that always lose."""
+        start, variable_of = target.size, self.task.variable_of.data
+        for i in range(lists.starts.data[index], lists.starts.data[index + 1]):
+            fact = self.fact_of.data[lists.items.data[i]]
+            if fact != NONE and not self.added.data[self._touch(fact, operator)]:
+                target.push(fact)
+        target.sort(start, target.size)
+        kept = start
+        for i in range(start, target.size):
+            if kept == start or variable_of[target.data[i]] != variable_of[target.data[kept - 1]]:
+                target.data[kept] = target.data[i]
+                kept += 1
+        target.size = kept
+
+    @cython.cfunc
+    def _set_costs(self, numeric: NumericGrounder, resolution: cython.longlong) -> None:
+        operators = self.task.operators
+        used = Ints(len(numeric.costs))
+        costs: Longs
+        for costs in (operators.costs, operators.conditional_costs):
+            for i in range(costs.size):
+                used.data[costs.data[i]] = True
+        integers: Longs = numeric.integer_costs(
+            [number for number in range(used.size) if used.data[number]], resolution
+        )
+        for i in range(operators.conditional_costs.size):
+            operators.conditional_costs.data[i] = integers.data[operators.conditional_costs.data[i]]
+        uniform: cython.bint = not self.task.has_conditional_costs
+        counted: cython.bint = bool(numeric.scale.obstacle)
+        for i in range(operators.count):
+            cost = resolution if counted else integers.data[operators.costs.data[i]]
+            operators.costs.data[i] = cost
+            uniform = uniform and cost == operators.costs.data[0] and cost > 0
+        self.task.scale = numeric.scale.replace(uniform=uniform)
