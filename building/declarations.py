@@ -8,6 +8,7 @@ declarations are blanked, line numbers kept. On top of pure-Python mode this giv
 - An upper-case name set to an integer at module level is a C constant.
 - Exceptions leave every C function at the price of one comparison. Left to itself, Cython takes
   the GIL to look for one after each call that returns nothing, or -1.
+- `a.b.c += 1` is spelled out, since Cython would keep `a.b` in a counted temporary, under the GIL.
 """
 
 import ast
@@ -22,8 +23,8 @@ C_TYPES = {
     "p_longlong": "long long *",
     "p_void": "void *",
 }
-PYTHON_TYPES = {"list", "dict", "tuple", "str", "bytes"}
-RAISED = "except? -2147483647"
+PYTHON_TYPES = {"list", "dict", "set", "tuple", "str", "bytes"}
+RAISED = "except? INT_MIN"
 
 
 def decorators(node: ast.stmt) -> set[str]:
@@ -32,6 +33,10 @@ def decorators(node: ast.stmt) -> set[str]:
 
 def is_c_function(node: ast.stmt) -> bool:
     return not decorators(node).isdisjoint({"cfunc", "ccall"})
+
+
+def is_plain_access(node: ast.expr) -> bool:
+    return not any(isinstance(inner, ast.Call) for inner in ast.walk(node))
 
 
 def constant(node: ast.stmt) -> tuple[str, int] | None:
@@ -64,7 +69,7 @@ class Translation:
 
     def __init__(self, module: Module, modules: dict[str, Module]) -> None:
         self.lines = module.text.split("\n")
-        self.declared = ["cimport cython", *(f"cdef class {n}" for n in sorted(module.classes))]
+        self.declared = ["cimport cython", "from libc.limits cimport INT_MIN", *(f"cdef class {n}" for n in sorted(module.classes))]
         self.classes = set(module.classes)
         for node in module.body:
             if isinstance(node, ast.ImportFrom) and node.module in modules:
@@ -106,7 +111,7 @@ class Translation:
         self.rewrite(node, f"from {origin.name} import {', '.join(plain)}" if plain else "")
 
     def add_class(self, node: ast.ClassDef) -> None:
-        if "final" in decorators(node):
+        if "final" in decorators(node) and not node.bases:  # Cython would refuse the overrides.
             self.declared.append("@cython.final")
         bases = f"({ast.unparse(node.bases[0])})" if node.bases else ""
         self.declared += [f"cdef class {node.name}{bases}:", "    pass"]
@@ -134,5 +139,14 @@ class Translation:
         )
         for decorator in node.decorator_list:
             self.rewrite(decorator)
-        row = node.returns.lineno - 1
-        self.lines[row] = self.lines[row][: node.returns.col_offset].removesuffix(" -> ") + ":"
+        header = f"{indent}def {node.name}({', '.join(a.arg for a in node.args.args)}):"
+        self.lines[node.lineno - 1 : node.returns.lineno] = [
+            header,
+            *[""] * (node.returns.lineno - node.lineno),
+        ]
+        for inner in ast.walk(node):
+            if isinstance(inner, ast.Return) and inner.value is None:
+                self.rewrite(inner, " " * inner.col_offset + "return 0")
+            elif isinstance(inner, ast.AugAssign) and is_plain_access(inner.target):
+                value = ast.unparse(ast.BinOp(inner.target, inner.op, inner.value))
+                self.rewrite(inner, f"{' ' * inner.col_offset}{ast.unparse(inner.target)} = {value}")

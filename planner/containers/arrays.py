@@ -26,9 +26,9 @@ MAX_SIZE = 2147483000  # Indices are 32-bit.
 def _checked_block(old: Any, code: str, capacity: int) -> Any:
     from array import array
 
-    block = array(code, old or ())
-    block.extend([-123456789] * (capacity - len(block)))  # C leaves new memory unset.
-    if old:
+    block = array(code, [-123456789]) * capacity  # C leaves new memory unset.
+    if isinstance(old, array):
+        block[: len(old)] = old
         del old[:]
     return block
 

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-TICK_INTERVAL = 1 << 20
+TICK_INTERVAL = 1 << 21
 
 
 @cython.final

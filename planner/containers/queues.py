@@ -8,6 +8,7 @@ from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.tables import LOW_BITS, Rows
 
 SMALL_KEYS = 2048
+UNREACHED = 0x7FFFFFFF  # For the distances of a Dijkstra search.
 
 
 @cython.final

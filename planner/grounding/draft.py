@@ -22,6 +22,7 @@ class Draft:
 
     layers: Ints  # Per atom: BASIC, COMPARED, or the layer of a derived one.
     initial: Ints  # A flag per atom.
+    predicates: Ints  # For the atoms of predicates: the first atom of the same one.
     goal: Ints
     never: cython.int  # A derived atom with no axiom.
     operators: Operators
@@ -33,7 +34,7 @@ class Draft:
     def __init__(self) -> None:
         self.layers, self.initial, self.goal = Ints(), Ints(), Ints()
         self.operators, self.first_operator, self.rows = Operators(), Ints(1), Ints()
-        self.axiom_bodies, self.axiom_heads = Lists(), Ints()
+        self.axiom_bodies, self.axiom_heads, self.predicates = Lists(), Ints(), Ints()
 
     @cython.ccall
     def new_atom(self, layer: cython.int, initially: cython.bint) -> cython.int:

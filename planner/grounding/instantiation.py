@@ -46,6 +46,7 @@ class Instantiator:
                 layer = BASIC if relation.layer == NONE else relation.layer
                 for row in range(relation.rows.count):
                     draft.new_atom(layer, row < relation.initial_count)
+                draft.predicates.resize(draft.layers.size, relation.first_atom)
         draft.never = draft.new_atom(0, False)
 
     def add_goal(self, goal: Formula) -> None:

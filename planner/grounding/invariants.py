@@ -112,7 +112,9 @@ def _atoms(patterns: list[Pattern]) -> list[Atom]:
 @cython.cfunc
 def _required(conjuncts: list[Formula]) -> set[Atom]:
     part: Formula
-    return set(_atoms([part.pattern for part in conjuncts if part.kind == LITERAL and part.positive]))
+    return set(
+        _atoms([part.pattern for part in conjuncts if part.kind == LITERAL and part.positive])
+    )
 
 
 @cython.cfunc

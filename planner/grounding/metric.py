@@ -21,12 +21,12 @@ from planner.model.value import Value
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
     from planner.model.formulas import Number
-    from planner.model.task import Ground
 
     # A coefficient per changing term, and the constant under ().
-    Linear = dict[Ground, Number]
+    Linear = dict[Any, Number]
 
 STEPS = ("total-time",)
 
@@ -112,14 +112,18 @@ def linear_form(task: Task, expression: Expression, changing: set[str]) -> Linea
         return {term: 1} if term[0] in changing else {(): task.values[term]}
     left = linear_form(task, expression.left, changing)
     right = linear_form(task, expression.right, changing)
+    return combine_linear(expression.operator, left, right)
+
+
+def combine_linear(operator: str, left: Linear | None, right: Linear | None) -> Linear | None:
     if left is None or right is None:
         return None
-    if expression.operator in "+-":
-        sign = 1 if expression.operator == "+" else -1
+    if operator in "+-":
+        sign = 1 if operator == "+" else -1
         return left | {term: left.get(term, 0) + sign * right[term] for term in right}
-    if expression.operator == "*" and left.keys() == {()}:
+    if operator == "*" and left.keys() == {()}:
         left, right = right, left
-    if right.keys() != {()} or (expression.operator == "/" and not right[()]):
+    if right.keys() != {()} or (operator == "/" and not right[()]):
         return None
-    factor = right[()] if expression.operator == "*" else quotient(1, right[()])
+    factor = right[()] if operator == "*" else quotient(1, right[()])
     return {term: weight * factor for term, weight in left.items()}

@@ -91,7 +91,9 @@ class Pruning:
                 self.operators.data[items[i]] -= 1
                 if self.operators.data[items[i]] == 0:
                     self._apply(items[i], literals)
-            for i in range(by_condition.starts.data[literal], by_condition.starts.data[literal + 1]):
+            for i in range(
+                by_condition.starts.data[literal], by_condition.starts.data[literal + 1]
+            ):
                 self._advance(by_condition.items.data[i], literals)
             for i in range(by_body.starts.data[literal], by_body.starts.data[literal + 1]):
                 axiom = by_body.items.data[i]

@@ -140,6 +140,7 @@ class GroundTask:
     first_fact: Ints
     variable_of: Ints
     negative: Ints  # A flag per fact.
+    predicates: Ints  # Per fact, a number that the atoms of one predicate share; or NONE.
     initial: Ints  # A fact per basic variable.
     goal: Ints
     goal_reachable: cython.bint  # If not, the goal is a derived fact with no axiom.

@@ -37,6 +37,12 @@ class Translator:
         self._add_variables(choose_variables(groups, pruning))
         count = self.task.variable_count
         self.stamps, self.required, self.added = Ints(count, NONE), Ints(count), Ints(count)
+        self.task.predicates = Ints(self.atom_of.size, NONE)
+        for fact in range(self.atom_of.size):
+            if 0 <= self.atom_of.data[fact] < self.draft.predicates.size:
+                self.task.predicates.data[fact] = self.draft.predicates.data[
+                    self.atom_of.data[fact]
+                ]
         for group in range(groups.count):
             for i in range(groups.starts.data[group], groups.starts.data[group + 1]):
                 self.task.mutex_groups.items.push(self.fact_of.data[2 * groups.items.data[i]])
@@ -134,7 +140,9 @@ class Translator:
     @cython.cfunc
     def _needs_mutex_atoms(self, operator: cython.int) -> cython.bint:
         preconditions, groups = self.draft.operators.preconditions, self.groups_of
-        for i in range(preconditions.starts.data[operator], preconditions.starts.data[operator + 1]):
+        for i in range(
+            preconditions.starts.data[operator], preconditions.starts.data[operator + 1]
+        ):
             atom = preconditions.items.data[i] >> 1
             if not preconditions.items.data[i] & 1:
                 for j in range(groups.starts.data[atom], groups.starts.data[atom + 1]):
@@ -206,7 +214,9 @@ class Translator:
         for i in range(lists.starts.data[index], lists.starts.data[index + 1]):
             fact = self.fact_of.data[lists.items.data[i]]
             if fact != NONE:
-                known = NONE if operator == NONE else self.required.data[self._touch(fact, operator)]
+                known = (
+                    NONE if operator == NONE else self.required.data[self._touch(fact, operator)]
+                )
                 if known == NONE:
                     target.push(fact)
                 elif known != fact:

@@ -1,0 +1,87 @@
+"""The number of landmarks that are still to be reached, as in LAMA (Richter and Westphal 2010).
+
+The value depends on the path, so it is kept per node, after Büchner, Keller, Eriksson and Helmert
+(2023, "Landmark progression in heuristic search"). It is not admissible, and finds no dead end.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Lists
+from planner.heuristics.heuristic import Heuristic
+from planner.heuristics.landmark_graph import LandmarkGraph
+from planner.states.state import State
+
+# A landmark's status in a node.
+HOLDS = 1
+PAST = 2
+FUTURE = 4
+PER_WORD = 10
+
+
+@cython.final
+@cython.cclass
+class LandmarkCount(Heuristic):
+    graph: LandmarkGraph
+    facts: Lists
+    width: cython.int
+    history: Ints  # Per node, `width` words of statuses.
+    status: Ints  # Per landmark, in the state at hand.
+
+    def __init__(self, graph: LandmarkGraph) -> None:
+        Heuristic.__init__(self)
+        self.admissible, self.graph, self.facts = False, graph, graph.landmarks.lists
+        self.width = self.facts.count // PER_WORD + 1
+        self.history, self.status = Ints(), Ints(self.facts.count)
+
+    @cython.cfunc
+    @cython.nogil
+    def evaluate(self, state: State) -> cython.longlong:
+        needed = cython.cast(cython.longlong, state.node + 1) * self.width
+        if needed > self.history.size:
+            self.history.resize(needed, 0)
+        self._progress(state)
+        status, history = self.status.data, self.history.data
+        goals = state.task.goal.size
+        for word in range(state.node * self.width, (state.node + 1) * self.width):
+            history[word] = 0
+        count: cython.int = 0
+        again: cython.bint
+        for landmark in range(self.status.size):
+            if not status[landmark] & FUTURE:
+                if status[landmark] & HOLDS:
+                    again = landmark < goals and self._any_unreached(self.graph.spoilers, landmark)
+                else:
+                    again = landmark < goals or self._any_unreached(self.graph.needed_by, landmark)
+                status[landmark] |= FUTURE * again
+            count += status[landmark] >> 2
+            word = state.node * self.width + landmark // PER_WORD
+            history[word] |= status[landmark] << 3 * (landmark % PER_WORD)
+        state.meter.spend(10 + 5 * self.status.size)
+        return 0 if state.is_goal() else count
+
+    @cython.cfunc
+    @cython.nogil
+    def _progress(self, state: State) -> None:
+        starts, facts, holds = self.facts.starts.data, self.facts.items.data, state.holds.data
+        for landmark in range(self.status.size):
+            before: cython.int = FUTURE
+            if state.parent != NONE:
+                word = self.history.data[state.parent * self.width + landmark // PER_WORD]
+                before = word >> 3 * (landmark % PER_WORD) & 7
+            true: cython.int = 0
+            for i in range(starts[landmark], starts[landmark + 1]):
+                true |= holds[facts[i]]
+            if not true:
+                self.status.data[landmark] = before & ~HOLDS
+            else:
+                self.status.data[landmark] = before if before & HOLDS else HOLDS | PAST
+
+    @cython.cfunc
+    @cython.nogil
+    def _any_unreached(self, lists: Lists, landmark: cython.int) -> cython.bint:
+        for i in range(lists.starts.data[landmark], lists.starts.data[landmark + 1]):
+            if not self.status.data[lists.items.data[i]] & PAST:
+                return True
+        return False

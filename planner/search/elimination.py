@@ -1,0 +1,118 @@
+"""Removes needless actions from a plan (Nakhost and Müller 2010).
+
+Each action in turn is left out, along with whatever then no longer applies. If the goal is still
+reached, at no greater cost, the shorter plan is kept.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.meter import Meter
+from planner.containers.tables import Rows
+from planner.states.state import Space, State
+
+
+@cython.final
+@cython.cclass
+class Eliminator:
+    state: State
+    plan: Ints
+    trial: Ints
+    seen: Rows
+    states: Ints  # Per step, the number in `seen` of the state before it; then of the last.
+    last_chance: Ints  # Per step, a goal that no later step can achieve, or NONE.
+
+    def __init__(self, space: Space, meter: Meter, plan: Ints) -> None:
+        self.state, self.plan, self.trial = State(space, meter), plan, Ints()
+        self.seen, self.states, self.last_chance = Rows(space.layout.width), Ints(), Ints()
+
+    def shorten(self) -> None:
+        """Changes the plan in place. It is valid whenever a limit may interrupt."""
+        self._cut_loops()
+        step: cython.int = 0
+        while step < self.plan.size:
+            if self._works_without(step):
+                self.plan.size = step
+                self.plan.extend(self.trial.data, 0, self.trial.size)
+                self._trace(step)
+            else:
+                step += 1
+
+    @cython.cfunc
+    def _cut_loops(self) -> None:
+        self._trace(0)
+        latest = Ints(self.seen.count)
+        for step in range(self.states.size):
+            latest.data[self.states.data[step]] = step
+        kept: cython.int = 0
+        step = latest.data[self.states.data[0]]
+        while step < self.plan.size:
+            self.plan.data[kept] = self.plan.data[step]
+            kept += 1
+            step = latest.data[self.states.data[step + 1]]
+        self.plan.size = kept
+        self._trace(0)
+
+    @cython.cfunc
+    def _trace(self, start: cython.int) -> None:
+        """Brings `states` and `last_chance` up to date with a plan that changed from `start`."""
+        state, plan, operators = self.state, self.plan, self.state.operators
+        if start:
+            self._go_to(start)
+        else:
+            state.reset()
+        self.states.size = start
+        self.states.push(self.seen.insert(state.words.data, 0))
+        for step in range(start, plan.size):
+            state.step(plan.data[step])
+            self.states.push(self.seen.insert(state.words.data, 0))
+        unclaimed = Ints(state.task.fact_count)
+        for i in range(state.task.goal.size):
+            unclaimed.data[state.task.goal.data[i]] = True
+        self.last_chance = Ints(plan.size, NONE)
+        for step in range(plan.size - 1, -1, -1):
+            operator = plan.data[step]
+            self._claim(step, operators.effects, operator, operator + 1, unclaimed)
+            first = operators.first_conditional.data
+            self._claim(
+                step, operators.conditional_effects, first[operator], first[operator + 1], unclaimed
+            )
+
+    @cython.cfunc
+    def _claim(
+        self, step: cython.int, effects: Lists, start: cython.int, stop: cython.int, unclaimed: Ints
+    ) -> None:
+        for i in range(effects.starts.data[start], effects.starts.data[stop]):
+            if unclaimed.data[effects.items.data[i]]:
+                unclaimed.data[effects.items.data[i]] = False
+                self.last_chance.data[step] = effects.items.data[i]
+
+    @cython.cfunc
+    def _go_to(self, step: cython.int) -> None:
+        self.state.load(self.seen.cells.data, self.states.data[step] * self.seen.width)
+
+    @cython.cfunc
+    def _works_without(self, dropped: cython.int) -> cython.bint:
+        """Fills `trial` with what would remain from that step on."""
+        state, plan = self.state, self.plan
+        self._go_to(dropped)
+        self.trial.size = 0
+        for step in range(dropped, plan.size):
+            operator, goal = plan.data[step], self.last_chance.data[step]
+            state.meter.spend(8)
+            if step > dropped and state.is_applicable(operator):
+                self.trial.push(operator)
+                state.step(operator)
+            elif goal != NONE and not state.holds.data[goal]:
+                return False
+        return state.is_goal() and (not state.has_conditionals or self._costs_no_more(dropped))
+
+    @cython.cfunc
+    def _costs_no_more(self, dropped: cython.int) -> cython.bint:
+        """A conditional cost may make the shorter plan the dearer one."""
+        shorter = Ints()
+        shorter.extend(self.plan.data, 0, dropped)
+        shorter.extend(self.trial.data, 0, self.trial.size)
+        return self.state.cost_of_plan(shorter) <= self.state.cost_of_plan(self.plan)

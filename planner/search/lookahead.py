@@ -1,0 +1,138 @@
+"""Follows a relaxed plan in the real state space for as long as it can (Vidal 2004, YAHSP).
+
+One evaluation may so be worth many steps. It guarantees nothing, and only ever adds states.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints
+from planner.containers.queues import BucketQueue
+from planner.grounding.task import Operators
+from planner.heuristics.additive import Additive
+from planner.states.state import State
+
+
+@cython.final
+@cython.cclass
+class Lookahead:
+    heuristic: Additive
+    operators: Operators
+    remaining: Ints  # Outcomes of the relaxed plan, those that are reached soonest first.
+    ready: Ints  # Positions in `remaining`.
+    demand: Ints  # Per fact, how many ready operators need it.
+    wanted: Ints  # Per fact, the position in `remaining` that is to give it, or NONE.
+    applicable: Ints
+    sorter: BucketQueue
+
+    def __init__(self, heuristic: Additive) -> None:
+        self.heuristic, task = heuristic, heuristic.triggers.relaxation.task
+        self.operators = task.operators
+        self.remaining, self.ready, self.applicable = Ints(), Ints(), Ints()
+        self.demand, self.wanted = Ints(task.fact_count), Ints(task.fact_count, NONE)
+        self.sorter = BucketQueue()
+
+    @cython.cfunc
+    @cython.nogil
+    def start(self) -> None:
+        """Takes up the relaxed plan of the heuristic's last evaluation."""
+        plan = self.heuristic.plan.data
+        for i in range(self.heuristic.plan.size):
+            self.sorter.push(self.heuristic.costs.data[self._fact(plan[i])], 0, plan[i])
+        self.remaining.size = 0
+        while self.sorter.size:
+            self.remaining.push(self.sorter.pop())
+
+    @cython.cfunc
+    @cython.nogil
+    def next_operator(self, state: State) -> cython.int:
+        """An operator that applies and does some of what remains, or NONE."""
+        remaining = self.remaining.data
+        self.ready.size = 0
+        kept: cython.int = 0
+        for i in range(self.remaining.size):
+            outcome = remaining[i]
+            if outcome != NONE and not state.holds.data[self._fact(outcome)]:
+                trigger = self.heuristic.triggers.trigger_of.data[outcome >> 1]
+                if state.all_hold(self.heuristic.triggers.conditions, trigger):
+                    if not state.has_numbers or state.is_applicable(self._operator(outcome)):
+                        self.ready.push(kept)
+                remaining[kept] = outcome
+                kept += 1
+        self.remaining.size = kept
+        state.meter.spend(10 + 5 * kept)
+        if not self.ready.size:
+            return self._substitute(state)
+        position = self._least_harmful(state)
+        operator, remaining[position] = self._operator(remaining[position]), NONE
+        return operator
+
+    @cython.cfunc
+    @cython.nogil
+    def _fact(self, outcome: cython.int) -> cython.int:
+        return self.heuristic.pairs.data[outcome]
+
+    @cython.cfunc
+    @cython.nogil
+    def _operator(self, outcome: cython.int) -> cython.int:
+        return self.heuristic.triggers.operator_of.data[outcome >> 1]
+
+    @cython.cfunc
+    @cython.nogil
+    def _add_demand(self, position: cython.int, amount: cython.int) -> None:
+        operator = self._operator(self.remaining.data[position])
+        starts, facts = (
+            self.operators.preconditions.starts.data,
+            self.operators.preconditions.items.data,
+        )
+        for i in range(starts[operator], starts[operator + 1]):
+            self.demand.data[facts[i]] += amount
+
+    @cython.cfunc
+    @cython.nogil
+    def _least_harmful(self, state: State) -> cython.int:
+        """The first ready operator that undoes nothing that another needs, or else the first."""
+        ready = self.ready.data
+        starts, effects = self.operators.effects.starts.data, self.operators.effects.items.data
+        for i in range(self.ready.size):
+            self._add_demand(ready[i], 1)
+        best: cython.int = NONE
+        for i in range(self.ready.size):
+            self._add_demand(ready[i], -1)
+            operator = self._operator(self.remaining.data[ready[i]])
+            harm: cython.int = 0
+            for j in range(starts[operator], starts[operator + 1]):
+                undone = state.values.data[state.task.variable_of.data[effects[j]]]
+                harm += undone != effects[j] and self.demand.data[undone] > 0
+            self._add_demand(ready[i], 1)
+            if not harm:
+                best = ready[i]
+                break
+        for i in range(self.ready.size):
+            self._add_demand(ready[i], -1)
+        state.meter.spend(20 * self.ready.size)
+        return ready[0] if best == NONE else best
+
+    @cython.cfunc
+    @cython.nogil
+    def _substitute(self, state: State) -> cython.int:
+        """Another way to the earliest fact that is still wanted."""
+        remaining, wanted = self.remaining.data, self.wanted.data
+        starts, effects = self.operators.effects.starts.data, self.operators.effects.items.data
+        for position in range(self.remaining.size):
+            wanted[self._fact(remaining[position])] = position
+        state.find_applicable(self.applicable)
+        best: cython.int = NONE
+        earliest = self.remaining.size
+        for i in range(self.applicable.size):
+            operator = self.applicable.data[i]
+            for j in range(starts[operator], starts[operator + 1]):
+                if 0 <= wanted[effects[j]] < earliest:
+                    best, earliest = operator, wanted[effects[j]]
+        for position in range(self.remaining.size):
+            wanted[self._fact(remaining[position])] = NONE
+        state.meter.spend(5 * self.applicable.size + 2 * self.remaining.size)
+        if best != NONE:
+            remaining[earliest] = NONE
+        return best

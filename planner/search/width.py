@@ -1,0 +1,199 @@
+"""Best-first width search, BFWS(f5) (Lipovetzky and Geffner 2017).
+
+States are ordered by novelty, then by goals left. Novelty is measured among the states with as
+many goals left and as many facts of the last relaxed plan reached. A relaxed plan is worked out
+only where a goal was just gained, so a step is far cheaper than in a search on FF. States that
+are not novel are dropped: the search is polynomial, and incomplete.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.meter import Meter
+from planner.containers.queues import BucketQueue
+from planner.heuristics.additive import Additive
+from planner.heuristics.heuristic import DEAD_END, GoalCount
+from planner.search.novelty import NOT_NOVEL, Novelty
+from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search
+from planner.states.state import Space, State
+
+# The fields of an edge.
+PARENT = 0
+OPERATOR = 1
+EDGE = 2
+# The fields of a node.
+GOALS_LEFT = 0
+RELAXED_PLAN = 1
+TRAIL = 2
+DEPTH = 3
+NODE = 4
+
+
+@cython.final
+@cython.cclass
+class Width(Search):
+    heuristic: Additive
+    goal_count: GoalCount
+    novelty: Novelty
+    nodes: Nodes
+    facts: Ints  # NODE fields per node.
+    edges: Ints  # EDGE fields for each successor that has waited.
+    open: BucketQueue
+    relaxed_plans: Lists  # The facts that each reaches.
+    trails: Ints  # Pairs: a fact of the relaxed plan that a path has reached, and the pair before.
+    pending: Ints  # Per fact, `stamp` if it is in the relaxed plan and not on the trail.
+    stamp: cython.int
+    is_goal: Ints
+    has_derived_goals: cython.bint
+    successor: State
+    applicable: Ints
+    gained: Ints
+
+    def __init__(self, space: Space, meter: Meter, heuristic: Additive, width: int) -> None:
+        Search.__init__(self, space, meter)
+        task = space.task
+        self.complete, self.heuristic, self.goal_count = False, heuristic, GoalCount()
+        self.novelty = Novelty(task, heuristic.triggers.relaxation.needed, width > 1, meter)
+        self.nodes, self.facts, self.edges = Nodes(self.state), Ints(), Ints()
+        self.open, self.relaxed_plans, self.trails = BucketQueue(), Lists(), Ints()
+        self.pending, self.stamp, self.is_goal = Ints(task.fact_count), 0, heuristic.is_goal
+        first_derived = task.first_fact.data[task.basic_count]
+        self.has_derived_goals = max(task.goal.tolist(), default=NONE) >= first_derived
+        self.successor, self.applicable, self.gained = State(space, meter), Ints(), Ints()
+
+    @cython.cfunc
+    @cython.nogil
+    def step(self) -> cython.int:
+        node: cython.int = 0
+        self.gained.size = 0
+        if self.facts.size:
+            if not self.open.size:
+                return EXHAUSTED
+            node = self._follow(self.open.pop())
+            if node == NONE:
+                return RUNNING
+        self.nodes.load(node, self.state)
+        goals_left = self.goal_count.evaluate(self.state)
+        self.note_estimate(goals_left)
+        if self.observed:
+            with cython.gil:
+                self._report(node, goals_left)
+        if not goals_left:
+            self.nodes.path(node, self.plan)
+            return FOUND
+        reached = self._enter(node, goals_left)
+        if reached != DEAD_END:
+            self._expand(node, goals_left, reached)
+        return RUNNING
+
+    @cython.cfunc
+    @cython.nogil
+    def _follow(self, edge: cython.int) -> cython.int:
+        """The new node at the end of the edge, or NONE."""
+        parent, operator = self.edges.data[edge + PARENT], self.edges.data[edge + OPERATOR]
+        self.nodes.load(parent, self.state)
+        self.state.apply(operator)
+        self.meter.spend(60 + 2 * self.state.child.size)
+        node = self.nodes.states.insert(self.state.child.data, 0)
+        if node < self.nodes.parents.size:
+            return NONE
+        cost = self.nodes.costs.data[parent] + self.state.cost(operator)
+        self.nodes.link(node, parent, operator, cost)
+        self.state.find_gained(self.gained)
+        return node
+
+    @cython.cfunc
+    @cython.nogil
+    def _enter(self, node: cython.int, goals_left: cython.int) -> cython.int:
+        """Sets the node's fields and `pending`. Gives the length of its trail, or DEAD_END."""
+        self.facts.resize(self.facts.size + NODE, NONE)
+        facts, own, parent = self.facts.data, NODE * node, NODE * self.nodes.parents.data[node]
+        facts[own + GOALS_LEFT] = goals_left
+        facts[own + DEPTH] = facts[parent + DEPTH] + 1 if node else 0
+        if not node or goals_left < facts[parent + GOALS_LEFT]:
+            if self.heuristic.evaluate(self.state) == DEAD_END:
+                return DEAD_END
+            facts[own + RELAXED_PLAN] = self.relaxed_plans.count
+            self.relaxed_plans.append(self.heuristic.traced.data, 0, self.heuristic.traced.size)
+        else:
+            facts[own + RELAXED_PLAN] = facts[parent + RELAXED_PLAN]
+            facts[own + TRAIL] = facts[parent + TRAIL]
+        self.stamp += 1
+        plan, starts, pending = (
+            facts[own + RELAXED_PLAN],
+            self.relaxed_plans.starts.data,
+            self.pending.data,
+        )
+        for i in range(starts[plan], starts[plan + 1]):
+            pending[self.relaxed_plans.items.data[i]] = self.stamp
+        reached: cython.int = 0
+        pair = facts[own + TRAIL]
+        while pair != NONE:
+            pending[self.trails.data[pair]] = 0
+            pair = self.trails.data[pair + 1]
+            reached += 1
+        for i in range(self.gained.size):
+            if pending[self.gained.data[i]] == self.stamp:
+                pending[self.gained.data[i]] = 0
+                self.trails.push(self.gained.data[i])
+                self.trails.push(facts[own + TRAIL])
+                facts[own + TRAIL] = self.trails.size - 2
+                reached += 1
+        self.meter.spend(starts[plan + 1] - starts[plan] + 2 * reached)
+        return reached
+
+    @cython.cfunc
+    @cython.nogil
+    def _expand(self, node: cython.int, goals_left: cython.int, reached: cython.int) -> None:
+        values, variable_of = self.state.values.data, self.state.task.variable_of.data
+        self.novelty.current.fill(0)
+        for variable in range(self.state.task.basic_count):
+            self.novelty.flip(values[variable])
+        if not node:
+            self.novelty.record(goals_left, reached, self.gained, False)
+        self.state.find_applicable(self.applicable)
+        self.expanded += 1
+        self.generated += self.applicable.size
+        self.meter.spend(
+            2 * self.state.task.basic_count + (40 + self.state.child.size) * self.applicable.size
+        )
+        for i in range(self.applicable.size):
+            self.state.apply(self.applicable.data[i])
+            self.state.find_gained(self.gained)
+            left: cython.int = goals_left
+            count: cython.int = reached
+            for j in range(self.gained.size):
+                fact = self.gained.data[j]
+                left += self.is_goal.data[values[variable_of[fact]]] - self.is_goal.data[fact]
+                count += self.pending.data[fact] == self.stamp
+            if self.has_derived_goals:
+                self.successor.load(self.state.child.data, 0)
+                left = self.goal_count.evaluate(self.successor)
+            self._flip_gained()
+            novelty = self.novelty.record(
+                left,
+                0 if left < goals_left else count,
+                self.gained,
+                left == goals_left and count == reached,
+            )
+            self._flip_gained()
+            if novelty != NOT_NOVEL or not left:
+                rank = cython.cast(cython.longlong, novelty if left else 0) << 31 | left
+                self.open.push(rank, self.facts.data[NODE * node + DEPTH], self.edges.size)
+                self.edges.push(node)
+                self.edges.push(self.applicable.data[i])
+
+    @cython.cfunc
+    @cython.nogil
+    def _flip_gained(self) -> None:
+        for j in range(self.gained.size):
+            self.novelty.flip(self.gained.data[j])
+            self.novelty.flip(
+                self.state.values.data[self.state.task.variable_of.data[self.gained.data[j]]]
+            )
+
+    def _report(self, node: cython.int, estimate: int) -> None:
+        self.nodes.path(node, self.plan)
+        self.observer(self.plan.size, self.nodes.costs.data[node], estimate)

@@ -1,0 +1,83 @@
+"""The default: a good plan, soon, from unlike searches that are interleaved."""
+
+from __future__ import annotations
+
+from planner.heuristics.heuristic import UNIT_COSTS
+from planner.solving import estimates
+from planner.solving.improvement import polished, try_exhaustively
+from planner.solving.portfolio import Member, Portfolio
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from planner.containers.meter import Meter
+    from planner.solving.run import Run, Steps
+
+TINY = 200_000
+
+
+def lama(run: Run, meter: Meter) -> Steps:
+    from planner.search.deferred import Deferred
+
+    heuristic = estimates.ff(run, meter, UNIT_COSTS)
+    second = estimates.landmarks(run, meter, UNIT_COSTS)
+    return run.follow(Deferred(run.space, meter, heuristic, second, explores=True))
+
+
+def lazy_greedy(run: Run, meter: Meter) -> Steps:
+    from planner.search.deferred import Deferred
+
+    return run.follow(Deferred(run.space, meter, estimates.chosen_heuristic(run, meter, "ff")))
+
+
+def lookahead(run: Run, meter: Meter) -> Steps:
+    from planner.search.deferred import Deferred
+    from planner.search.lookahead import Lookahead
+
+    heuristic = estimates.ff(run, meter, UNIT_COSTS)
+    return run.follow(Deferred(run.space, meter, heuristic, lookahead=Lookahead(heuristic)))
+
+
+def width(run: Run, meter: Meter) -> Steps:
+    from planner.search.width import Width
+
+    for bound in (1, 2):
+        yield from run.follow(Width(run.space, meter, estimates.ff(run, meter, UNIT_COSTS), bound))
+
+
+def first_plan(run: Run, members: list[Member]) -> Steps:
+    """Leaves the first plan that any member finds in `run.best`."""
+    plans = Portfolio(run, members).plans()
+    try:
+        for plan in plans:
+            if plan is not None:
+                run.offer(plan)
+                return
+            yield None
+    finally:
+        plans.close()
+
+
+def members() -> list[Member]:
+    return [Member(lookahead, 0.5), Member(lama, 1, 500_000), Member(width, 1, 500_000)]
+
+
+def good_plan(run: Run) -> Steps:
+    if run.ground.size < TINY // 100:
+        try_exhaustively(run, TINY)
+    if not run.settled:
+        yield from first_plan(run, members())
+    yield from polished(run)
+
+
+def alone(start: Callable[[Run, Meter], Steps]) -> Callable[[Run], Steps]:
+    def strategy(run: Run) -> Steps:
+        yield from first_plan(run, [Member(start)])
+        yield from polished(run, thorough=False)
+
+    return strategy
+
+
+lama_alone, lazy_greedy_alone = alone(lama), alone(lazy_greedy)
+lookahead_alone, width_alone = alone(lookahead), alone(width)

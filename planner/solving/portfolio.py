@@ -1,0 +1,129 @@
+"""Interleaves searches by work done, so that a run on one core repeats exactly.
+
+Given more cores, threads take members from the same pool once the task has shown itself hard.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from _thread import allocate_lock
+
+from planner.containers.meter import Meter
+from planner.solving.run import Run, Stopped
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from threading import Thread
+
+    from planner.solving.run import Steps
+
+HARD = 30_000_000  # Work after which starting threads costs nothing that anyone would notice.
+
+
+class Member:
+    """`start` is called at the member's first turn, with the meter on which it counts its work.
+
+    That turn comes when a member with a share of 1 would have done `delay` work. A member may
+    change its `share` as it goes.
+    """
+
+    def __init__(
+        self, start: Callable[[Run, Meter], Steps], share: float = 1, delay: float = 0
+    ) -> None:
+        self.start, self.share = start, share
+        self.clock = delay
+        self.steps: Steps | None = None
+        self.busy = False
+
+    def take_turn(self, run: Run) -> list[int] | None:
+        if self.steps is None:
+            self.meter = Meter(run.tick)
+            self.steps = self.start(run, self.meter)
+        before = self.meter.work
+        try:
+            return next(self.steps)
+        finally:
+            self.clock += (self.meter.work - before + 1) / self.share
+            self.work = self.meter.work - before
+
+
+class Portfolio:
+    def __init__(self, run: Run, members: list[Member]) -> None:
+        self.run, self.members = run, members
+        self.lock = allocate_lock()
+        self.found: list[list[int]] = []
+        self.errors: list[BaseException] = []
+        self.threads: list[Thread] = []
+        self.work = 0
+
+    def plans(self) -> Steps:
+        """The members' plans as they come, until the run is settled or all have ended."""
+        run = self.run
+        try:
+            while True:
+                ended = not self.members or run.settled
+                while self.found:
+                    yield self.found.pop(0)
+                if self.errors:
+                    raise self.errors[0]
+                if ended or run.settled:
+                    return
+                self._serve()
+                run.tick()
+                if self.work > HARD and not self.threads:
+                    self._spread_out()
+        finally:
+            run.stopping = True
+            for thread in self.threads:
+                thread.join()
+            run.stopping = False
+            run.meter.work += self.work
+
+    def _serve(self) -> None:
+        """Gives a turn to the idle member that is furthest behind."""
+        with self.lock:
+            idle = [member for member in self.members if not member.busy]
+            member = min(idle, key=lambda member: member.clock, default=None)
+            if member is not None:
+                member.busy = True
+        if member is None:
+            time.sleep(0.001)
+            return
+        try:
+            plan = member.take_turn(self.run)
+        except StopIteration:
+            with self.lock:
+                self.members.remove(member)
+        else:
+            if plan is not None:
+                self.found.append(plan)
+            member.busy = False
+        self.work += member.work
+
+    def _spread_out(self) -> None:
+        extra = min(self.run.options.jobs or usable_cores(), len(self.members)) - 1
+        if extra > 0:
+            from threading import Thread
+
+            for _ in range(extra):
+                thread = Thread(target=self._keep_serving, daemon=True)
+                try:
+                    thread.start()
+                except RuntimeError:
+                    return  # The system has no thread to give. One core does the work.
+                self.threads.append(thread)
+
+    def _keep_serving(self) -> None:
+        try:
+            while self.members and not self.run.stopping:
+                self._serve()
+        except Stopped:
+            pass
+        except BaseException as error:
+            self.errors.append(error)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

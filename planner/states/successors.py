@@ -1,0 +1,156 @@
+"""Finds the operators whose preconditions hold, by a decision tree over the variables."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.meter import Meter
+from planner.grounding.task import GroundTask
+
+LEAF_SIZE = 2  # So few operators are quicker tested than told apart.
+HEADER = 3
+
+
+@cython.final
+@cython.cclass
+class SuccessorTree:
+    """The operators under a node at depth `d` agree on their first `d` preconditions.
+
+    A node in `cells` is its depth, its numbers of operators and of branches, the operators, and
+    the branches. A branch is a fact and a child, or the complement of a variable and the offset
+    in `tables` at which the variable's facts index their children.
+    """
+
+    preconditions: Lists
+    cells: Ints
+    tables: Ints
+
+    def __init__(self, task: GroundTask, meter: Meter) -> None:
+        self.preconditions = task.operators.preconditions
+        self.cells, self.tables = Ints(), Ints()
+        count = task.operators.count
+        order, scratch = Ints(count), Ints(count)
+        for operator in range(count):
+            order.data[operator] = operator
+        ends, facts = Ints(task.fact_count), Ints()
+        # Quadruples: a range of `order`, its depth, and where its node's position is to go.
+        pending = Ints(4)
+        pending.data[1] = count
+        while pending.size:
+            link, depth, stop, start = pending.pop(), pending.pop(), pending.pop(), pending.pop()
+            if link > 0:
+                self.cells.data[link] = self.cells.size
+            elif link < 0:
+                self.tables.data[~link] = self.cells.size
+            node = self.cells.size
+            self.cells.resize(node + HEADER, depth)
+            facts.size = 0
+            if stop - start <= LEAF_SIZE:
+                self.cells.extend(order.data, start, stop)
+            else:
+                self._partition(order, start, stop, depth, scratch, ends, facts)
+            self.cells.data[node + 1] = self.cells.size - node - HEADER
+            first_branch = self.cells.size
+            self._add_branches(task, facts, ends, start, depth, pending)
+            self.cells.data[node + 2] = (self.cells.size - first_branch) >> 1
+            meter.spend(20 + 10 * (stop - start))
+
+    @cython.cfunc
+    def _partition(
+        self,
+        order: Ints,
+        start: cython.int,
+        stop: cython.int,
+        depth: cython.int,
+        scratch: Ints,
+        ends: Ints,
+        facts: Ints,
+    ) -> None:
+        """Sorts the operators by their next precondition. Those with none join the node."""
+        starts, items = self.preconditions.starts.data, self.preconditions.items.data
+        scratch.size = 0
+        for i in range(start, stop):
+            operator = order.data[i]
+            if starts[operator] + depth == starts[operator + 1]:
+                self.cells.push(operator)
+            else:
+                scratch.push(operator)
+                fact = items[starts[operator] + depth]
+                if ends.data[fact] == 0:
+                    facts.push(fact)
+                ends.data[fact] += 1
+        facts.sort(0, facts.size)
+        for i in range(facts.size):
+            ends.data[facts.data[i]], start = start, start + ends.data[facts.data[i]]
+        for i in range(scratch.size):
+            fact = items[starts[scratch.data[i]] + depth]
+            order.data[ends.data[fact]] = scratch.data[i]
+            ends.data[fact] += 1
+
+    @cython.cfunc
+    def _add_branches(
+        self,
+        task: GroundTask,
+        facts: Ints,
+        ends: Ints,
+        start: cython.int,
+        depth: cython.int,
+        pending: Ints,
+    ) -> None:
+        i: cython.int = 0
+        while i < facts.size:
+            variable = task.variable_of.data[facts.data[i]]
+            first, last = task.first_fact.data[variable], task.first_fact.data[variable + 1]
+            j = i
+            while j < facts.size and facts.data[j] < last:
+                j += 1
+            tabled = j - i > 2 and 8 * (j - i) >= last - first
+            table = self.tables.size - first
+            if tabled:
+                self.cells.push(~variable)
+                self.cells.push(table)
+                self.tables.resize(table + last, NONE)
+            for k in range(i, j):
+                fact = facts.data[k]
+                if not tabled:
+                    self.cells.push(fact)
+                    self.cells.push(NONE)
+                pending.push(start)
+                pending.push(ends.data[fact])
+                pending.push(depth + 1)
+                pending.push(~(table + fact) if tabled else self.cells.size - 1)
+                start, ends.data[fact] = ends.data[fact], 0
+            i = j
+
+    @cython.cfunc
+    @cython.nogil
+    def collect(
+        self, values: cython.p_int, holds: cython.p_int, stack: Ints, found: Ints
+    ) -> cython.int:
+        """Pushes the operators onto `found`. Gives the work that it took."""
+        cells, tables = self.cells.data, self.tables.data
+        starts, items = self.preconditions.starts.data, self.preconditions.items.data
+        work: cython.int = 0
+        stack.data[0], stack.size = 0, 1
+        while stack.size:
+            stack.size -= 1
+            node = stack.data[stack.size]
+            first_branch = node + HEADER + cells[node + 1]
+            for i in range(node + HEADER, first_branch):
+                j, stop = starts[cells[i]] + cells[node], starts[cells[i] + 1]
+                while j < stop and holds[items[j]]:
+                    j += 1
+                if j == stop:
+                    found.push(cells[i])
+            if stack.size + cells[node + 2] > stack.capacity:
+                stack.reserve(stack.size + cells[node + 2])
+            for i in range(first_branch, first_branch + 2 * cells[node + 2], 2):
+                if cells[i] >= 0:
+                    child = cells[i + 1] if holds[cells[i]] else NONE
+                else:
+                    child = tables[cells[i + 1] + values[~cells[i]]]
+                stack.data[stack.size] = child
+                stack.size += child != NONE
+            work += 6 + 3 * cells[node + 1] + cells[node + 2]
+        return work
