@@ -108,7 +108,7 @@ def action_schema(database: Database, action: Action) -> Schema:
     variables = declare(database, action.parameters, scope)
     conjuncts = conjuncts_of(normalised(database, action.precondition, scope, True))
     schema = Schema(database, action, variables, conjuncts)
-    schema.effects = [EffectSchema(database, effect, scope) for effect in action.effects]
+    schema.effects = [EffectSchema(database, lifted, scope) for lifted in action.effects]
     applied = Formula(LITERAL, [])
     applied.pattern = Pattern(schema.bindings, variables)
     heads = [applied.pattern]
