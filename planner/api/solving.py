@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from planner.explaining.slips import warnings_for_answer
 from planner.model.errors import LimitError
 from planner.solving import solve as solver
 from planner.solving.options import Options
@@ -29,7 +30,8 @@ def stage(task: Task, text: str) -> Condition:
 def options_from(task: Task, keywords: Keywords) -> Options:
     named: dict[str, Any] = {**keywords}
     stages = [stage(task, s) if isinstance(s, str) else s for s in keywords.get("stages", ())]
-    return Options(**named | {"stages": tuple(stages)})
+    named["stages"] = tuple(stages)
+    return Options(**named)
 
 
 def reasons(task: Task, seconds_spent: float) -> tuple[str, ...]:
@@ -57,7 +59,8 @@ def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords])
     if result.status == "unsolvable":
         found = reasons(task, time.monotonic() - started)
         result = result.replace(reasons=(*result.reasons, *found))
-    return result
+    warnings = (*task.warnings, *warnings_for_answer(task))
+    return result.replace(diagnostics=(*result.diagnostics, *warnings))
 
 
 def plans(task: Task, **options: Unpack[Keywords]) -> Iterator[Plan]:

@@ -18,14 +18,15 @@ from planner.solving.strategies import STRATEGIES
 NAMES = {"search": STRATEGIES, "heuristic": HEURISTICS, "engine": PEERS, "planners": PEERS}
 
 
-def suggestions(action: argparse.Action, **context: Any) -> list[str]:
-    if action.dest in NAMES:
-        return list(NAMES[action.dest])
-    if action.metavar in ("N", "K", "W", "SECONDS", "SIZE", "FORMULA"):
-        return []
-    files: list[str] = FilesCompleter()(action=action, **context)
-    first_word = action.dest == "domain" and isinstance(context["parser"], SolveParser)
-    return [*COMMANDS, *files] if first_word else files
+class Suggestions(FilesCompleter):
+    def __call__(self, prefix: str, **context: Any) -> list[str]:
+        action = context["action"]
+        if action.dest in NAMES:
+            return list(NAMES[action.dest])
+        if action.metavar in ("N", "K", "W", "SECONDS", "SIZE", "FORMULA"):
+            return []
+        first_word = action.dest == "domain" and isinstance(context["parser"], SolveParser)
+        return [*(COMMANDS if first_word else ()), *super().__call__(prefix, **context)]
 
 
 def complete() -> None:
@@ -38,4 +39,4 @@ def complete() -> None:
     if name is not None:
         parser = argparse.ArgumentParser()
         parser.add_subparsers().add_parser(name, parents=[command_parser(name)], add_help=False)
-    autocomplete(parser, always_complete_options=False, default_completer=suggestions)
+    autocomplete(parser, always_complete_options=False, default_completer=Suggestions())
