@@ -18,6 +18,7 @@ from planner.cli.output import (
     say_json,
 )
 from planner.model.errors import LimitError
+from planner.solving.checks import check_options
 from planner.solving.options import Options
 from planner.views.mistakes import diagnostic_text
 from planner.views.text import (
@@ -59,6 +60,8 @@ class Run:
         inputs = arguments["domain"], arguments["problem"]
         heuristic_file = (arguments["heuristic"] or "").rpartition(":")[0]
         refuse_overwriting([*inputs, heuristic_file], [arguments["plan_file"], arguments["html"]])
+        if arguments["engine"] is None:
+            check_options(Options(**self.options()))
         started = watch.elapsed()
         self.task = load(*inputs)
         self.read_seconds = watch.elapsed() - started
