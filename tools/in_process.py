@@ -71,9 +71,7 @@ def through_unified_planning(arguments: argparse.Namespace) -> None:
             pairs.append((seconds[0], seconds[1]))
         if len(pairs) == arguments.count:
             break
-    print(
-        f"{mean_ratio(pairs) or 0:.1f}x faster: geometric mean of {len(pairs)} tasks that both solve"
-    )
+    print(f"{mean_ratio(pairs) or 0:.1f}x faster: geometric mean of {len(pairs)} solved by both")
 
 
 def towers(blocks: list[str], chance: random.Random) -> str:

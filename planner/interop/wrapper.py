@@ -13,17 +13,12 @@ from unified_planning.engines import OptimalityGuarantee
 from unified_planning.environment import get_environment
 from unified_planning.io import PDDLReader
 
+from planner.interop.engine import STATUSES
 from planner.interop.programs import SECONDS_MARK
 from planner.model.formulas import parenthesised
 from planner.model.results import EXIT_CODES
 
-_STATUSES = {
-    "UNSOLVABLE_PROVEN": "unsolvable",
-    "UNSOLVABLE_INCOMPLETELY": "gave-up",
-    "TIMEOUT": "timeout",
-    "MEMOUT": "out-of-memory",
-    "UNSUPPORTED_PROBLEM": "unsupported",
-}
+_STATUSES = {theirs: ours for ours, theirs in STATUSES.items()}
 
 
 def oneshot_engines() -> dict[str, tuple[str, bool]]:

@@ -62,7 +62,7 @@ def script(tmp_path):
         file.write_text(
             "import os, sys, time\n"
             "domain, problem, *plan = sys.argv[1:]\n"
-            "def write(text, suffix=''): print(text, file=open(plan[0] + suffix, 'w'), flush=True)\n"
+            "def write(text, end=''): print(text, file=open(plan[0] + end, 'w'), flush=True)\n"
             + code
         )
         return f"{shlex.join([sys.executable, '-S', str(file)])} {arguments}"
