@@ -146,6 +146,14 @@ class PlannerEngine(Engine, OneshotPlannerMixin, AnytimePlannerMixin):  # type: 
             yield answer("UNSUPPORTED_PROBLEM", None, *(d.message for d in error.diagnostics))
 
 
+class OptimalEngine(PlannerEngine):
+    """A class of its own, because unified-planning asks the class what it guarantees."""
+
+    name = "planner-opt"
+    _features = _OPTIMAL_FEATURES
+    _optimal = True
+
+
 def _improving(task: Task, options: Options) -> Iterator[Plan | Result]:
     """Each better plan, then the result. The search waits on a thread while the caller works."""
     found: SimpleQueue[Plan | Result | Exception] = SimpleQueue()
