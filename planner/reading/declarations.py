@@ -75,8 +75,11 @@ def declare_types(scope: Scope, sections: list[int]) -> None:
         for node, name, above in _typed_list(scope, scope.tree.operands(section), new_types=True):
             name = _plain_name(scope, node, name, "a type")
             for mentioned in filter(None, (name, *above)):
-                parents.setdefault(mentioned, set())
-                scope.type_nodes.setdefault(mentioned, node)
+                if mentioned not in scope.type_nodes:
+                    parents.setdefault(mentioned, set())
+                    scope.type_nodes[mentioned] = (
+                        node if mentioned == name else _next_mention(scope, node, mentioned)
+                    )
             if name == "object" and above != ANY:
                 scope.warn(
                     node,
@@ -92,6 +95,12 @@ def declare_types(scope: Scope, sections: list[int]) -> None:
     if cycle:
         names = " and ".join(f"'{name}'" for name in cycle[:8])
         scope.error(scope.type_nodes[cycle[-1]], f"the types {names} are subtypes of each other")
+
+
+def _next_mention(scope: Scope, node: int, name: str) -> int:
+    while scope.tree.words[node].removeprefix("-") != name and scope.tree.words[node] is not CLOSE:
+        node += 1
+    return node
 
 
 def _ancestors(scope: Scope, parents: dict[str, set[str]], name: str) -> frozenset[str]:

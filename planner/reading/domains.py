@@ -88,6 +88,9 @@ def _declare_action(scope: Scope, node: int) -> None:
     fields = _fields(scope, parts[1:])
 
     keyword, nodes = fields.get(":parameters", (node, []))
+    if len(nodes) > 1 and all(tree.words[part] is OPEN for part in nodes):
+        scope.expected(nodes[1], "':precondition' or ':effect' after the one list of parameters")
+        return
     if keyword != node and (len(nodes) != 1 or tree.words[nodes[0]] is not OPEN):
         scope.error(keyword, "':parameters' takes one list in parentheses: (?a - type ?b - type)")
         return

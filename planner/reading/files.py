@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-import webencodings
+import webencodings  # type: ignore[import-untyped]
 
 from planner.model.errors import Diagnostic, InputError, unsupported
 from planner.model.places import Source

@@ -50,6 +50,8 @@ def _is_plain(word: str) -> cython.bint:
     """Whether a word is beyond suspicion of being a quote, a comma, a foreign comment or such."""
     if word[0] in ":/":
         return word == "/" or (word[0] == ":" and word[1:].replace("-", "").isalnum())
+    if word.startswith(".."):
+        return False
     for letter in word:
         if not (letter.isalnum() or letter in "-_?.+*<=>"):
             return False

@@ -52,6 +52,11 @@ _RULES: list[tuple[str, str, Callable[[str], str]]] = [
         lambda text: chr(ord(text) - 0xFEE0),
     ),
     (r"\uff1b.*", "this is a full-width semicolon: a comment starts with a plain ';'", blank),
+    (
+        r"(?<= )\d++,\d++(?=\))",
+        "a decimal has a point, unlike '{}'",
+        lambda text: text.replace(",", "."),
+    ),
     (r",", "PDDL separates with spaces, not commas", blank),
     (
         rf"{_START}[\[{{][^\[\]{{}}\n]*+[\]}}]",

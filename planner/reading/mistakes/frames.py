@@ -17,8 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.reading.scope import Scope
 
-# Comments, and a line that old files open with.
-_IGNORED = re.compile(r";.*|\(in-package\b[^()]*\)", re.IGNORECASE)
+# Comments, invisible spaces, and a line that old files open with.
+_IGNORED = re.compile(r";.*|[\x1a\u200b-\u200f\ufeff]|\(in-package\b[^()]*\)", re.IGNORECASE)
 _FENCE = re.compile(r"^[ \t]*+(?:```|~~~).*|```[ \t]*+$", re.MULTILINE)
 _DEFINE = re.compile(r"(?:\([ \t]*+){0,3}\bdefine[\s()]++(domain|problem)\b", re.IGNORECASE)
 _PROSE_AFTER = re.compile(r"\)\s*\n([^\s():][^()]*+)\Z")

@@ -12,7 +12,7 @@ from functools import cached_property
 from planner.model.errors import Diagnostic
 from planner.model.formulas import Parameter
 from planner.reading.declarations import NUMBER_TYPES
-from planner.reading.formulas import ASSIGNMENTS, COMPARISONS, FORMS, OPERATORS
+from planner.reading.formulas import COMPARISONS, FORMS, OPERATORS
 from planner.reading.mistakes.keywords import UNSUPPORTED_HEADS
 from planner.reading.mistakes.wording import (
     closest,
@@ -186,7 +186,7 @@ class Judge:
         joined = [
             v
             for v in self.variables
-            if v.startswith(f"{name}-") and v[len(name) + 1 :] in self.scope.types
+            if v.startswith((f"{name}-", f"{name}:")) and v[len(name) + 1 :] in self.scope.types
         ]
         if joined:
             message = (
@@ -221,17 +221,17 @@ class Judge:
             if tree.words[n] in (*COMPARISONS, *OPERATORS, *_FOREIGN, "and", "or")
         ]
         if infix and kind != "action":
-            return self.at(
-                infix[0], f"an operator comes first in PDDL: write ({tree.words[infix[0]]} A B)"
-            )
-        if name is OPEN:
+            operator = tree.words[infix[0]]
+            form = _FOREIGN.get(operator, f"({operator} A B)")
+            return self.at(infix[0], f"an operator comes first in PDDL: write {form}")
+        if name is OPEN and kind == "predicate":
             advice = (
                 "an 'and' is missing after this '('"
                 if operands
                 else "these parentheses are doubled"
             )
             return self.at(node, advice)
-        if name is CLOSE or name[0] == "?":
+        if name in (OPEN, CLOSE) or name[0] == "?":
             return self.at(node, f"expected ({kind} ...), but found {tree.shown(node)}")
         known = signatures(scope, kind)
         meant = self.usage.misspelt_as("head", name, known)
@@ -244,6 +244,10 @@ class Judge:
         message, known = f"unknown {kind} '{name}'", signatures(scope, kind)
         if kind == "action":
             return message + did_you_mean(name, known)
+        if name in ("total-cost", "total-time") and kind == "function":
+            if name == "total-time":
+                return "(total-time) can be used only in ':metric'"
+            return f"{message}: declare it in the domain's ':functions', and increase it in effects"
         if name in scope.functions:
             return f"'{name}' is a function, not a predicate: give it a value, or compare it"
         if name in scope.predicates:
@@ -253,7 +257,8 @@ class Judge:
         if self.tree.is_flat(self.node):
             advice = did_you_mean(name, known)
         else:
-            advice = did_you_mean(name, (*_KEYWORDS, *ASSIGNMENTS))
+            advice = did_you_mean(name, _KEYWORDS)
+            message = f"unknown keyword '{name}'" if advice else message
         if name in _FOREIGN and not advice.endswith(tuple(f"'{other}'?" for other in known)):
             return f"PDDL has no '{name}': write {_FOREIGN[name]}"
         if name in scope.types and kind == "predicate":
@@ -265,7 +270,8 @@ class Judge:
     def refuse_features(self) -> None:
         tree, node = self.tree, self.node
         name, operands = tree.head(node), tree.operands(node)
-        if name in UNSUPPORTED_HEADS and (not tree.is_flat(node) or name == "is-violated"):
+        numeric = self.kind == "function" and operands and name not in self.scope.functions
+        if name in UNSUPPORTED_HEADS and (not tree.is_flat(node) or numeric):
             raise self.scope.refusal(node + 1, UNSUPPORTED_HEADS[name])
         if name in ("at", "over") and len(operands) == 2 and tree.words[operands[1]] is OPEN:
             if number(tree, operands[0]) is not None:

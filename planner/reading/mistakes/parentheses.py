@@ -43,7 +43,8 @@ class _Mender:
         self.messages: dict[int, Diagnostic] = {}
         self.guessed: list[range] = []
         self.repairs = 0
-        self.closed: dict[int, int] = {}  # How many `)` were inserted at each offset.
+        self.closed: dict[int, list[Group]] = {}  # By the offset at which each `)` was inserted.
+        self.surplus: dict[int, list[int]] = {}  # The offsets of `)` after the end, by line.
         self.anchor = -1  # The offset of the last keyword.
         self.wrapped: set[int] = set()  # Fields as in `(:effect ...)`, whose `)` needs no message.
 
@@ -135,7 +136,10 @@ class _Mender:
         elif self.anchor in self.wrapped:
             self.wrapped.remove(self.anchor)
         elif group.parent is None:
-            self.note(offset, 1, "this ')' is one too many: it closes nothing")
+            offsets = self.surplus.setdefault(Place(self.source, offset).line, [])
+            offsets.append(offset)
+            what = "this ')' is one" if len(offsets) == 1 else f"there are {len(offsets)} ')'"
+            self.note(offsets[0], 1, f"{what} too many: the definition is already closed")
         elif group.head == "define":
             self.note(offset, 1, "this ')' is one too many: it ends the whole definition too early")
         else:
@@ -146,10 +150,12 @@ class _Mender:
     def report_unclosed(self, at: int, group: Group) -> int:
         """The place is the last token that belongs inside."""
         offset = self.offsets[at - 1]
-        count = self.closed[offset] = self.closed.get(offset, 0) + 1
-        missing = "a ')' is" if count == 1 else f"{count} ')' are"
-        message = f"{missing} missing after this: {self.described(group)} is not closed"
-        return self.note(offset, len(self.words[at - 1]), message)
+        groups = self.closed.setdefault(offset, [])
+        groups.append(group)
+        missing = "a ')' is" if len(groups) == 1 else f"{len(groups)} ')' are"
+        message = f"{missing} missing after this: {self.described(groups[0])} is not closed"
+        place = self.messages[offset].place if offset in self.messages else None
+        return self.note(offset, place.length if place else len(self.words[at - 1]), message)
 
     def report_unopened(self, at: int) -> int:
         at = min(at, len(self.words) - 1)

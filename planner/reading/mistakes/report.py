@@ -5,7 +5,8 @@ from __future__ import annotations
 from planner.model.errors import Diagnostic
 from planner.reading.limits import MAX_MESSAGES
 from planner.reading.mistakes.misuses import Judge, Usage, signatures
-from planner.reading.tree import OPEN
+from planner.reading.scope import ANY
+from planner.reading.tree import CLOSE, OPEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,6 +64,11 @@ def _follows_from_another(scope: Scope, misuse: Misuse, doubted: set[str]) -> bo
     name = tree.head(node) or tree.words[node]
     if name in doubted and (name[0] != "?" or _has_error(scope, section)):
         return True
+    if kind == "function" and name in ("true", "false") and tree.words[node - 1] is CLOSE:
+        return any(
+            other[1] == kind and tree.ends[other[0]] == node
+            for other in scope.misuses[:MAX_MESSAGES]
+        )
     # In `on(a b)`, the group is no atom of its own.
     if kind == "predicate" and tree.words[node] is OPEN and node > 1:
         return tree.words[node - 1] in scope.predicates and tree.words[node - 2] is not OPEN
@@ -89,6 +95,9 @@ def _cause(scope: Scope, misuse: Misuse) -> object:
     arguments = [tree.words[operand] for operand in tree.operands(node)]
     if len(arguments) != len(declared.parameters):
         return kind, name, len(arguments)
+    for argument, parameter in zip(arguments, declared.parameters, strict=True):
+        if scope.objects.get(argument) == ANY != parameter.types:
+            return "an object with no type"
     return (
         kind,
         name,

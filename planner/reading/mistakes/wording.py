@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from difflib import SequenceMatcher
-from itertools import islice
+from heapq import nsmallest
 from string import digits
 
 from planner.model.formulas import parenthesised
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from planner.model.task import Action, Signature
     from planner.reading.tree import Tree
 
-MAX_COMPARED = 2000  # Names that get the full, slow comparison with an unknown one.
+MAX_COMPARED = 200  # Names that get the full, slow comparison with an unknown one.
 
 
 def closest(name: str, known: Iterable[str]) -> str | None:
@@ -25,8 +25,8 @@ def closest(name: str, known: Iterable[str]) -> str | None:
     if len(name) > 100:
         return None
     letters = set(name)
-    likely = (other for other in known if len(letters.symmetric_difference(other[:100])) <= 5)
-    scored = [(_likeness(name, other), other) for other in islice(likely, MAX_COMPARED)]
+    likely = nsmallest(MAX_COMPARED, known, key=lambda other: len(letters ^ set(other[:100])))
+    scored = [(_likeness(name, other), other) for other in likely]
     score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
     return best if score >= 0.7 else None
 
