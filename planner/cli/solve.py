@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 from planner.api.solving import solve
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from planner.api.tasks import Task
     from planner.cli.options import Arguments
     from planner.cli.watch import Watch
-    from planner.model.results import Plan, Result
+    from planner.model.results import Plan, Progress, Result
 
 
 class Run:
@@ -92,7 +93,7 @@ class Run:
             "stages": arguments["stage"] or (),
             "time_limit": self.watch.remaining(),
             "on_plan": self.on_plan,
-            "on_progress": self.watch.on_progress if self.watch.line.enabled else None,
+            "on_progress": self.on_progress,
             # Text is written as the search goes, so there is no need to keep the trace.
             "trace": traced and not self.as_text,
             "observer": (lambda v: self.stream(visit_text(v))) if traced and self.as_text else None,
@@ -103,6 +104,13 @@ class Run:
             if sys.stdout.isatty():
                 self.watch.line.clear(self.watch.elapsed())
             say(text)
+
+    def on_progress(self, progress: Progress) -> None:
+        self.watch.on_progress(progress)
+        if progress.phase == "searching" and not gc.isenabled():
+            # A long search, or a user's heuristic, may leave cycles. The task need not be scanned.
+            gc.freeze()
+            gc.enable()
 
     def on_plan(self, plan: Plan) -> None:
         if self.lists_plans:

@@ -104,7 +104,7 @@ def test_the_memory_limit_holds_while_reading(plan):
 
 @pytest.mark.parametrize("task", [ENDLESS, (BLOCKS, "/dev/zero")], ids=["searching", "reading"])
 def test_a_cap_on_the_address_space_is_exit_22(plan, task):
-    done = plan(*task, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (150 << 20,) * 2))
+    done = plan(*task, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (100 << 20,) * 2))
     assert (done.returncode, done.stderr) == (22, "")
     assert done.stdout.startswith("; out-of-memory")
 
