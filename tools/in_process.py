@@ -11,6 +11,7 @@ import gc
 import random
 import statistics
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -43,6 +44,7 @@ def through_unified_planning(arguments: argparse.Namespace) -> None:
 
     environment = get_environment()
     environment.credits_stream, environment.error_used_name = None, False
+    warnings.filterwarnings("ignore", "Name .* already defined")
     planner.register()
     engines = [environment.factory.OneshotPlanner(name=n) for n in ("fast-downward", "planner")]
     tasks = find_tasks(arguments.tasks, arguments.root)

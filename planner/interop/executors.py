@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from planner.interop.jobs import Job, run_job
@@ -32,7 +32,7 @@ def on_this_machine(threads: int) -> Iterator[Pool]:
 def on_cluster(address: str) -> Iterator[Pool]:
     """The scheduler gives the jobs of a lost worker to another, and we hear of each only once."""
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         remedy = 'in a clone of this project, run: pip install ".[cluster]"'
         raise UsageError(f"a scheduler needs Dask: {remedy}") from None
@@ -41,4 +41,7 @@ def on_cluster(address: str) -> Iterator[Pool]:
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
-        yield client.get_executor(pure=False), run_job
+        try:
+            yield client.get_executor(pure=False), run_job
+        except (CancelledError, KilledWorker) as error:
+            raise UsageError(f"the cluster at {address} gave up a run: {error!r}") from error

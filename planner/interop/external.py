@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from planner.interop.attempts import attempt, judge
 from planner.interop.processes import Limits
 from planner.interop.programs import program_for
@@ -15,6 +17,7 @@ _UNDERSTOOD = (
     *("optimal", "anytime", "states", "on_plan", "on_progress"),
     *("time_limit", "memory_limit", "jobs"),
 )
+_SECONDS_TO_FINISH = 0.25
 # Our reader took the files, so a planner that rejects them lacks some feature of PDDL.
 _STATUSES = {"input-error": "unsupported", "invalid-plan": "internal-error"}
 _FAULTS = {"invalid-plan": "gave an invalid plan", "internal-error": "failed"}
@@ -22,6 +25,7 @@ _FAULTS = {"invalid-plan": "gave an invalid plan", "internal-error": "failed"}
 
 def solve_with(engine: str, task: Task, options: Options) -> Result:
     """`engine` is a planner's name, perhaps with its own options, or a command template."""
+    started = time.monotonic()
     _check(options)
     if task.place is None or task.domain.place is None:
         raise UsageError("an external planner needs a task that was read from PDDL")
@@ -29,7 +33,12 @@ def solve_with(engine: str, task: Task, options: Options) -> Result:
     program = program_for(engine, mode)
     if "pyperplan" in engine and _has_several_parents(task):
         raise unsupported("pyperplan keeps only one parent of a type, and would miss plans")
-    limits = Limits(options.time_limit, options.memory_limit)
+    seconds = options.time_limit
+    if seconds is not None:
+        # An anytime planner uses all that it gets, and its plan has yet to be validated.
+        kept = min(_SECONDS_TO_FINISH, seconds / 2)
+        seconds = max(0.0, seconds - kept - (time.monotonic() - started))
+    limits = Limits(seconds, options.memory_limit)
     answer = attempt(program, task.domain.place.source, task.place.source, limits)
     verdict = judge(answer, lambda: task)
 

@@ -1,11 +1,11 @@
 """A small program that runs one command and measures it.
 
-    python launcher.py SECONDS CORES LOG COMMAND...
+    python launcher.py SECONDS CORES FOLDER COMMAND...
 
 It is a process of its own because the kernel counts a parent's memory into the peak of its
 child, and because it outlives a caller that is killed: the command ends when standard input
 closes. It prints the exit code, wall-clock seconds, peak bytes of the largest process, and
-whether it stopped the command.
+whether it stopped the command. FOLDER takes the log, and is removed if nobody is left to listen.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ import sys
 import threading
 import time
 
+LOG = "output.log"
 _PR_SET_CHILD_SUBREAPER = 36
 _BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -74,13 +75,13 @@ def _kill_descendants() -> None:
             pass
 
 
-def main(seconds: str, cores: str, log: str, *command: str) -> None:
+def main(seconds: str, cores: str, folder: str, *command: str) -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Orphans come to us.
         if cores:
             os.sched_setaffinity(0, map(int, cores.split(",")))
     stopped = threading.Event()
-    leader, start = _start(list(command), log)
+    leader, start = _start(list(command), os.path.join(folder, LOG))
 
     def guard() -> None:
         select.select([0], [], [], float(seconds) if seconds else None)
@@ -94,7 +95,12 @@ def main(seconds: str, cores: str, log: str, *command: str) -> None:
     killed = stopped.is_set() and code == -signal.SIGKILL
     _kill_group(leader)
     peak = max(usage.ru_maxrss, _sweep()) * _BYTES_PER_RSS_UNIT
-    print(code, elapsed, peak, int(killed))
+    try:
+        os.write(1, f"{code} {elapsed} {peak} {int(killed)}\n".encode())
+    except BrokenPipeError:
+        import shutil
+
+        shutil.rmtree(folder, ignore_errors=True)  # The caller has gone, and cannot.
 
 
 if __name__ == "__main__":

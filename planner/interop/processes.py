@@ -17,6 +17,7 @@ from pathlib import Path
 
 import psutil
 
+from planner.interop.launcher import LOG
 from planner.model.errors import UsageError
 from planner.model.value import Value
 
@@ -47,17 +48,17 @@ class Outcome(Value):
 def run_command(
     command: Sequence[str], folder: Path, limits: Limits, stop: threading.Event | None = None
 ) -> Outcome:
-    """Run a command in `folder`, which takes its temporary files too.
+    """Run a command in a scratch `folder`, which takes its temporary files too.
 
     Ctrl-C, or `stop` from another thread, ends it with the limit `interrupted`.
     """
-    log = folder / "output.log"
+    log = folder / LOG
     seconds = "" if limits.seconds is None else str(min(limits.seconds, _LONGEST_WAIT))
     cores = ",".join(map(str, limits.cores))
     environment = {**os.environ, "TMPDIR": str(folder)}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # It would slow planners written in Python.
     with subprocess.Popen(
-        [sys.executable, "-P", _LAUNCHER, seconds, cores, log, *command],
+        [sys.executable, "-P", _LAUNCHER, seconds, cores, folder, *command],
         cwd=folder,
         env=environment,
         stdin=subprocess.PIPE,

@@ -46,16 +46,21 @@ def test_time_limit_and_stop(tmp_path):
     assert run_command(sleep, tmp_path, Limits(), stop).limit == "interrupted"
 
 
-def test_the_command_ends_when_its_caller_is_killed(tmp_path):
+def test_nothing_is_left_when_the_caller_is_killed(tmp_path):
+    folder = tmp_path / "scratch"
+    folder.mkdir()
     os.mkfifo(tmp_path / "pipe")
-    command = python("import time; held = open('pipe', 'w'); time.sleep(600)")
+    command = python("import time; held = open('../pipe', 'w'); time.sleep(600)")
     code = (
         "from pathlib import Path; from planner.interop.processes import *;"
-        f"run_command({command!r}, Path({str(tmp_path)!r}), Limits())"
+        f"run_command({command!r}, Path({str(folder)!r}), Limits())"
     )
-    with subprocess.Popen([sys.executable, "-c", code]) as caller, open(tmp_path / "pipe") as pipe:
+    caller = subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE)
+    with open(tmp_path / "pipe") as pipe:
         caller.kill()
         assert pipe.read() == ""  # It returns once the command, the only writer, has gone.
+    assert caller.communicate()[1] == b""  # And this once the launcher has.
+    assert not folder.exists()
 
 
 @linux
