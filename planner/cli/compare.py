@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import logging
 import shutil
 import sys
 
@@ -68,6 +69,7 @@ def measure(arguments: argparse.Namespace) -> Comparison:
     from planner.interop.compare import compare
     from planner.interop.task_lists import find_tasks
 
+    logging.disable(logging.ERROR)  # Dask logs a traceback for what we report in a line.
     tasks = find_tasks(arguments.tasks, arguments.root)
     inputs = {str(file) for task in tasks for file in (task.domain, task.problem)}
     outputs = (arguments.results, arguments.csv, arguments.html, arguments.plot)
