@@ -54,6 +54,13 @@ def memory_in_use() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # Bytes on macOS.
 
 
+def address_space_left() -> float:
+    """The bytes that may still be mapped under `ulimit -v`, for code that cannot fail safely."""
+    pages = _read("/proc/self/statm").split()
+    most = _field(_read("/proc/self/limits").replace("unlimited", "0"), "space")
+    return most - int(pages[0]) * os.sysconf("SC_PAGE_SIZE") if most else float("inf")
+
+
 def _grantable() -> float:
     """What the machine and the control groups have left. Past that, the system kills.
 

@@ -57,6 +57,13 @@ STRATEGIES = {
         keeps_all_plans=False,
     ),
     "bfws": Strategy("agile:width_alone", "best-first width search", NO, keeps_all_plans=False),
+    "symbolic": Strategy(
+        "symbolic:symbolic_alone",
+        "bidirectional uniform-cost, on decision diagrams",
+        optimal=YES,
+        keeps_all_plans=False,
+        observable=False,
+    ),
 }
 DEFAULT = Strategy("agile:good_plan", keeps_all_plans=False)
 OPTIMAL = Strategy("optimal:cheapest_plan", optimal=YES, keeps_all_plans=False)

@@ -1,0 +1,1 @@
+"""Search over sets of states, held as binary decision diagrams."""

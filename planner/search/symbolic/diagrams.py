@@ -1,0 +1,109 @@
+"""The decision diagrams of one search: OxiDD's manager, its memory, and the work done in it."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import PathFinder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import TypeAlias, TypeVar
+
+    from oxidd.bcdd import BCDDFunction, BCDDManager
+    from oxidd.util import BooleanOperator
+
+    from planner.containers.meter import Meter
+
+    T = TypeVar("T")
+    Diagram: TypeAlias = BCDDFunction
+
+CACHE_ENTRIES = 1 << 18
+LEAST_GARBAGE = 1 << 19
+
+# Work per call, per node made, per node read, and per node that a collection looks at.
+CALL_WORK = 500
+MAKING_WORK = 80
+READING_WORK = 20
+COLLECTING_WORK = 10
+
+
+def _extension() -> ModuleType:
+    """OxiDD's compiled module, without the package around it, which takes 50 ms to import."""
+    name = "oxidd._oxidd"
+    if name not in sys.modules:
+        package = PathFinder.find_spec("oxidd")
+        spec = package and PathFinder.find_spec(name, package.submodule_search_locations)
+        if spec is None or spec.loader is None:
+            raise ModuleNotFoundError("No module named 'oxidd'", name="oxidd")
+        module = spec.loader.create_module(spec)
+        assert module is not None
+        spec.loader.exec_module(module)
+        sys.modules[name] = module
+    return sys.modules[name]
+
+
+_oxidd = _extension()
+AND: BooleanOperator = _oxidd.BooleanOperator.AND
+
+
+class Diagrams:
+    """An operation raises `MemoryError` if it needs more than `capacity` nodes."""
+
+    def __init__(self, capacity: int, meter: Meter) -> None:
+        # OxiDD's one worker stays idle, yet would claim 1 GiB of address space for its stack.
+        os.environ.setdefault("OXIDD_STACK_SIZE", str(1 << 24))
+        self.manager: BCDDManager = _oxidd.BCDDManager(capacity, min(capacity, CACHE_ENTRIES), 1)
+        self.true, self.false = self.manager.true(), self.manager.false()
+        self.capacity, self.meter = capacity, meter
+        self.nodes = 0
+        self.next_collection = min(LEAST_GARBAGE, capacity // 2)
+
+    def account(self, read: int = 0, calls: int = 1) -> None:
+        """Counts the work since last time, which went over `read` nodes, and frees garbage."""
+        nodes = self.manager.approx_num_inner_nodes()
+        work = CALL_WORK * calls + READING_WORK * read + MAKING_WORK * max(0, nodes - self.nodes)
+        self.nodes = nodes
+        self.meter.spend(work)
+        if nodes > self.next_collection:
+            self.manager.gc()
+            self.nodes = self.manager.approx_num_inner_nodes()
+            garbage = max(LEAST_GARBAGE, 2 * self.nodes)
+            self.next_collection = min(self.nodes + garbage, (self.nodes + self.capacity) // 2)
+            self.meter.spend(COLLECTING_WORK * nodes)
+
+    def size(self, diagram: Diagram) -> int:
+        size = diagram.node_count()
+        self.account(size)
+        return size
+
+    def all_of(self, diagrams: list[Diagram]) -> Diagram:
+        return self._fold(diagrams or [self.true], lambda one, other: one & other)
+
+    def any_of(self, diagrams: list[Diagram]) -> Diagram:
+        return self._fold(diagrams or [self.false], lambda one, other: one | other)
+
+    def _fold(self, parts: list[Diagram], join: Callable[[Diagram, Diagram], Diagram]) -> Diagram:
+        if len(parts) == 1:
+            return parts[0]
+        half = len(parts) // 2
+        whole = join(self._fold(parts[:half], join), self._fold(parts[half:], join))
+        self.account()
+        return whole
+
+
+def merged(parts: list[T], join: Callable[[T, T], T | None]) -> list[T]:
+    """Joins neighbours, round after round. `join` gives None for a pair that would be too big."""
+    finished: list[T] = []
+    while len(parts) > 1:
+        joined = []
+        for first, second in zip(parts[::2], parts[1::2], strict=False):
+            both = join(first, second)
+            if both is None:
+                finished += first, second
+            else:
+                joined.append(both)
+        parts = joined + parts[len(parts) & ~1 :]
+    return finished + parts
