@@ -1,0 +1,38 @@
+"""The slips that change what a solve run answers. Every run looks for them, so it must be quick."""
+
+from __future__ import annotations
+
+from planner.model.errors import Diagnostic
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.model.places import Place
+    from planner.model.task import Task
+
+
+def warning(message: str, place: Place | None) -> Diagnostic:
+    return Diagnostic("warning", message, place)
+
+
+def warnings_for_answer(task: Task) -> list[Diagnostic]:
+    """The reader's own, in `task.warnings`, are not repeated."""
+    if "total-cost" not in task.domain.functions:
+        return []
+    charges = (
+        assignment
+        for action in task.domain.actions
+        for effect in action.effects
+        for assignment in effect.assignments
+        if assignment.target.function == "total-cost"
+    )
+    charge = next(charges, None)
+    if charge and task.metric is None:
+        message = (
+            "action costs are ignored, and each step costs 1, because the problem has no "
+            "(:metric minimize (total-cost))"
+        )
+        return [warning(message, task.place)]
+    if not charge and task.metric and str(task.metric.expression) == "(total-cost)":
+        message = "no action increases (total-cost), so every plan costs the same"
+        return [warning(message, task.metric.place)]
+    return []
