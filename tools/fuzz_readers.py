@@ -24,13 +24,12 @@ CASES = [
     "cost-by-static-function",
     "or-with-forall-and-imply",
 ]
-PIECES = [
-    *["(", ")", "(", ")", "()", "-", "?", ":", ";", ",", "=", "<", "+", "*", "/", "0", "-1", "0.5", "1e9", "?x", "object", "either", "number", "and", "or", "not", "imply"],
-    *["when", "forall", "exists", "increase", "assign", "total-cost", "total-time", "at", "define", "domain", "problem"],
-    *[":types", ":constants", ":predicates", ":functions", ":derived", ":action", ":parameters", ":precondition"],
-    *[":effect", ":objects", ":init", ":goal", ":metric", "minimize", "```", "#", "[1]", "0:", '"', "–", "�"],
-    "\n",
-]  # fmt: skip
+PIECES = """
+( ) ( ) () - ? : ; , = < + * / 0 -1 0.5 1e9 ?x object either number and or not imply when forall
+exists increase assign total-cost total-time at define domain problem :types :constants :predicates
+:functions :derived :action :parameters :precondition :effect :objects :init :goal :metric minimize
+``` # [1] 0: " \u2013 \ufffd
+""".split(" ")  # noqa: SIM905
 
 
 def mutate_tokens(text: str, rng: random.Random) -> str:

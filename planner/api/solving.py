@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from planner.explaining.answer_warnings import warnings_for_answer
 from planner.model.errors import LimitError
 from planner.solving import solve as solver
 from planner.solving.options import Options
@@ -58,7 +59,7 @@ def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords])
     if result.status == "unsolvable":
         found = reasons(task, time.monotonic() - started)
         result = result.replace(reasons=(*result.reasons, *found))
-    warnings = task.warnings
+    warnings = (*task.warnings, *warnings_for_answer(task))
     return result.replace(diagnostics=(*result.diagnostics, *warnings))
 
 

@@ -4,8 +4,6 @@ import random
 import re
 from pathlib import Path
 
-import pytest
-
 from planner.model.errors import InputError
 from planner.reading.files import text_source
 from planner.reading.tasks import read_task
@@ -80,14 +78,14 @@ def outcomes(slip, pairs, rounds):
                 yield sources[which], made[1], said[0]
 
 
-@pytest.mark.parametrize("slip", SLIPS)
-def test_first_message_is_on_the_line_of_the_slip(slip):
+def test_first_message_is_on_the_line_of_the_slip():
     problems = sorted(p for p in DOMAINS.glob("*/*.pddl") if p.name != "domain.pddl")
-    found = list(outcomes(slip, [(p.with_name("domain.pddl"), p) for p in problems], rounds=3))
+    pairs = [(problem.with_name("domain.pddl"), problem) for problem in problems]
+    found = [outcome for slip in SLIPS for outcome in outcomes(slip, pairs, rounds=3)]
     wrong = [
         f"{source.file}:{line} gave {said}"
         for source, line, said in found
         if (said.place.file, said.place.line) != (source.file, line)
     ]
-    assert len(found) >= 50
+    assert len(found) >= 400
     assert len(wrong) <= 0.05 * len(found), "\n".join(wrong)

@@ -93,6 +93,7 @@ _RULES: list[tuple[str, str, Callable[[str], str]]] = [
 _ANY_RULE = re.compile("|".join([";.*", *(f"({rule[0]})" for rule in _RULES)]), re.IGNORECASE)
 _OTHER_FORMATS = {
     "%PDF": "a PDF file",
+    "\x1b[": "terminal output with colour codes",
     "PK\x03\x04": "a Word document or an archive",
     "{\\rtf": "rich text",
     "<!doctype": "a web page",

@@ -144,6 +144,8 @@ class Judge:
         if meant and meant != "object":
             return self.misdeclared(self.usage.declared_at("type", meant), meant, name)
         advice = did_you_mean(name, self.scope.types) or ": declare it in the domain's ':types'"
+        if self.tree.words[self.node - 2] in self.scope.types and advice[0] == ":":
+            advice += ", or write the names first and their type after the dash"
         if name in NUMBER_TYPES:
             advice = ": a number is the value of a function, and cannot be an object"
         return self.at(self.node, f"unknown type '{name}'{advice}")
@@ -172,9 +174,7 @@ class Judge:
         section = tree.words[self.section : tree.ends[self.section]]
         unused = [v for v in self.variables if section.count(v) == 1]
         meant = misspelt_as(name, unused)
-        if meant and (
-            self.alike or self.usage.counts["term", name] > 1 == self.usage.counts["term", meant]
-        ):
+        if meant and (self.alike or tree.words.count(name) > tree.words.count(meant)):
             return self.misdeclared(self.variables[meant].place, meant, name)
         meant = meant or closest(name, self.variables) or (unused[0] if len(unused) == 1 else None)
         if name[1:] in self.scope.objects and not meant:
