@@ -53,11 +53,11 @@ class LandmarkCut(Heuristic):
     queue: MonotoneQueue
     work: cython.longlong
 
-    def __init__(self, relaxation: Relaxation, meter: Meter) -> None:
+    def __init__(self, relaxation: Relaxation, meter: Meter, mode: int = REAL_COSTS) -> None:
         Heuristic.__init__(self)
         task, source = relaxation.task, relaxation.conditions
-        self.unit, self.always = cost_unit(task, REAL_COSTS), task.fact_count
-        self.full_costs = small_costs(task, REAL_COSTS)
+        self.unit, self.always = cost_unit(task, mode), task.fact_count
+        self.full_costs = small_costs(task, mode)
         self.full_costs.push(0)
         self.conditions, self.effects = Lists(), relaxation.effects
         self.owners, self.full_counts = Ints(), Ints()

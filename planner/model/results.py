@@ -87,8 +87,9 @@ class Progress(Value):
 class StateGraph(Value):
     """Reachable states, numbered from the initial one, 0.
 
-    The counts are of the whole graph. The other fields may hold only a part of it, or nothing:
-    `edges` are (source, action, target), and `plan` lists the edges of a plan by index.
+    The counts are of the whole graph if it is `complete`, and else lower bounds. The other fields
+    may hold only a part of it, or nothing: `edges` are (source, action, target), and `plan` lists
+    the edges of a plan by index.
     """
 
     state_count: int
@@ -97,6 +98,7 @@ class StateGraph(Value):
     edges: tuple[tuple[int, Ground, int], ...] = ()
     goals: frozenset[int] = frozenset()
     plan: tuple[int, ...] = ()
+    complete: bool = True
 
 
 class Result(Value):

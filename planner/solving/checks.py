@@ -23,3 +23,10 @@ def check_options(options: Options) -> None:
         raise UsageError(f"--optimal contradicts --search {search}, which proves nothing of costs")
     if options.optimal and isinstance(heuristic, str) and not HEURISTICS[heuristic].admissible:
         raise UsageError(f"--optimal contradicts --heuristic {heuristic}, which may overestimate")
+
+
+def check_limits(options: Options) -> None:
+    for name in ("time_limit", "memory_limit"):
+        value = getattr(options, name)
+        if value is not None and not (isinstance(value, (int, float)) and value > 0):
+            raise UsageError(f"--{name.replace('_', '-')} must be above 0, and not {value!r}")

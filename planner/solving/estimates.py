@@ -62,10 +62,10 @@ def landmarks(run: Run, meter: Meter, costs: int = REAL_COSTS) -> Heuristic:
     return LandmarkCount(run.shared(LandmarkGraph, build))
 
 
-def lmcut(run: Run, meter: Meter) -> Heuristic:
+def lmcut(run: Run, meter: Meter, costs: int = REAL_COSTS) -> Heuristic:
     from planner.heuristics.lmcut import LandmarkCut
 
-    return LandmarkCut(relaxation(run, meter), meter)
+    return LandmarkCut(relaxation(run, meter), meter, costs)
 
 
 HEURISTICS = {

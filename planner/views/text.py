@@ -114,11 +114,12 @@ def statistics_text(result: Result) -> str:
 
 
 def graph_size(graph: StateGraph) -> str:
-    return f"{counted(graph.state_count, 'state')}, {counted(graph.transition_count, 'transition')}"
+    size = f"{counted(graph.state_count, 'state')}, {counted(graph.transition_count, 'transition')}"
+    return size if graph.complete else f"at least {size}"
 
 
 def graph_caption(graph: StateGraph) -> str:
-    if len(graph.states) == graph.state_count:
+    if graph.complete and len(graph.states) == graph.state_count:
         return graph_size(graph)
     centre = "plan" if graph.plan else "start"
     return f"{graph_size(graph)}; drawn are only the {len(graph.states)} states around the {centre}"
