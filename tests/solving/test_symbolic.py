@@ -16,7 +16,8 @@ SEEDS = [*range(100), *[pytest.param(n, marks=pytest.mark.uncompiled) for n in r
 @pytest.mark.parametrize("seed", SEEDS)
 def test_finds_the_optimal_cost(seed):
     task = task_from(*random_task(seed, CLASSICAL if seed % 2 else None, without=["numeric"]))
-    if ground(task).has_conditional_costs:
+    grounded = ground(task)
+    if grounded.has_conditional_costs and grounded.goal_reachable:
         with pytest.raises(UnsupportedError, match="costs in conditional effects"):
             solve(task, SYMBOLIC)
         return
