@@ -20,7 +20,7 @@ DIRECTIVES = {
     "auto_pickle": False,
 }
 # No flag names a processor: a wheel must run on any machine of its platform.
-COMPILE = [] if sys.platform == "win32" else ["-O2", "-g0", "-w", "-fvisibility=hidden"]
+COMPILE = [] if sys.platform == "win32" else ["-O3", "-g0", "-w", "-fvisibility=hidden"]
 
 
 def compiled_sources(root: Path = Path()) -> dict[str, Path]:

@@ -11,11 +11,10 @@ import cython
 from planner.containers.arrays import NONE, Ints, ints
 from planner.grounding.relations import Database, Index, Pattern, Relation
 
-SCAN = 0  # Every row in range.
-PROBE = 1  # The rows in range that agree with the bound terms.
-PRESENT = 2
-ABSENT = 3
-DIFFERENT = 4
+PROBE = 0  # The rows in range that agree with the bound terms.
+PRESENT = 1
+ABSENT = 2
+DIFFERENT = 3
 CROSS_PRODUCT_PENALTY = 4
 
 
@@ -31,7 +30,7 @@ class Step:
     index: Index
     key: Ints  # The terms that are bound on arrival.
     columns: Ints  # The other columns,
-    members: list[Ints | None]  # each with its variable's type, or None if the variable repeats.
+    repeats: Ints  # and for each, whether an earlier one binds the same variable.
     one_witness: cython.bint  # Nothing that is asked for depends on this step or later ones.
     following: Step | None
 
@@ -124,7 +123,7 @@ class Query:
         self.first = None
         last: Step | None = None
         while waiting:
-            self.database.meter.spend(100 * len(waiting))
+            self.database.meter.spend(300 + 20 * len(waiting))
             step: Step = waiting.pop(self._best(waiting, free))
             step.one_witness = free.isdisjoint(wanted)
             self._prepare(step, free)
@@ -141,36 +140,48 @@ class Query:
         fewest: cython.double = 0
         for position in range(len(waiting) - 1, -1, -1):
             step: Step = waiting[position]
-            columns = _bound_columns(step.pattern, free)
-            if len(columns) == step.pattern.terms.size:
+            if _is_bound(step.pattern, free):
                 return position
+        for position in range(len(waiting) - 1, -1, -1):
+            step = waiting[position]
             if step.kind == PRESENT:
+                index = self._index(step.pattern, free)
                 expected: cython.double = step.high - step.low
-                if columns:
-                    expected /= max(1, step.pattern.relation.index(columns).keys.count)
-                elif expected > 1:
+                expected *= index.size / max(1.0, 1.0 * index.older.size * index.keys.count)
+                if expected > 1 and not index.columns.size:
                     expected *= CROSS_PRODUCT_PENALTY
                 if best == NONE or expected < fewest:
                     best, fewest = position, expected
         return best
 
     @cython.cfunc
+    def _index(self, pattern: Pattern, free: set[int]) -> Index:
+        columns = []
+        members: list[Ints | None] = []
+        for i in range(pattern.terms.size):
+            if pattern.terms.data[i] in free:
+                members.append(
+                    self.database.members[pattern.terms.data[i] - self.database.object_count]
+                )
+            else:
+                columns.append(i)
+                members.append(None)
+        self.database.meter.spend(200)
+        return pattern.relation.index(tuple(columns), tuple(members))
+
+    @cython.cfunc
     def _prepare(self, step: Step, free: set[int]) -> None:
-        terms = step.pattern.terms
-        columns = _bound_columns(step.pattern, free)
-        if len(columns) == terms.size:
+        if _is_bound(step.pattern, free):
             return
-        step.kind = PROBE if columns else SCAN
-        if columns:
-            step.index = step.pattern.relation.index(columns)
-            step.key = ints([terms[column] for column in columns])
-        step.columns, step.members = Ints(), []
+        terms = step.pattern.terms
+        step.kind, step.index = PROBE, self._index(step.pattern, free)
+        step.key, step.columns, step.repeats = Ints(), Ints(), Ints()
         for i in range(terms.size):
-            if i not in columns:
+            if step.index.columns.contains(i, 0, step.index.columns.size):
+                step.key.push(terms.data[i])
+            else:
                 step.columns.push(i)
-                variable = terms.data[i] - self.database.object_count
-                is_first = terms.data[i] in free
-                step.members.append(self.database.members[variable] if is_first else None)
+                step.repeats.push(terms.data[i] not in free)
                 free.discard(terms.data[i])
 
     @cython.cfunc
@@ -185,17 +196,15 @@ class Query:
             self._record()
             return True
         found: cython.bint = False
-        row = step.high - 1
-        if step.kind == PROBE:
-            key = step.index.keys.find(database.bound(step.key), 0)
-            row = NONE if key == NONE else step.index.newest.data[key]
+        key = step.index.keys.find(database.bound(step.key), 0)
+        row = NONE if key == NONE else step.index.newest.data[key]
         while row >= step.low:
             database.meter.spend(12)
             if row < step.high and _bind(database, step, row) and self.extend(step.following):
                 found = True
                 if step.one_witness:
                     break
-            row = step.index.older.data[row] if step.kind == PROBE else row - 1
+            row = step.index.older.data[row]
         return found
 
     @cython.cfunc
@@ -213,8 +222,11 @@ class Query:
 
 
 @cython.cfunc
-def _bound_columns(pattern: Pattern, free: set[int]) -> tuple[int, ...]:
-    return tuple([i for i in range(pattern.terms.size) if pattern.terms.data[i] not in free])
+def _is_bound(pattern: Pattern, free: set[int]) -> cython.bint:
+    for i in range(pattern.terms.size):
+        if pattern.terms.data[i] in free:
+            return False
+    return True
 
 
 @cython.cfunc
@@ -233,12 +245,7 @@ def _bind(database: Database, step: Step, row: cython.int) -> cython.bint:
     for i in range(step.columns.size):
         column = step.columns.data[i]
         value = cells[row * terms.size + column]
-        members: Ints | None = step.members[i]
-        if members is None:
-            if binding[terms.data[column]] != value:
-                return False
-        elif members.data[value]:
-            binding[terms.data[column]] = value
-        else:
+        if step.repeats.data[i] and binding[terms.data[column]] != value:
             return False
+        binding[terms.data[column]] = value
     return True

@@ -13,33 +13,50 @@ from planner.model.task import Task
 @cython.final
 @cython.cclass
 class Index:
-    """The rows of a relation by their values in some columns, each key's newest row first."""
+    """The rows of a relation by their values in some columns, each key's newest row first.
+
+    It leaves out the rows in which an object does not have the type that its column asks for.
+    """
 
     columns: Ints
+    members: tuple[Ints | None, ...]  # Per column, a flag per object, or None for any object.
     keys: Rows
+    size: cython.int
     newest: Ints  # Per key.
     older: Ints  # Per row: the next row with the same key, or NONE.
 
-    def __init__(self, columns: tuple[int, ...]) -> None:
-        self.columns = ints(columns)
-        self.keys = Rows(len(columns))
+    def __init__(self, columns: tuple[int, ...], members: tuple[Ints | None, ...]) -> None:
+        self.columns, self.members = ints(columns), members
+        self.keys, self.size = Rows(len(columns)), 0
         self.newest, self.older = Ints(), Ints()
 
     @cython.cfunc
     def catch_up(self, rows: Rows) -> None:
         if self.older.size == rows.count:
             return
-        key = Ints(self.columns.size)
-        for row in range(self.older.size, rows.count):
-            for i in range(key.size):
-                key.data[i] = rows.cells.data[row * rows.width + self.columns.data[i]]
-            number = self.keys.insert(key.data, 0)
-            if number == self.newest.size:
-                self.newest.push(NONE)
-            self.older.push(self.newest.data[number])
-            self.newest.data[number] = row
+        key, first = Ints(self.columns.size), self.older.size
+        self.older.resize(rows.count, NONE)
+        for row in range(first, rows.count):
+            if self._fits(rows.cells.data, row * rows.width):
+                for i in range(key.size):
+                    key.data[i] = rows.cells.data[row * rows.width + self.columns.data[i]]
+                number = self.keys.insert(key.data, 0)
+                if number == self.newest.size:
+                    self.newest.push(NONE)
+                self.older.data[row] = self.newest.data[number]
+                self.newest.data[number] = row
+                self.size += 1
             if rows.meter is not None:
                 rows.meter.spend(16)
+
+    @cython.cfunc
+    def _fits(self, cells: cython.p_int, start: cython.int) -> cython.bint:
+        flags: Ints | None
+        for flags in self.members:
+            if flags is not None and not flags.data[cells[start]]:
+                return False
+            start += 1
+        return True
 
 
 @cython.final
@@ -54,7 +71,7 @@ class Relation:
     initial_count: cython.int  # The rows of the initial state come first.
     first_atom: cython.int  # Once all rows are known, row `i` is atom `first_atom + i`.
     hashed: cython.bint  # Off where no row can arrive twice, and none is looked up.
-    indexes: dict[tuple[int, ...], Index]
+    indexes: dict[object, Index]
 
     def __init__(self, name: str, arity: int, meter: Meter) -> None:
         self.name = name
@@ -65,10 +82,10 @@ class Relation:
         self.indexes = {}
 
     @cython.cfunc
-    def index(self, columns: tuple[int, ...]) -> Index:
-        index: Index | None = self.indexes.get(columns)
+    def index(self, columns: tuple[int, ...], members: tuple[Ints | None, ...]) -> Index:
+        index: Index | None = self.indexes.get((columns, members))
         if index is None:
-            index = self.indexes[columns] = Index(columns)
+            index = self.indexes[columns, members] = Index(columns, members)
         index.catch_up(self.rows)
         return index
 

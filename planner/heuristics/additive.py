@@ -9,12 +9,10 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, Longs, grouped
-from planner.containers.meter import Meter
+from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.queues import UNREACHED, MonotoneQueue
-from planner.containers.tables import Sequences
-from planner.heuristics.heuristic import DEAD_END, LARGE, Heuristic, cost_unit, small_costs
-from planner.heuristics.relaxation import Relaxation
+from planner.heuristics.heuristic import DEAD_END, LARGE, Heuristic
+from planner.heuristics.triggers import Triggers
 from planner.states.state import State
 
 MAXIMUM = 0
@@ -28,104 +26,6 @@ MAX_REPEATS = 1 << 16
 
 @cython.final
 @cython.cclass
-class Triggers:
-    """The rules, merged where they have the same conditions, so that these are counted once.
-
-    An outcome is a position in `outcomes.items`, which holds pairs of a fact and its cost.
-    """
-
-    relaxation: Relaxation
-    unit: cython.longlong
-    size: cython.longlong  # The work of one exploration, roughly.
-    conditions: Lists  # Per trigger.
-    outcomes: Lists  # Per trigger.
-    trigger_of: Ints  # Per outcome, halved.
-    operator_of: Ints  # Likewise.
-    watchers: Lists  # Per fact, the triggers that need it and more.
-    sole: Ints  # Per fact, the trigger that needs just it, or NONE. Last, the one that needs none.
-    counts: Longs  # Per watching trigger, its number of conditions.
-    ceiling: cython.int  # A cost at which no counter can overflow.
-    numeric: Ints  # Triples: an outcome, its comparison, and its cost for one application.
-    changes: Longs  # Per such triple, in 1/1024ths.
-
-    def __init__(self, relaxation: Relaxation, mode: cython.int, meter: Meter) -> None:
-        self.relaxation, task = relaxation, relaxation.task
-        self.unit = cost_unit(task, mode)
-        distinct, trigger_of_rule = Sequences(), Ints()
-        starts = relaxation.conditions.starts.data
-        for several in range(1, -1, -1):  # Only triggers with several conditions need counters.
-            trigger_of_rule.resize(relaxation.operators.size, NONE)
-            for rule in range(relaxation.operators.size):
-                if (starts[rule + 1] - starts[rule] > 1) == several:
-                    trigger_of_rule.data[rule] = distinct.insert(
-                        relaxation.conditions.items.data, starts[rule], starts[rule + 1]
-                    )
-                    meter.spend(30)
-        self.conditions = distinct.lists
-        self._add_watchers(meter)
-        rules = grouped(trigger_of_rule, self.conditions.count)
-        self._add_outcomes(rules, small_costs(task, mode), meter)
-        self.size = self.conditions.items.size + self.trigger_of.size + task.fact_count
-
-    @cython.cfunc
-    def _add_watchers(self, meter: Meter) -> None:
-        facts, conditions = self.relaxation.task.fact_count, self.conditions
-        self.sole, self.counts = Ints(facts + 1, NONE), Longs()
-        longest: cython.longlong = 1
-        for trigger in range(conditions.count):
-            length = conditions.length(trigger)
-            longest = max(longest, length)
-            if length > 1:
-                self.counts.push(length)
-            else:
-                start = conditions.starts.data[trigger]
-                self.sole.data[conditions.items.data[start] if length else facts] = trigger
-        self.ceiling = min(LARGE, 64 * cython.cast(cython.longlong, LARGE) // longest)
-        counted = Lists()
-        counted.items.extend(conditions.items.data, 0, conditions.starts.data[self.counts.size])
-        counted.starts, counted.count = conditions.starts, self.counts.size
-        self.watchers = counted.inverted(facts, meter)
-
-    @cython.cfunc
-    def _add_outcomes(self, rules: Lists, costs: Ints, meter: Meter) -> None:
-        relaxation, effects = self.relaxation, self.relaxation.effects
-        self.outcomes, self.trigger_of, self.operator_of = Lists(), Ints(), Ints()
-        self.numeric, self.changes = Ints(), Longs()
-        pairs, latest = self.outcomes.items, Ints(relaxation.task.fact_count, NONE)
-        for trigger in range(rules.count):
-            first = pairs.size
-            for i in range(rules.starts.data[trigger], rules.starts.data[trigger + 1]):
-                rule = rules.items.data[i]
-                operator = relaxation.operators.data[rule]
-                cost = 0 if operator == NONE else costs.data[operator]
-                for j in range(effects.starts.data[rule], effects.starts.data[rule + 1]):
-                    fact = effects.items.data[j]
-                    if rule >= relaxation.first_numeric:
-                        self._note_numeric(pairs.size, rule - relaxation.first_numeric, cost)
-                    elif latest.data[fact] >= first:
-                        if cost < pairs.data[latest.data[fact] + 1]:
-                            pairs.data[latest.data[fact] + 1] = cost
-                            self.operator_of.data[latest.data[fact] >> 1] = operator
-                        continue
-                    latest.data[fact] = pairs.size
-                    pairs.push(fact)
-                    pairs.push(cost)
-                    self.trigger_of.push(trigger)
-                    self.operator_of.push(operator)
-                meter.spend(30)
-            self.outcomes.close()
-
-    @cython.cfunc
-    def _note_numeric(self, outcome: cython.int, index: cython.int, cost: cython.int) -> None:
-        self.numeric.push(outcome)
-        self.numeric.push(self.relaxation.comparisons.data[index])
-        self.numeric.push(cost)
-        change: cython.double = self.relaxation.changes[index]
-        self.changes.push(int(max(-1e18, min(1e18, 1024 * change))))
-
-
-@cython.final
-@cython.cclass
 class Additive(Heuristic):
     kind: cython.int
     triggers: Triggers
@@ -133,6 +33,13 @@ class Additive(Heuristic):
     costs: Ints  # Per fact.
     supporters: Ints  # Per fact, the outcome that reached it most cheaply.
     counters: Longs  # Per trigger: the sum of the costs so far, then COUNT_BITS of what is missing.
+    # The counters with the facts of the last state counted. Only changed facts are counted anew.
+    at_start: Longs
+    counted: Ints  # Per variable in `variables`, its fact in that state.
+    variables: Ints  # Those that some rule or goal needs.
+    enabled: Ints  # Includes every trigger whose counter is 0 at the start.
+    is_enabled: Ints
+    ready: Ints  # Triggers that are about to fire.
     is_goal: Ints
     queue: MonotoneQueue
     plan: Ints  # The outcomes of the last relaxed plan, one per operator, goals' first.
@@ -154,6 +61,15 @@ class Additive(Heuristic):
             self.is_goal.data[task.goal.data[i]] = True
         self.queue, self.plan, self.traced = MonotoneQueue(), Ints(), Ints()
         self.charged = Ints(task.operators.count)
+        self.at_start, self.variables = Longs(), Ints()
+        for trigger in range(triggers.counts.size):
+            self.at_start.push(triggers.counts.data[trigger])
+        for variable in range(task.variable_count):
+            start, stop = task.first_fact.data[variable], task.first_fact.data[variable + 1]
+            if triggers.relaxation.needed.contains(True, start, stop):
+                self.variables.push(variable)
+        self.counted, self.enabled = Ints(self.variables.size, NONE), Ints()
+        self.is_enabled, self.ready = Ints(self.counters.size), Ints(triggers.conditions.count + 1)
 
     @cython.cfunc
     @cython.nogil
@@ -177,63 +93,100 @@ class Additive(Heuristic):
     @cython.cfunc
     @cython.nogil
     def _explore(self, state: State) -> cython.bint:
-        costs, counters, counts = self.costs.data, self.counters.data, self.triggers.counts.data
-        values, is_goal = state.values.data, self.is_goal.data
-        self.work = 20 + ((self.costs.size + self.counters.size) >> 2) + 3 * state.values.size
-        self.costs.fill(UNREACHED)
-        for trigger in range(self.counters.size):
-            counters[trigger] = counts[trigger]
-        self.queue.clear()
-        missing = state.task.goal.size
-        for variable in range(state.values.size):
-            costs[values[variable]] = 0
-            self.supporters.data[values[variable]] = NONE
-            missing -= is_goal[values[variable]]
-        if self.triggers.sole.data[self.costs.size] != NONE:
-            self._fire(self.triggers.sole.data[self.costs.size], 0)
-        for variable in range(state.values.size):
-            self._settle(values[variable], 0)
+        costs, counters, is_goal = self.costs.data, self.counters.data, self.is_goal.data
+        starts, watchers = self.triggers.watchers.starts.data, self.triggers.watchers.items.data
+        sole, ready = self.triggers.sole.data, self.ready.data
+        missing = self._start(state)
         while missing and self.queue.size:
             fact = self.queue.pop()
-            if self.queue.key == costs[fact]:
-                missing -= is_goal[fact]
-                self._settle(fact, costs[fact])
-        self.work += 2 * self.queue.cells.size
+            cost = costs[fact]
+            if self.queue.key != cost:
+                continue
+            missing -= is_goal[fact]
+            change: cython.longlong = 0 if self.kind == MAXIMUM else cost
+            change = (change << COUNT_BITS) - 1
+            count: cython.int = 0
+            for i in range(starts[fact], starts[fact + 1]):  # No branch here to mispredict.
+                counter = counters[watchers[i]] + change
+                counters[watchers[i]] = counter
+                ready[count] = watchers[i]
+                count += counter & COUNT_MASK == 0
+            if sole[fact] != NONE:
+                self._fire(sole[fact], cost)
+            for i in range(count):
+                total = min(counters[ready[i]] >> COUNT_BITS, self.triggers.ceiling)
+                self._fire(ready[i], max(cost, total))
+            self.work += 6 + starts[fact + 1] - starts[fact]
+        self.work += self.queue.cells.size
         return not missing
 
     @cython.cfunc
     @cython.nogil
-    def _settle(self, fact: cython.int, cost: cython.int) -> None:
-        if self.triggers.sole.data[fact] != NONE:
-            self._fire(self.triggers.sole.data[fact], cost)
-        counters, watchers = self.counters.data, self.triggers.watchers.items.data
-        start = self.triggers.watchers.starts.data[fact]
-        stop = self.triggers.watchers.starts.data[fact + 1]
-        change: cython.longlong = 0 if self.kind == MAXIMUM else cost
-        change = (change << COUNT_BITS) - 1
-        for i in range(start, stop):
-            counter = counters[watchers[i]] + change
-            counters[watchers[i]] = counter
-            if not counter & COUNT_MASK:
-                self._fire(
-                    watchers[i], max(cost, min(counter >> COUNT_BITS, self.triggers.ceiling))
-                )
-        self.work += stop - start
+    def _start(self, state: State) -> cython.int:
+        """Fires what holds in the state. Gives the number of goals that do not."""
+        sole, ready, values = self.triggers.sole.data, self.ready.data, state.values.data
+        self.work = 20 + ((self.costs.size + self.counters.size) >> 3) + 2 * self.variables.size
+        self.costs.fill(UNREACHED)
+        self.queue.clear()
+        missing = state.task.goal.size
+        ready[0] = sole[self.costs.size]
+        count: cython.int = ready[0] != NONE
+        for i in range(self.variables.size):
+            fact = values[self.variables.data[i]]
+            if fact != self.counted.data[i]:
+                self._recount(self.counted.data[i], fact)
+                self.counted.data[i] = fact
+            self.costs.data[fact], self.supporters.data[fact] = 0, NONE
+            missing -= self.is_goal.data[fact]
+            ready[count] = sole[fact]
+            count += sole[fact] != NONE
+        counters, at_start, enabled = self.counters.data, self.at_start.data, self.enabled.data
+        for trigger in range(self.counters.size):
+            counters[trigger] = at_start[trigger]
+        kept: cython.int = 0
+        for i in range(self.enabled.size):
+            enabled[kept] = ready[count + kept] = trigger = enabled[i]
+            self.is_enabled.data[trigger] = at_start[trigger] == 0
+            kept += at_start[trigger] == 0
+        self.enabled.size = kept
+        for i in range(count + kept):
+            self._fire(ready[i], 0)
+        return missing
+
+    @cython.cfunc
+    @cython.nogil
+    def _recount(self, lost: cython.int, gained: cython.int) -> None:
+        starts, watchers = self.triggers.watchers.starts.data, self.triggers.watchers.items.data
+        at_start = self.at_start.data
+        if lost != NONE:
+            for i in range(starts[lost], starts[lost + 1]):
+                at_start[watchers[i]] += 1
+        for i in range(starts[gained], starts[gained + 1]):
+            at_start[watchers[i]] -= 1
+            if at_start[watchers[i]] == 0 and not self.is_enabled.data[watchers[i]]:
+                self.is_enabled.data[watchers[i]] = True
+                self.enabled.push(watchers[i])
+        self.work += 5 + 2 * (starts[gained + 1] - starts[gained])
 
     @cython.cfunc
     @cython.nogil
     def _fire(self, trigger: cython.int, base: cython.int) -> None:
         pairs, costs = self.pairs.data, self.costs.data
-        start = self.triggers.outcomes.starts.data[trigger]
+        outcome = self.triggers.outcomes.starts.data[trigger]
         stop = self.triggers.outcomes.starts.data[trigger + 1]
-        for outcome in range(start, stop, 2):
-            fact, cost = pairs[outcome], base + pairs[outcome + 1]
-            if cost < costs[fact]:
-                cost = min(cost, self.triggers.ceiling)
-                if cost < costs[fact]:
-                    costs[fact], self.supporters.data[fact] = cost, outcome
-                    self.queue.push(cost, fact)
-        self.work += 3 + ((stop - start) >> 1)
+        self.work += 3 + ((stop - outcome) >> 1)
+        while outcome < stop:
+            if base + pairs[outcome + 1] < costs[pairs[outcome]]:
+                self._reach(pairs[outcome], base + pairs[outcome + 1], outcome)
+            outcome += 2
+
+    @cython.cfunc
+    @cython.nogil
+    def _reach(self, fact: cython.int, cost: cython.int, outcome: cython.int) -> None:
+        cost = min(cost, self.triggers.ceiling)
+        if cost < self.costs.data[fact]:
+            self.costs.data[fact], self.supporters.data[fact] = cost, outcome
+            self.queue.push(cost, fact)
 
     @cython.cfunc
     @cython.nogil

@@ -14,7 +14,7 @@ from planner.containers.arrays import NONE, Ints, Lists, grouped
 from planner.containers.meter import Meter
 from planner.containers.tables import Sequences
 from planner.grounding.task import GroundTask
-from planner.heuristics.additive import Triggers
+from planner.heuristics.triggers import Triggers
 
 MAX_DISJUNCTS = 4
 WORK_PER_ITEM = 60

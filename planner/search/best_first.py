@@ -90,6 +90,8 @@ class BestFirst(Search):
     @cython.nogil
     def step(self) -> cython.int:
         if not self.open.size:
+            # Without reopening, the costs that were held against the bound may have been too high.
+            self.complete = self.cost_weight > 0 or self.bound >> 61 == 1
             return EXHAUSTED
         if self.proves:
             self.lower_bound = max(self.lower_bound, self.open.least_key() // self.cost_weight)

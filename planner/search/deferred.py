@@ -112,6 +112,7 @@ class Deferred(Search):
         self.meter.spend(60 + 2 * self.state.child.size)
         cost = self.nodes.costs.data[parent] + self.state.cost(operator)
         if cost >= self.bound:
+            self.complete &= self.cost_weight > 0  # Without reopening, a cost may be too high.
             return NONE
         self.state.apply(operator)
         node = self.nodes.states.insert(self.state.child.data, 0)

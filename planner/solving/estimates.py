@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from planner.containers.meter import Meter
-    from planner.heuristics.additive import Additive, Triggers
+    from planner.heuristics.additive import Additive
     from planner.heuristics.relaxation import Relaxation
+    from planner.heuristics.triggers import Triggers
     from planner.solving.run import Run
 
 
@@ -28,7 +29,7 @@ def relaxation(run: Run, meter: Meter) -> Relaxation:
 
 
 def triggers(run: Run, meter: Meter, costs: int) -> Triggers:
-    from planner.heuristics.additive import Triggers
+    from planner.heuristics.triggers import Triggers
 
     return run.shared((Triggers, costs), lambda: Triggers(relaxation(run, meter), costs, meter))
 

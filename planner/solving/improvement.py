@@ -1,17 +1,26 @@
-"""Makes a first plan better, for work in proportion to what it took to find."""
+"""Ways to a cheaper plan, once there is one. Each looks only below the best cost known."""
 
 from __future__ import annotations
 
 from planner.containers.arrays import ints
 from planner.containers.meter import Meter
+from planner.heuristics.heuristic import COSTS_PLUS_ONE, UNIT_COSTS
 from planner.model.errors import LimitError
 from planner.search.best_first import BestFirst
 from planner.solving import estimates
+from planner.solving.portfolio import Member, Portfolio
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.heuristics.heuristic import Heuristic
     from planner.solving.run import Run, Steps
+
+WEIGHTS = (5, 3, 2, 1)
+# Budgets of work. A million is about a millisecond.
+BLINK = 60_000_000
+GLANCE = 600_000
+LEAST_POLISH = 2_000_000
+SMALL_SPACE = 2**30  # In combinations of values, of which few are usually reachable.
 
 
 def try_exhaustively(run: Run, budget: float, heuristic: Heuristic | None = None) -> None:
@@ -21,12 +30,76 @@ def try_exhaustively(run: Run, budget: float, heuristic: Heuristic | None = None
             run.offer(plan)
 
 
-def shorten(run: Run, plan: list[int], meter: Meter) -> list[int]:
+def shorten_best(run: Run) -> None:
     from planner.search.elimination import Eliminator
 
-    operators = ints(plan)
-    Eliminator(run.space, meter, operators).shorten()
-    return operators.tolist()
+    if run.best is not None and not (run.settled and run.ground.scale.uniform):
+        operators = ints(run.best)
+        Eliminator(run.space, run.meter, operators).shorten()
+        run.best = operators.tolist()  # With steps that cost nothing, it is shorter but no cheaper.
+        run.offer(run.best)
+
+
+def neighbourhoods(run: Run, meter: Meter) -> Steps:
+    from planner.search.neighbourhood import Neighbourhood
+
+    searched = None
+    while run.best is not None and run.best is not searched:
+        searched = run.best
+        for plan in run.follow(Neighbourhood(run.space, meter, ints(searched))):
+            yield plan
+            if run.best is not searched:
+                break
+
+
+def restarts(run: Run, meter: Meter) -> Steps:
+    """Greedy, then ever less so (Richter, Thayer and Ruml 2010). The last search is complete."""
+    from planner.search.deferred import Deferred
+
+    uniform = run.ground.scale.uniform
+    costs = UNIT_COSTS if uniform else COSTS_PLUS_ONE
+    step = run.ground.operators.costs.tolist()[0] if uniform else 1
+
+    def search(cost_weight: int, estimate_weight: int) -> Steps:
+        heuristic = estimates.ff(run, meter, costs)
+        second = estimates.landmarks(run, meter, UNIT_COSTS) if uniform else None
+        return run.follow(
+            Deferred(run.space, meter, heuristic, second, None, False, cost_weight, estimate_weight)
+        )
+
+    yield from search(0, 1)
+    for weight in WEIGHTS:
+        yield from search(1, weight * step)
+    while not run.settled:
+        yield from search(1, step)
+
+
+def cheaper_plans(run: Run, members: list[Member], budget: float = float("inf")) -> Steps:
+    for plan in Portfolio(run, members).plans(budget):
+        if plan is not None and run.offer(plan):
+            shorten_best(run)
+            yield run.best
+
+
+def _polish(run: Run) -> None:
+    """Spends a little work, in proportion to what the first plan took."""
+    size, spent = run.ground.size, run.meter.work
+    if _has_small_space(run):
+        try_exhaustively(run, BLINK)
+    if not run.settled and run.best and 20 * size * len(run.best) < 10 * GLANCE:
+        try_exhaustively(run, GLANCE, estimates.lmcut(run, run.meter))
+    if not run.settled:
+        members = [Member(restarts), Member(neighbourhoods, 0.5)]
+        for _ in cheaper_plans(run, members, LEAST_POLISH + spent // 8):
+            pass
+
+
+def _has_small_space(run: Run) -> bool:
+    starts = run.ground.first_fact
+    combinations = 1
+    for variable in range(min(run.ground.basic_count, 32)):
+        combinations *= starts[variable + 1] - starts[variable]
+    return combinations <= SMALL_SPACE and run.ground.numerics.slot_count <= 4
 
 
 def polished(run: Run, thorough: bool = True) -> Steps:
@@ -35,12 +108,12 @@ def polished(run: Run, thorough: bool = True) -> Steps:
         return
     run.phase = "improving"
     try:
-        if not run.settled or not run.ground.scale.uniform:
-            shorter = shorten(run, run.best, run.meter)
-            run.offer(shorter)
-            run.best = shorter
+        shorten_best(run)
         if thorough and not run.settled:
-            try_exhaustively(run, 1_000_000, estimates.lmcut(run, run.meter))
+            before = run.best
+            _polish(run)
+            if run.settled and run.best is not before:
+                shorten_best(run)
     except (LimitError, MemoryError):
         pass
     except KeyboardInterrupt:

@@ -16,7 +16,11 @@ def lmcut_astar(run: Run, meter: Meter) -> Steps:
     return run.follow(BestFirst(run.space, meter, estimates.lmcut(run, meter)))
 
 
+def provers(run: Run) -> list[Member]:
+    return [Member(lmcut_astar)]
+
+
 def cheapest_plan(run: Run) -> Steps:
-    for plan in Portfolio(run, [Member(lmcut_astar)]).plans():
+    for plan in Portfolio(run, provers(run)).plans():
         if plan is not None and run.offer(plan):
             yield plan

@@ -58,12 +58,12 @@ class Portfolio:
         self.threads: list[Thread] = []
         self.work = 0
 
-    def plans(self) -> Steps:
-        """The members' plans as they come, until the run is settled or all have ended."""
+    def plans(self, budget: float = float("inf")) -> Steps:
+        """The members' plans as they come, until all end, or the run is settled or out of budget."""
         run = self.run
         try:
             while True:
-                ended = not self.members or run.settled
+                ended = not self.members or run.settled or self.work > budget
                 while self.found:
                     yield self.found.pop(0)
                 if self.errors:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import Ints, Lists, grouped
+from planner.containers.arrays import NONE, Ints, Lists, grouped
 from planner.containers.meter import Meter
 from planner.grounding.task import GroundTask
 
@@ -19,9 +19,12 @@ class AxiomEvaluator:
 
     task: GroundTask
     watchers: Lists  # Per fact, the axioms that first wait on it; last, those with no body.
-    layers: Lists  # The variables of each layer.
+    inputs: Ints  # The variables that bodies use and axioms do not set.
+    negations: Lists  # Per layer, the negative facts that bodies use.
     moved: Ints  # Per fact, the first axiom that has come to wait on it, plus one.
     next_moved: Ints  # Per axiom.
+    awaited: Ints  # The facts for which `moved` is set.
+    derived: Ints  # The positive facts that hold.
     waiting: Ints  # Facts that hold, and whose watchers are yet to be told.
 
     def __init__(self, task: GroundTask) -> None:
@@ -32,35 +35,53 @@ class AxiomEvaluator:
             if bodies.length(axiom):
                 watched.data[axiom] = bodies.items.data[bodies.starts.data[axiom + 1] - 1]
         self.watchers = grouped(watched, task.fact_count + 1)
-        self.layers = grouped(task.layers, max(task.layers.tolist(), default=0) + 1)
+        self.inputs, self.derived = Ints(), Ints()
+        is_input, layer_of = Ints(task.variable_count), Ints(task.fact_count, NONE)
+        for i in range(bodies.items.size):
+            fact = bodies.items.data[i]
+            variable = task.variable_of.data[fact]
+            if task.layers.data[variable] == NONE:
+                is_input.data[variable] = True
+            elif task.negative.data[fact]:
+                layer_of.data[fact] = task.layers.data[variable]
+        for variable in range(task.variable_count):
+            if is_input.data[variable]:
+                self.inputs.push(variable)
+            if task.layers.data[variable] != NONE:
+                self.derived.push(task.first_fact.data[variable])  # As in a new cursor.
+        self.negations = grouped(layer_of, max(task.layers.tolist(), default=0) + 1)
         self.moved, self.next_moved = Ints(task.fact_count + 1), Ints(bodies.count)
-        self.waiting = Ints()
+        self.awaited, self.waiting = Ints(), Ints()
 
     @cython.cfunc
     @cython.nogil
     def derive(self, values: cython.p_int, holds: cython.p_int, meter: Meter) -> None:
         """Sets the derived variables, once the basic ones and the comparisons are set."""
-        first_fact, derived = self.task.first_fact.data, self.layers.items.data
-        self.moved.fill(0)
-        for i in range(self.layers.items.size):
-            holds[first_fact[derived[i]]] = holds[first_fact[derived[i]] + 1] = False
-        self.waiting.size = 0
+        variable_of, negations = self.task.variable_of.data, self.negations.items.data
+        for i in range(self.derived.size):
+            fact = self.derived.data[i]
+            holds[fact], holds[fact + 1], values[variable_of[fact]] = False, True, fact + 1
+        for i in range(self.negations.items.size):
+            holds[negations[i]] = False  # Until its layer is done.
+        for i in range(self.awaited.size):
+            self.moved.data[self.awaited.data[i]] = 0
+        self.derived.size = self.awaited.size = self.waiting.size = 0
         self.waiting.push(self.task.fact_count)
-        for variable in range(self.task.variable_count):
-            if self.task.layers.data[variable] < 0:
-                self.waiting.push(values[variable])
-        work = 3 * self.task.variable_count + self._propagate(holds)
-        for layer in range(self.layers.count):
-            for i in range(self.layers.starts.data[layer], self.layers.starts.data[layer + 1]):
-                fact = first_fact[derived[i]]
-                if not holds[fact]:
-                    fact += 1
-                    holds[fact] = True
-                    if self.moved.data[fact] or self.watchers.length(fact):
-                        self.waiting.push(fact)
-                values[derived[i]] = fact
+        for i in range(self.inputs.size):
+            self.waiting.push(values[self.inputs.data[i]])
+        work = self._propagate(holds)
+        for layer in range(self.negations.count):
+            for i in range(
+                self.negations.starts.data[layer], self.negations.starts.data[layer + 1]
+            ):
+                if not holds[negations[i] - 1]:
+                    holds[negations[i]] = True
+                    self.waiting.push(negations[i])
             work += self._propagate(holds)
-        meter.spend(work)
+        for i in range(self.derived.size):
+            fact = self.derived.data[i]
+            holds[fact + 1], values[variable_of[fact]] = False, fact
+        meter.spend(work + 4 * (self.derived.size + self.awaited.size))
 
     @cython.cfunc
     @cython.nogil
@@ -88,8 +109,11 @@ class AxiomEvaluator:
         starts, body = self.task.axiom_bodies.starts.data, self.task.axiom_bodies.items.data
         for i in range(starts[axiom], starts[axiom + 1]):
             if not holds[body[i]]:
+                if not self.moved.data[body[i]]:
+                    self.awaited.push(body[i])
                 self.next_moved.data[axiom] = self.moved.data[body[i]]
                 self.moved.data[body[i]] = axiom + 1
                 return
         holds[head] = True
+        self.derived.push(head)
         self.waiting.push(head)

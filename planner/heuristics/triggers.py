@@ -1,0 +1,109 @@
+"""The delete relaxation, laid out for the additive heuristics and for finding landmarks."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Lists, Longs, grouped
+from planner.containers.meter import Meter
+from planner.containers.tables import Sequences
+from planner.heuristics.heuristic import LARGE, cost_unit, small_costs
+from planner.heuristics.relaxation import Relaxation
+
+
+@cython.final
+@cython.cclass
+class Triggers:
+    """The rules, merged where they have the same conditions, so that these are counted once.
+
+    An outcome is a position in `outcomes.items`, which holds pairs of a fact and its cost.
+    """
+
+    relaxation: Relaxation
+    unit: cython.longlong
+    size: cython.longlong  # The work of one exploration, roughly.
+    conditions: Lists  # Per trigger.
+    outcomes: Lists  # Per trigger.
+    trigger_of: Ints  # Per outcome, halved.
+    operator_of: Ints  # Likewise.
+    watchers: Lists  # Per fact, the triggers that need it and more.
+    sole: Ints  # Per fact, the trigger that needs just it, or NONE. Last, the one that needs none.
+    counts: Longs  # Per watching trigger, its number of conditions.
+    ceiling: cython.int  # A cost at which no counter can overflow.
+    numeric: Ints  # Triples: an outcome, its comparison, and its cost for one application.
+    changes: Longs  # Per such triple, in 1/1024ths.
+
+    def __init__(self, relaxation: Relaxation, mode: cython.int, meter: Meter) -> None:
+        self.relaxation, task = relaxation, relaxation.task
+        self.unit = cost_unit(task, mode)
+        distinct, trigger_of_rule = Sequences(), Ints()
+        starts = relaxation.conditions.starts.data
+        for several in range(1, -1, -1):  # Only triggers with several conditions need counters.
+            trigger_of_rule.resize(relaxation.operators.size, NONE)
+            for rule in range(relaxation.operators.size):
+                if (starts[rule + 1] - starts[rule] > 1) == several:
+                    trigger_of_rule.data[rule] = distinct.insert(
+                        relaxation.conditions.items.data, starts[rule], starts[rule + 1]
+                    )
+                    meter.spend(30)
+        self.conditions = distinct.lists
+        self._add_watchers(meter)
+        rules = grouped(trigger_of_rule, self.conditions.count)
+        self._add_outcomes(rules, small_costs(task, mode), meter)
+        self.size = self.conditions.items.size + self.trigger_of.size + task.fact_count
+
+    @cython.cfunc
+    def _add_watchers(self, meter: Meter) -> None:
+        facts, conditions = self.relaxation.task.fact_count, self.conditions
+        self.sole, self.counts = Ints(facts + 1, NONE), Longs()
+        longest: cython.longlong = 1
+        for trigger in range(conditions.count):
+            length = conditions.length(trigger)
+            longest = max(longest, length)
+            if length > 1:
+                self.counts.push(length)
+            else:
+                start = conditions.starts.data[trigger]
+                self.sole.data[conditions.items.data[start] if length else facts] = trigger
+        self.ceiling = min(LARGE, 64 * cython.cast(cython.longlong, LARGE) // longest)
+        counted = Lists()
+        counted.items.extend(conditions.items.data, 0, conditions.starts.data[self.counts.size])
+        counted.starts, counted.count = conditions.starts, self.counts.size
+        self.watchers = counted.inverted(facts, meter)
+
+    @cython.cfunc
+    def _add_outcomes(self, rules: Lists, costs: Ints, meter: Meter) -> None:
+        relaxation, effects = self.relaxation, self.relaxation.effects
+        self.outcomes, self.trigger_of, self.operator_of = Lists(), Ints(), Ints()
+        self.numeric, self.changes = Ints(), Longs()
+        pairs, latest = self.outcomes.items, Ints(relaxation.task.fact_count, NONE)
+        for trigger in range(rules.count):
+            first = pairs.size
+            for i in range(rules.starts.data[trigger], rules.starts.data[trigger + 1]):
+                rule = rules.items.data[i]
+                operator = relaxation.operators.data[rule]
+                cost = 0 if operator == NONE else costs.data[operator]
+                for j in range(effects.starts.data[rule], effects.starts.data[rule + 1]):
+                    fact = effects.items.data[j]
+                    if rule >= relaxation.first_numeric:
+                        self._note_numeric(pairs.size, rule - relaxation.first_numeric, cost)
+                    elif latest.data[fact] >= first:
+                        if cost < pairs.data[latest.data[fact] + 1]:
+                            pairs.data[latest.data[fact] + 1] = cost
+                            self.operator_of.data[latest.data[fact] >> 1] = operator
+                        continue
+                    latest.data[fact] = pairs.size
+                    pairs.push(fact)
+                    pairs.push(cost)
+                    self.trigger_of.push(trigger)
+                    self.operator_of.push(operator)
+                meter.spend(30)
+            self.outcomes.close()
+
+    @cython.cfunc
+    def _note_numeric(self, outcome: cython.int, index: cython.int, cost: cython.int) -> None:
+        self.numeric.push(outcome)
+        self.numeric.push(self.relaxation.comparisons.data[index])
+        self.numeric.push(cost)
+        change: cython.double = self.relaxation.changes[index]
+        self.changes.push(int(max(-1e18, min(1e18, 1024 * change))))
