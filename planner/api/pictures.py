@@ -21,6 +21,7 @@ READABLE = 64  # States in a picture.
 # A page does without the graph, or the replay of the search, if it would take longer.
 SECONDS_FOR_EXTRAS = 0.5
 MOST_VISITS = 5000
+STOPS = ("timeout", "out-of-memory", "interrupted")
 STRATEGY = ("optimal", "search", "heuristic", "admissible", "weight", "stages")
 
 
@@ -29,7 +30,8 @@ def graph(
 ) -> StateGraph:
     """Counts the reachable states and transitions, and keeps those around the plan or the start.
 
-    Raises `LimitError` if a limit comes first.
+    Without a plan, a limit raises `LimitError`. With one, counting ends after about a second, and
+    the graph says whether it is `complete`.
     """
     return state_graph(task, options_from(task, limits), keep, plan)
 
@@ -51,18 +53,16 @@ def page(task: Task, outcome: Result | Validation, **options: Unpack[Keywords]) 
     """A self-contained web page. A small task's also replays the search that the options name."""
     from planner.views.page import page_text, steps_done
 
-    if isinstance(outcome, Result) and outcome.status in (
-        "timeout",
-        "out-of-memory",
-        "interrupted",
-    ):
+    done = steps_done(outcome)
+    cut_short = isinstance(outcome, Result) and outcome.status in STOPS
+    if cut_short or len(done) >= READABLE:
         return page_text(task, outcome, None, ())
     try:
-        states = graph(task, Plan(steps_done(outcome), 0), time_limit=SECONDS_FOR_EXTRAS)
+        states = graph(task, Plan(done, 0), time_limit=SECONDS_FOR_EXTRAS)
     except (LimitError, UnsupportedError):
         return page_text(task, outcome, None, ())
     trace: tuple[Visit, ...] = ()
-    if isinstance(outcome, Result) and len(states.states) == states.state_count:
+    if isinstance(outcome, Result) and states.complete and states.state_count <= READABLE:
         trace = outcome.trace or traced(task, options_from(task, options))
     return page_text(task, outcome, states, trace[:MOST_VISITS])
 

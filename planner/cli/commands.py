@@ -98,17 +98,21 @@ def graph(arguments: Arguments, watch: Watch) -> int:
     refuse_overwriting([domain, problem], [output])
     task = planner.load(domain, problem)
     watch.begin("exploring")
+    plan = None
+    if output:
+        result = planner.solve(task)
+        if result.status in ("timeout", "out-of-memory"):
+            raise planner.LimitError(result.status)
+        plan = result.plan or planner.Plan((), 0)
     states = planner.graph(
         task,
-        planner.solve(task).plan if output else None,
+        plan,
         keep=READABLE if output else 0,
         memory_limit=arguments["memory_limit"],
         on_progress=watch.on_progress,
     )
-    counts = {"status": "ok", "states": states.state_count, "transitions": states.transition_count}
-    answer(
-        arguments, watch, counts, (text.graph_caption if output else text.graph_size)(states) + "\n"
-    )
+    size = text.graph_caption(states) if output else text.graph_size(states)
+    answer(arguments, watch, data.graph_data(states), size + "\n")
     if output is not None:
         save(output, quietly(lambda: planner.draw(states, format)))
     return 0

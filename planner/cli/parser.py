@@ -129,7 +129,9 @@ class SolveParser(Parser):
         from planner.solving.strategies import STRATEGIES
 
         strategies = [(name, s.complete, s.optimal, s.summary) for name, s in STRATEGIES.items()]
-        heuristics = [(name, "yes" if h.admissible else "no", h.summary) for name, h in HEURISTICS.items()]
+        heuristics = [
+            (name, "yes" if h.admissible else "no", h.summary) for name, h in HEURISTICS.items()
+        ]
         sections = (
             table("strategies", [("", "complete", "optimal", ""), *strategies]),
             table("heuristics", [("", "admissible", ""), *heuristics]),

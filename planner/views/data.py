@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from planner.model.errors import Diagnostic
     from planner.model.findings import Validation
-    from planner.model.results import Plan, Result
+    from planner.model.results import Plan, Result, StateGraph
     from planner.situations.situation import Answer
 
 ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | {ord('"'): '\\"', ord("\\"): "\\\\"}
@@ -107,3 +107,8 @@ def answer_data(answer: Answer) -> dict[str, Any]:
     ]
     data = {"status": "ok", "holds": answer.holds, "causes": causes}
     return data | ({"answers": answer.answers} if answer.variables else {})
+
+
+def graph_data(graph: StateGraph) -> dict[str, Any]:
+    counts = {"states": graph.state_count, "transitions": graph.transition_count}
+    return {"status": "ok", **counts, "complete": graph.complete}

@@ -13,8 +13,11 @@ if TYPE_CHECKING:
     from planner.model.results import StateGraph
 
 MOST_LINES = 10
+MOST_COLUMNS = 12  # A deeper graph runs down the page.
 # With more arrows than this, only the plan's are labelled. The rest keep a tooltip.
 MOST_LABELLED = 30
+# More than this would hide the states, and take Graphviz minutes.
+MOST_ARROWS = 300
 FONT = {"fontname": "Helvetica", "fontsize": 11, "fontcolor": "#1f2937"}
 STATE = {"shape": "box", "style": "rounded,filled", "fillcolor": "#f8fafc", "color": "#c3cad6"}
 ARROW = {"color": "#c3cad6", "arrowsize": 0.6, "fontsize": 10, "fontcolor": "#64748b"}
@@ -72,7 +75,9 @@ def add_states(picture: pygraphviz.AGraph, graph: StateGraph, parents: dict[int,
         )
 
 
-def add_arrows(picture: pygraphviz.AGraph, graph: StateGraph, depths: dict[int, int]) -> None:
+def add_arrows(
+    picture: pygraphviz.AGraph, graph: StateGraph, depths: dict[int, int], parents: dict[int, int]
+) -> None:
     actions: dict[tuple[int, int], list[str]] = {}
     for source, action, target in graph.edges:
         actions.setdefault((source, target), []).append(parenthesised(*action))
@@ -80,6 +85,9 @@ def add_arrows(picture: pygraphviz.AGraph, graph: StateGraph, depths: dict[int, 
     for number, index in enumerate(graph.plan, 1):
         source, action, target = graph.edges[index]
         steps.setdefault((source, target), []).append(f"{number}. {parenthesised(*action)}")
+    if arrows_left_out(graph):
+        kept = {(parent, state) for state, parent in parents.items() if state}.union(steps)
+        actions = {ends: names for ends, names in actions.items() if ends in kept}
     labelled = len(actions) <= MOST_LABELLED
     for ends, names in actions.items():
         back = ends[::-1]
@@ -101,16 +109,26 @@ def add_arrows(picture: pygraphviz.AGraph, graph: StateGraph, depths: dict[int, 
         picture.add_edge(*(back if rise > 0 else ends), **style)
 
 
+def arrows_left_out(graph: StateGraph) -> bool:
+    return len({edge[::2] for edge in graph.edges}) > MOST_ARROWS
+
+
+def caption(graph: StateGraph) -> str:
+    remark = "; the only arrows are the plan's, and one into each state"
+    return graph_caption(graph) + remark * arrows_left_out(graph)
+
+
 def draw(graph: StateGraph, format: str, captioned: bool = True) -> bytes:
     """In a format of Graphviz's, such as `svg`, `png`, `pdf` or `dot`."""
     picture = pygraphviz.AGraph(name="states", directed=True, strict=False)
-    picture.graph_attr.update(FONT, rankdir="LR", nodesep=0.18, ranksep=0.35, pad=0.2, tooltip=" ")
-    picture.graph_attr.update(label=graph_caption(graph) if captioned else "")
+    picture.graph_attr.update(FONT, nodesep=0.18, ranksep=0.35, pad=0.2, tooltip=" ")
+    picture.graph_attr.update(label=caption(graph) if captioned else "")
     picture.node_attr.update(FONT | STATE, margin="0.12,0.06", width=0.4, height=0.3)
     picture.edge_attr.update(FONT | ARROW)
     depths, parents = search_tree(graph)
+    picture.graph_attr.update(rankdir="LR" if max(depths.values()) <= MOST_COLUMNS else "TB")
     add_states(picture, graph, parents)
-    add_arrows(picture, graph, depths)
+    add_arrows(picture, graph, depths, parents)
     if format == "png":
         picture.graph_attr.update(dpi=144)
     if format == "dot":

@@ -9,7 +9,7 @@ import jinja2
 from planner.model.findings import Validation
 from planner.model.formulas import parenthesised
 from planner.views.mistakes import diagnostic_text
-from planner.views.text import graph_caption, plan_heading, plan_title, verdict_lines, visit_figures
+from planner.views.text import plan_heading, plan_title, verdict_lines, visit_figures
 from planner.views.timelines import Timelines
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def story(outcome: Result | Validation) -> dict[str, Any]:
     }
 
 
-def graph_data(graph: StateGraph, trace: Sequence[Visit]) -> dict[str, Any]:
+def picture_data(graph: StateGraph, trace: Sequence[Visit]) -> dict[str, Any]:
     """The states of the plan and of the search, by their numbers in the picture."""
     numbers = {state: number for number, state in enumerate(graph.states)}
     return {
@@ -79,10 +79,10 @@ def page_text(
         "goal": timelines.goal_data(),
     }
     if graph is not None:
-        from planner.views.drawing import draw
+        from planner.views.drawing import caption, draw
 
         svg = draw(graph, "svg", captioned=False).decode()
-        told |= {"picture": svg[svg.index("<svg") :], "caption": graph_caption(graph)}
-        data |= graph_data(graph, trace)
+        told |= {"picture": svg[svg.index("<svg") :], "caption": caption(graph)}
+        data |= picture_data(graph, trace)
     templates = jinja2.Environment(loader=jinja2.PackageLoader("planner.views"), autoescape=True)
     return templates.get_template("page.html").render(told, task=task, data=data)

@@ -83,3 +83,11 @@ def test_examples_are_copied_but_never_over_an_edit(plan, tmp_path):
     edited = tmp_path / "monkey" / "bananas.pddl"
     edited.write_text("mine")
     assert (plan("examples", tmp_path).returncode, edited.read_text()) == (2, "mine")
+
+
+def test_an_infinite_space_is_drawn_but_not_counted(plan, tmp_path):
+    walk = ("domains/walk/domain.pddl", "domains/walk/minus-three.pddl")
+    code, result = plan.json("graph", *walk, "-o", tmp_path / "walk.dot")
+    assert (code, result["complete"]) == (0, False)
+    assert "at least" in (tmp_path / "walk.dot").read_text()
+    assert plan("graph", *walk, "--time-limit", 0.1).returncode == 23

@@ -40,3 +40,11 @@ def test_names_stay_text():
     states = (State(frozenset()), State(frozenset({(name,)})))
     shapes = drawn(StateGraph(2, 1, states, ((0, (name,), 1),)))
     assert [lines for _, lines in shapes[1:]] == [["START"], [f"({name})"], [f"({name})"]]
+
+
+def test_a_dense_graph_keeps_one_arrow_into_each_state():
+    states = tuple(State(frozenset({("at", str(number))})) for number in range(20))
+    edges = tuple((source, ("go",), target) for source in range(20) for target in range(20))
+    shapes = drawn(StateGraph(20, 400, states, edges))
+    assert "the only arrows" in shapes[0][1][0]
+    assert sum("edge" in classes for classes, _ in shapes) == 19
