@@ -155,13 +155,15 @@ class Run:
         sys.set_int_max_str_digits(0)  # A count of plans can have any number of digits.
         if self.as_text:
             say(self.text(result))
+            complain([found for found in result.diagnostics if found.severity == "error"])
         else:
             from planner.views.data import result_data
 
             say_json(result_data(result))
 
     def text(self, result: Result) -> str:
-        text = comment(*map(diagnostic_text, result.diagnostics)) + verdict_text(result)
+        warnings = [found for found in result.diagnostics if found.severity != "error"]
+        text = comment(*map(diagnostic_text, warnings)) + verdict_text(result)
         if self.arguments["statistics"]:
             text += statistics_text(result)
         if not self.lists_plans and not self.arguments["count"]:

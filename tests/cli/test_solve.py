@@ -88,6 +88,11 @@ def test_a_mistake_goes_to_standard_error(plan):
     assert done.stderr.startswith("tests/cases/wrong-arity/domain.pddl:27:")
 
 
+def test_the_failure_of_an_engine_goes_to_standard_error(plan):
+    done = plan(*MONKEY, "--engine", "false {domain} {problem}")
+    assert (done.returncode, done.stdout, "exit code 1" in done.stderr) == (32, "", True)
+
+
 def test_output_is_utf8_in_any_locale(plan, tmp_path):
     problem = tmp_path / "problem.pddl"
     with open(MONKEY[1], encoding="utf-8") as original:
