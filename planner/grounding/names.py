@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from planner.containers.arrays import ints
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -51,6 +53,12 @@ class Names:
     def action(self, operator: int) -> Ground:
         origin = self._origins[operator]
         return self._actions.name(self._actions.relation_of(origin), self._rows[origin])
+
+    def of_operators(self, operators: Ints) -> Names:
+        """The names for a task that has only these operators."""
+        origins = ints([self._origins[operator] for operator in operators.tolist()])
+        shared = self._atoms, self._actions, self._atom_of, self._reached
+        return Names(*shared, origins, self._rows, self.slots, self.fixed_values)
 
     def atom(self, fact: int) -> Ground | None:
         """None for a negative fact, a comparison, or a fact made for a disjunction."""

@@ -143,13 +143,17 @@ class GroundTask:
     predicates: Ints  # Per fact, a number that the atoms of one predicate share; or NONE.
     initial: Ints  # A fact per basic variable.
     goal: Ints
-    goal_reachable: cython.bint  # If not, the goal is a derived fact with no axiom.
+    goal_reachable: cython.bint  # If not, no search can reach it.
     operators: Operators
     axiom_bodies: Lists
     axiom_heads: Ints
     layers: Ints  # Per variable; NONE for basic ones and comparisons.
     numerics: Numerics
     mutex_groups: Lists  # At most one fact of each holds in a reachable state.
+    # Pruning by pairs fills the next three.
+    dead_groups: Lists  # At most one fact of each holds in a state on a plan,
+    dead_facts: Ints  # and none of these.
+    origins: Ints  # Per operator, its number in the task that was pruned.
     scale: CostScale
     names: Names
 
@@ -159,6 +163,7 @@ class GroundTask:
         self.initial, self.goal, self.operators = Ints(), Ints(), Operators()
         self.axiom_bodies, self.axiom_heads, self.layers = Lists(), Ints(), Ints()
         self.numerics, self.mutex_groups = Numerics(), Lists()
+        self.dead_groups, self.dead_facts, self.origins = Lists(), Ints(), Ints()
         self.goal_reachable = True
 
     @cython.ccall

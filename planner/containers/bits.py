@@ -1,0 +1,224 @@
+"""Sets of small integers, and of pairs of them, as rows of bits."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Lists, Longs
+from planner.containers.meter import Meter
+
+BITS = 63  # The sign bit stays clear, so compiled and uncompiled code agree.
+MODULUS = 67  # The powers of two in a word all leave different remainders.
+
+
+@cython.cfunc
+@cython.nogil
+def bit_of(member: cython.int) -> cython.longlong:
+    return cython.cast(cython.longlong, 1) << (member % BITS)
+
+
+@cython.final
+@cython.cclass
+class Bits:
+    """A set of integers below `size`."""
+
+    size: cython.int
+    width: cython.int
+    words: Longs
+    positions: Ints  # Of each bit, by its value modulo MODULUS.
+
+    def __init__(self, size: cython.int) -> None:
+        self.size, self.width = size, size // BITS + 1
+        self.words, self.positions = Longs(self.width), Ints(MODULUS)
+        for position in range(BITS):
+            self.positions.data[bit_of(position) % MODULUS] = position
+
+    @cython.cfunc
+    @cython.nogil
+    def has(self, member: cython.int) -> cython.bint:
+        return self.words.data[member // BITS] & bit_of(member) != 0
+
+    @cython.cfunc
+    @cython.nogil
+    def add(self, member: cython.int) -> None:
+        self.words.data[member // BITS] |= bit_of(member)
+
+    @cython.cfunc
+    @cython.nogil
+    def add_all(self, lists: Lists, index: cython.int) -> None:
+        for i in range(lists.starts.data[index], lists.starts.data[index + 1]):
+            self.add(lists.items.data[i])
+
+    @cython.cfunc
+    @cython.nogil
+    def add_range(self, start: cython.int, stop: cython.int) -> None:
+        bits = -bit_of(start)
+        for word in range(start // BITS, stop // BITS):
+            self.words.data[word] |= bits & (bit_of(BITS - 1) - 1 + bit_of(BITS - 1))
+            bits = -1
+        self.words.data[stop // BITS] |= bits & (bit_of(stop) - 1)
+
+    @cython.cfunc
+    @cython.nogil
+    def remove(self, member: cython.int) -> None:
+        self.words.data[member // BITS] &= ~bit_of(member)
+
+    @cython.cfunc
+    @cython.nogil
+    def clear(self) -> None:
+        words = self.words.data
+        for word in range(self.width):
+            words[word] = 0
+
+    @cython.cfunc
+    @cython.nogil
+    def assign(self, other: Bits) -> None:
+        words, others = self.words.data, other.words.data
+        for word in range(self.width):
+            words[word] = others[word]
+
+    @cython.cfunc
+    @cython.nogil
+    def intersect(self, other: Bits) -> None:
+        words, others = self.words.data, other.words.data
+        for word in range(self.width):
+            words[word] &= others[word]
+
+    @cython.cfunc
+    @cython.nogil
+    def subtract(self, other: Bits) -> None:
+        words, others = self.words.data, other.words.data
+        for word in range(self.width):
+            words[word] &= ~others[word]
+
+    @cython.cfunc
+    @cython.nogil
+    def lowest(self, word: cython.int, bits: cython.longlong) -> cython.int:
+        """What the lowest of these bits stands for, in that word."""
+        return word * BITS + self.positions.data[(bits & -bits) % MODULUS]
+
+    @cython.cfunc
+    @cython.nogil
+    def first(self, start: cython.int, stop: cython.int) -> cython.int:
+        """The least member from `start` up to `stop`, or NONE."""
+        word = start // BITS
+        bits = self.words.data[word] & -bit_of(start)
+        while not bits and (word + 1) * BITS < stop:
+            word += 1
+            bits = self.words.data[word]
+        member = self.lowest(word, bits) if bits else stop
+        return member if member < stop else NONE
+
+
+@cython.final
+@cython.cclass
+class Pairs:
+    """A set of unordered pairs, as a symmetric matrix. `members` is its diagonal."""
+
+    members: Bits
+    width: cython.int
+    words: Longs
+    meter: Meter
+
+    def __init__(self, size: cython.int, meter: Meter) -> None:
+        self.members, self.meter, self.words = Bits(size), meter, Longs()
+        self.width = self.members.width
+        for row in range(size):
+            self.words.resize((row + 1) * self.width, 0)
+            meter.spend(2 * self.width)
+
+    @cython.cfunc
+    @cython.nogil
+    def has(self, one: cython.int, other: cython.int) -> cython.bint:
+        return self.words.data[one * self.width + other // BITS] & bit_of(other) != 0
+
+    @cython.cfunc
+    @cython.nogil
+    def fill(self, members: Bits) -> None:
+        """Makes it the set of all pairs of these."""
+        self.members.assign(members)
+        words, source, width = self.words.data, members.words.data, self.width
+        for row in range(members.size):
+            mask: cython.longlong = -1 if members.has(row) else 0
+            for word in range(width):
+                words[row * width + word] = source[word] & mask
+            self.meter.spend(width)
+
+    @cython.cfunc
+    @cython.nogil
+    def assign(self, other: Pairs) -> cython.bint:
+        """Tells whether that changed anything."""
+        self.members.assign(other.members)
+        words, source, width = self.words.data, other.words.data, self.width
+        differing: cython.longlong = 0
+        for row in range(self.members.size):
+            for word in range(row * width, (row + 1) * width):
+                differing |= words[word] ^ source[word]
+                words[word] = source[word]
+            self.meter.spend(width)
+        return differing != 0
+
+    @cython.cfunc
+    @cython.nogil
+    def separate(self, group: cython.p_int, start: cython.int, stop: cython.int, row: Bits) -> None:
+        """Removes the pairs of different members of `group[start:stop]`. Overwrites `row`."""
+        row.clear()
+        for i in range(start, stop):
+            row.add(group[i])
+        words, source, width = self.words.data, row.words.data, self.width
+        for i in range(start, stop):
+            row.remove(group[i])
+            offset = group[i] * width
+            for word in range(width):
+                words[offset + word] &= ~source[word]
+            row.add(group[i])
+            self.meter.spend(4 + width)
+
+    @cython.cfunc
+    @cython.nogil
+    def keep_partners(self, member: cython.int, row: Bits) -> None:
+        """Keeps in `row` only what is paired with the member."""
+        words, target, offset = self.words.data, row.words.data, member * self.width
+        for word in range(self.width):
+            target[word] &= words[offset + word]
+
+    @cython.cfunc
+    @cython.nogil
+    def drop_partners(self, member: cython.int, row: Bits) -> None:
+        words, target, offset = self.words.data, row.words.data, member * self.width
+        for word in range(self.width):
+            target[word] &= ~words[offset + word]
+
+    @cython.cfunc
+    @cython.nogil
+    def add_partners(self, member: cython.int, row: Bits) -> None:
+        words, target, offset = self.words.data, row.words.data, member * self.width
+        for word in range(self.width):
+            target[word] |= words[offset + word]
+
+    @cython.cfunc
+    @cython.nogil
+    def pair_up(
+        self, member: cython.int, row: Bits, within: Pairs, stamps: Ints, stamp: cython.int
+    ) -> cython.int:
+        """Pairs the member with those of `row` that `within` allows, and counts the new pairs.
+
+        Both ends of each get the stamp.
+        """
+        words, source, allowed = self.words.data, row.words.data, within.words.data
+        width, offset, stamped = self.width, member * self.width, stamps.data
+        column, bit = member // BITS, bit_of(member)
+        count: cython.int = 0
+        for word in range(width):
+            new = source[word] & allowed[offset + word] & ~words[offset + word]
+            words[offset + word] |= new
+            while new:
+                other = row.lowest(word, new)
+                words[other * width + column] |= bit
+                stamped[other] = stamp
+                new &= new - 1
+                count += 1
+        if count:
+            stamped[member] = stamp
+            self.members.add(member)
+        return count

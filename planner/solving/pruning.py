@@ -1,0 +1,56 @@
+"""Searches on a pruned task, or of fewer states, that still find a cheapest plan."""
+
+from __future__ import annotations
+
+from planner.search.search import UNBOUNDED
+from planner.solving.run import Run
+from planner.states.state import Space
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from planner.containers.meter import Meter
+    from planner.grounding.task import GroundTask
+    from planner.search.search import Search
+    from planner.solving.run import Steps
+
+
+class PrunedRun(Run):
+    """A view of a run with a `ground`, a `space` and shared structures of its own.
+
+    All else is the run's. So the plans that `follow` gives and `offer` takes, like `best`, are in
+    the operators of the whole task.
+    """
+
+    whole: Run
+
+    def __init__(self, whole: Run, ground: GroundTask, meter: Meter) -> None:
+        vars(self).update(whole=whole, ground=ground, space=Space(ground, meter), _shared={})
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.whole, name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        setattr(self.whole, name, value)
+
+    def follow(self, search: Search, budget: float = float("inf")) -> Steps:
+        for plan in self.whole.follow(search, budget):
+            yield None if plan is None else [self.ground.origins[operator] for operator in plan]
+
+
+def pruned(run: Run, meter: Meter, budget: float) -> Run:
+    """The run on its task as pruned by pairs, or the run itself if that is beyond the budget.
+
+    The first view that is made serves all later calls.
+    """
+    from planner.grounding.pairs import prune_by_pairs
+
+    views: list[Run] = run.shared(PrunedRun, list)
+    if not views and not isinstance(run, PrunedRun):
+        ground = prune_by_pairs(run.ground, meter, budget)
+        if ground is not None:
+            views.append(PrunedRun(run, ground, meter))
+            if not ground.goal_reachable:
+                run.prove(UNBOUNDED)
+    return views[0] if views else run
