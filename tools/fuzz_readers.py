@@ -24,6 +24,7 @@ CASES = [
     "cost-by-static-function",
     "or-with-forall-and-imply",
 ]
+SLOW = ["planner.reading.mistakes.shapes"]  # Too slow to trace.
 PIECES = """
 ( ) ( ) () - ? : ; , = < + * / 0 -1 0.5 1e9 ?x object either number and or not imply when forall
 exists increase assign total-cost total-time at define domain problem :types :constants :predicates
@@ -50,7 +51,7 @@ def main() -> None:
     import atheris  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
     runpy.run_path(str(ROOT / "tests" / "uncompiled" / "sitecustomize.py"))
-    with atheris.instrument_imports(include=["planner.reading"]):
+    with atheris.instrument_imports(include=["planner.reading"], exclude=SLOW):
         import planner.reading.mistakes.frames
         import planner.reading.mistakes.habits
         import planner.reading.mistakes.report

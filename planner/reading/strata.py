@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def stratified(scope: Scope, axioms: list[Axiom]) -> list[Axiom]:
     uses: dict[str, list[tuple[Atom, bool]]] = {axiom.predicate: [] for axiom in axioms}
     for axiom in axioms:
-        uses[axiom.predicate] += [use for use in literals(axiom.body) if use[0].predicate in uses]
+        uses[axiom.predicate] += [use for use in _literals(axiom.body) if use[0].predicate in uses]
     strata: dict[str, int] = {}
     for component in _components({name: [a.predicate for a, _ in uses[name]] for name in uses}):
         used = [use for name in component for use in uses[name]]
@@ -40,20 +40,20 @@ def stratified(scope: Scope, axioms: list[Axiom]) -> list[Axiom]:
     return [axiom.replace(stratum=strata[axiom.predicate]) for axiom in axioms]
 
 
-def literals(condition: Condition, negated: bool = False) -> Iterator[tuple[Atom, bool]]:
+def _literals(condition: Condition, negated: bool = False) -> Iterator[tuple[Atom, bool]]:
     """Each atom, and whether it is under an odd number of negations."""
     if isinstance(condition, Atom):
         yield condition, negated
     elif isinstance(condition, Not):
-        yield from literals(condition.part, not negated)
+        yield from _literals(condition.part, not negated)
     elif isinstance(condition, And | Or):
         for part in condition.parts:
-            yield from literals(part, negated)
+            yield from _literals(part, negated)
     elif isinstance(condition, Imply):
-        yield from literals(condition.premise, not negated)
-        yield from literals(condition.conclusion, negated)
+        yield from _literals(condition.premise, not negated)
+        yield from _literals(condition.conclusion, negated)
     elif isinstance(condition, Exists | ForAll):
-        yield from literals(condition.body, negated)
+        yield from _literals(condition.body, negated)
 
 
 def _components(graph: dict[str, list[str]]) -> Iterator[list[str]]:

@@ -6,8 +6,6 @@ each distinct word is one string.
 
 from __future__ import annotations
 
-from sys import intern
-
 import cython
 
 from planner.containers.arrays import Ints, ints
@@ -56,14 +54,6 @@ def _is_plain(word: str) -> cython.bint:
         if not (letter.isalnum() or letter in "-_?.+*<=>"):
             return False
     return True
-
-
-def _folded(spelling: str) -> str:
-    if spelling.isascii():
-        return spelling.lower()
-    from unicodedata import normalize
-
-    return normalize("NFC", spelling.lower())
 
 
 @cython.final
@@ -117,11 +107,21 @@ class Tree:
                     spelling = text[at:end]
                     word = spellings.get(spelling)
                     if word is None:
-                        word = _folded(spelling)
-                        word = spellings[spelling] = intern(word)
-                        self.suspect |= not _is_plain(word)
+                        word = self.learn(spelling)
                     words.append(word)
             at = end
+
+    @cython.cfunc
+    def learn(self, spelling: str) -> str:
+        word = spelling.lower()
+        if not word.isascii():
+            from unicodedata import normalize
+
+            word = normalize("NFC", word)
+        word = spelling if word == spelling else self.spellings.setdefault(word, word)
+        self.spellings[spelling] = word
+        self.suspect |= not _is_plain(word)
+        return word
 
     @cython.cfunc
     def link(self) -> None:

@@ -449,6 +449,15 @@ def test_a_file_that_is_no_domain(text, words):
     assert words in only.message
 
 
+def test_a_built_in_function_is_never_called_a_misspelt_declaration():
+    edits = [
+        ("(= (fuel) 5)", "(= (total-tim) 5)"),
+        ("(:goal", "(:metric minimize (+ (total-time) (total-tim))) (:goal"),
+    ]
+    [only] = mistakes(*edits)
+    assert marked(only.place) == "total-tim"
+
+
 def test_a_flood_of_mistakes_is_cut_short():
     found = mistakes(("(at box yard)", " ".join(f"(unheard{i})" for i in range(500))))
     assert len(found) == 51

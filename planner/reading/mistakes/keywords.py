@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from planner.reading.scope import Scope
 
 
-def _by_word(features: dict[str, str]) -> dict[str, str]:
-    return {word: feature for feature, words in features.items() for word in words.split()}
+def _by_word(meanings: dict[str, str]) -> dict[str, str]:
+    return {word: meaning for meaning, words in meanings.items() for word in words.split()}
 
 
 UNSUPPORTED_SECTIONS = _by_word({
@@ -42,6 +42,24 @@ UNSUPPORTED_HEADS = _by_word({
     "numeric operators other than + - * /": "abs min max sqrt exp log sin cos tan mod pow ^",
     "durative actions and continuous change": "#t ?duration",
     "assignments of no value": "undefined",
+})  # fmt: skip
+# Words of other languages, by what PDDL has in their place.
+FOREIGN = _by_word({
+    "(not (= A B))": "!= <> /= neq not= distinct different not-equal",
+    "(= A B)": "== eq equal equals",
+    "(imply A B)": "=> -> implies",
+    "(<= A B)": "=<",
+    "(when CONDITION EFFECT) or (imply A B)": "if",
+    "(and (imply A B) (imply B A))": "iff <=> <->",
+    "(or (and A (not B)) (and B (not A)))": "xor",
+    "(and ...)": "& &&",
+    "(or ...)": "| ||",
+    "(not ...)": "! ~ del delete",
+    "(assign (FUNCTION ...) VALUE)": "set :=",
+    "(increase (FUNCTION ...) VALUE)": "+= inc increment",
+    "(decrease (FUNCTION ...) VALUE)": "-= dec decrement",
+    "(and)": "true",
+    "(or)": "false",
 })  # fmt: skip
 _SYNONYMS = {
     ":condition": ":precondition",

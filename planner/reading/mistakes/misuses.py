@@ -6,14 +6,11 @@ stands, and several uses agree with each other.
 
 from __future__ import annotations
 
-from collections import Counter
-from functools import cached_property
-
 from planner.model.errors import Diagnostic
 from planner.model.formulas import Parameter
 from planner.reading.declarations import NUMBER_TYPES
 from planner.reading.formulas import COMPARISONS, FORMS, OPERATORS
-from planner.reading.mistakes.keywords import UNSUPPORTED_HEADS
+from planner.reading.mistakes.keywords import FOREIGN, UNSUPPORTED_HEADS
 from planner.reading.mistakes.wording import (
     closest,
     counted,
@@ -26,34 +23,13 @@ from planner.reading.tree import CLOSE, OPEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
 
     from planner.model.places import Place
     from planner.model.task import Action, Signature
+    from planner.reading.mistakes.usage import Usage
     from planner.reading.scope import Misuse, Scope, Signatures
 
 _KEYWORDS = ("and", "or", *(word for word in FORMS if word.replace("-", "").isalpha()))
-_FOREIGN = {
-    word: advice
-    for words, advice in {
-        "!= <> /= neq not= distinct different not-equal": "(not (= A B))",
-        "== eq equal equals": "(= A B)",
-        "=> -> implies": "(imply A B)",
-        "=<": "(<= A B)",
-        "if": "(when CONDITION EFFECT) or (imply A B)",
-        "iff <=> <->": "(and (imply A B) (imply B A))",
-        "xor": "(or (and A (not B)) (and B (not A)))",
-        "& &&": "(and ...)",
-        "| ||": "(or ...)",
-        "! ~ del delete": "(not ...)",
-        "set :=": "(assign (FUNCTION ...) VALUE)",
-        "+= inc increment": "(increase (FUNCTION ...) VALUE)",
-        "-= dec decrement": "(decrease (FUNCTION ...) VALUE)",
-        "true": "(and)",
-        "false": "(or)",
-    }.items()
-    for word in words.split()
-}
 
 
 def signatures(scope: Scope, kind: str) -> Signatures:
@@ -63,46 +39,6 @@ def signatures(scope: Scope, kind: str) -> Signatures:
         "action": scope.actions,
     }
     return tables[kind]
-
-
-class Usage:
-    """How often the files use each name."""
-
-    def __init__(self, scopes: Iterable[Scope]) -> None:
-        self.scopes = tuple(scopes)
-        self.has_declarations = self.scopes[0].tree.words[1:2] == ["define"]  # Unlike a plan.
-
-    @cached_property
-    def counts(self) -> Counter[tuple[str, str]]:
-        """By kind, which is told from the token before. A declaration counts as a use."""
-        kinds = {
-            OPEN: "head",
-            "-": "type",
-            ":action": "action",
-            "domain": "name",
-            ":domain": "name",
-        }
-        return Counter(
-            (kinds.get(before, "term"), word)
-            for scope in self.scopes
-            for before, word in zip(scope.tree.words, scope.tree.words[1:], strict=False)
-        )
-
-    def is_lone_type(self, name: str) -> bool:
-        return self.counts["type", name] + self.counts["term", name] == 1
-
-    def misspelt_as(self, kind: str, used: str, declared: Iterable[str]) -> str | None:
-        """The declared name to blame for one that is used several times but not declared."""
-        if self.counts[kind, used] < 2 or not self.has_declarations:
-            return None
-        return misspelt_as(used, [name for name in declared if self.counts[kind, name] == 1])
-
-    def declared_at(self, kind: str, name: str) -> Place | None:
-        for scope in self.scopes:
-            nodes = scope.type_nodes if kind == "type" else scope.object_nodes
-            if name in nodes:
-                return scope.tree.place(nodes[name])
-        return None
 
 
 class Judge:
@@ -204,9 +140,7 @@ class Judge:
             form = declaration(declared) if declared else f"({name} ...)"
             return self.at(self.node, f"'{name}' goes inside the parentheses, as in {form}")
         wanted = "a number or (function ...)" if self.kind == "function" else "(predicate ...)"
-        advice = (
-            f": write {_FOREIGN[name]}" if name in _FOREIGN and self.kind == "predicate" else ""
-        )
+        advice = f": write {FOREIGN[name]}" if name in FOREIGN and self.kind == "predicate" else ""
         return self.at(
             self.node, f"expected {wanted}, but found {self.tree.shown(self.node)}{advice}"
         )
@@ -218,11 +152,11 @@ class Judge:
         infix = [
             n
             for n in operands[:1]
-            if tree.words[n] in (*COMPARISONS, *OPERATORS, *_FOREIGN, "and", "or")
+            if tree.words[n] in (*COMPARISONS, *OPERATORS, *FOREIGN, "and", "or")
         ]
         if infix and kind != "action":
             operator = tree.words[infix[0]]
-            form = _FOREIGN.get(operator, f"({operator} A B)")
+            form = FOREIGN.get(operator, f"({operator} A B)")
             return self.at(infix[0], f"an operator comes first in PDDL: write {form}")
         if name is OPEN and kind == "predicate":
             advice = (
@@ -234,8 +168,10 @@ class Judge:
         if name in (OPEN, CLOSE) or name[0] == "?":
             return self.at(node, f"expected ({kind} ...), but found {tree.shown(node)}")
         known = signatures(scope, kind)
-        meant = self.usage.misspelt_as("head", name, known)
-        if meant and name not in _FOREIGN:
+        meant = self.usage.misspelt_as(
+            "head", name, [other for other in known if known[other].place]
+        )
+        if meant and name not in FOREIGN:
             return self.misdeclared(known[meant].place, meant, name)
         return self.at(node + 1, self.unknown_name(name))
 
@@ -259,8 +195,8 @@ class Judge:
         else:
             advice = did_you_mean(name, _KEYWORDS)
             message = f"unknown keyword '{name}'" if advice else message
-        if name in _FOREIGN and not advice.endswith(tuple(f"'{other}'?" for other in known)):
-            return f"PDDL has no '{name}': write {_FOREIGN[name]}"
+        if name in FOREIGN and not advice.endswith(tuple(f"'{other}'?" for other in known)):
+            return f"PDDL has no '{name}': write {FOREIGN[name]}"
         if name in scope.types and kind == "predicate":
             return f"{message}: it is a type, which is given with '- {name}' in a declaration"
         if name in scope.actions and not advice:

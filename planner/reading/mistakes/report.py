@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from planner.model.errors import Diagnostic
 from planner.reading.limits import MAX_MESSAGES
-from planner.reading.mistakes.misuses import Judge, Usage, signatures
+from planner.reading.mistakes.misuses import Judge, signatures
+from planner.reading.mistakes.usage import Usage
 from planner.reading.scope import ANY
 from planner.reading.tree import CLOSE, OPEN
 
