@@ -1,0 +1,37 @@
+"""The work that explaining may take. It is counted, so that the reasons repeat."""
+
+from __future__ import annotations
+
+from planner.containers.meter import TICK_INTERVAL, Meter
+from planner.model.errors import LimitError
+from planner.solving.limits import Limits
+
+WORK_PER_SECOND = 600_000_000
+LEAST_WORK = 200_000_000
+LEAST_SEARCH_WORK = 5_000_000
+PYTHON_STEP = 1000  # The work of a few lines that are not compiled.
+
+
+class Budget:
+    """`tick` raises `LimitError` once the work is spent, or a limit of the run is passed."""
+
+    def __init__(
+        self, seconds_spent: float, time_left: float | None, memory_limit: int | None
+    ) -> None:
+        # Rounded down to a power of two, so that noise in the clock seldom shows.
+        verdict = 1 << int(seconds_spent * WORK_PER_SECOND).bit_length() >> 1
+        self.left = LEAST_WORK + verdict // 2
+        self.search_work = max(LEAST_SEARCH_WORK, verdict // 16)
+        backstop = 2 + seconds_spent
+        seconds = backstop if time_left is None else min(backstop, time_left)
+        self._limits = Limits(seconds, memory_limit)
+        self.meter = Meter(self.tick)
+
+    def tick(self) -> None:
+        self.left -= TICK_INTERVAL
+        if self.left < 0:
+            raise LimitError("timeout")
+        self._limits.check()
+
+    def step(self, count: int = 1) -> None:
+        self.meter.spend(count * PYTHON_STEP)

@@ -1,0 +1,76 @@
+"""Taking conditions apart."""
+
+from __future__ import annotations
+
+from planner.model.formulas import And, Atom, Comparison, Exists, ForAll, FunctionTerm, Imply, Not, Or
+from planner.situations.syntax import leaves, substituted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from planner.model.formulas import Condition, Parameter
+    from planner.model.task import Ground, Task
+    from planner.situations.world import Binding
+
+
+def opened(condition: Condition) -> Condition:
+    """The same condition, with no `imply` on top, and no `not` but that of a literal."""
+    match condition:
+        case Imply(premise, conclusion):
+            return Or((Not(premise), conclusion))
+        case Not(Not(part)):
+            return opened(part)
+        case Not(Imply(premise, conclusion)):
+            return And((premise, Not(conclusion)))
+        case Not(And(parts)):
+            return Or(tuple(map(Not, parts)))
+        case Not(Or(parts)):
+            return And(tuple(map(Not, parts)))
+        case Not(Exists(variables, body)):
+            return ForAll(variables, Not(body))
+        case Not(ForAll(variables, body)):
+            return Exists(variables, Not(body))
+    return condition
+
+
+def conjuncts(condition: Condition) -> list[Condition]:
+    whole = opened(condition)
+    if isinstance(whole, And):
+        return [conjunct for part in whole.parts for conjunct in conjuncts(part)]
+    return [condition if isinstance(condition, Imply) else whole]
+
+
+def bindings(task: Task, variables: Sequence[Parameter], outer: Binding) -> Iterator[Binding]:
+    if not variables:
+        yield outer
+        return
+    for name in task.objects_of(variables[0].types):
+        yield from bindings(task, variables[1:], {**outer, variables[0].name: name})
+
+
+def requirements(task: Task, condition: Condition, step: Callable[[int], None]) -> list[Condition]:
+    """The conjuncts of a ground condition, with each `forall` written out."""
+    found: dict[Condition, None] = {}
+    for part in conjuncts(condition):
+        step(5)
+        if isinstance(part, ForAll):
+            for binding in bindings(task, part.variables, {}):
+                step(20)
+                found |= dict.fromkeys(requirements(task, substituted(part.body, binding), step))
+        else:
+            found[part] = None
+    return list(found)
+
+
+def unsigned(condition: Condition) -> Condition:
+    return condition.part if isinstance(condition, Not) else condition
+
+
+def fact_of(atom: Atom) -> Ground:
+    return (atom.predicate, *atom.arguments)
+
+
+def terms_of(comparison: Comparison) -> list[FunctionTerm]:
+    terms = [leaf for leaf, _ in leaves(comparison) if isinstance(leaf, FunctionTerm)]
+    return list(dict.fromkeys(terms))

@@ -1,0 +1,184 @@
+"""Where among the reachable states a condition can hold.
+
+The answer is a set of states, as the bits of an int. A survey has a bit for each state that it
+visited. The delete relaxation has one bit for them all, which is set unless the condition is
+proved never to hold.
+"""
+
+from __future__ import annotations
+
+from planner.explaining.conditions import bindings, opened, terms_of
+from planner.explaining.survey import Survey
+from planner.grounding.metric import quotient
+from planner.model.formulas import And, Atom, Comparison, Exists, ForAll, Not, Or
+from planner.situations.arithmetic import evaluate, ground_term
+from planner.situations.world import ground
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Container, Iterable
+
+    from planner.explaining.budget import Budget
+    from planner.grounding.task import GroundTask
+    from planner.model.formulas import Condition, Number
+    from planner.model.task import Ground, Task
+    from planner.situations.world import Binding
+
+
+class Reach:
+    """The relaxation. Of the atoms that change, `reached` may be true, and `constant` always are.
+
+    Without `reached`, it knows only what follows from predicates that nothing adds.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        budget: Budget,
+        reached: Container[Ground] | None = None,
+        constant: Iterable[Ground] = (),
+    ) -> None:
+        self.task, self.budget, self.everywhere = task, budget, 1
+        self.init, self._reached, self._constant = set(task.init), reached, set(constant)
+        effects = [effect for action in task.domain.actions for effect in action.effects]
+        self.derived = {axiom.predicate for axiom in task.domain.axioms}
+        self.added = {atom.predicate for effect in effects for atom in effect.adds} | self.derived
+        self.deleted = {atom.predicate for effect in effects for atom in effect.deletes}
+        assignments = [one for effect in effects for one in effect.assignments]
+        self.changed = {one.target.function for one in assignments}
+        self.assigned = {one.target.function for one in assignments if one.operator == "assign"}
+
+    def where(self, condition: Condition, binding: Binding) -> int:
+        self.budget.step(3)
+        whole = opened(condition)
+        part = whole.part if isinstance(whole, Not) else whole
+        if isinstance(part, Atom):
+            fact = ground((part.predicate, *part.arguments), binding)
+            if part.predicate == "=":
+                return self.everywhere * ((fact[1] == fact[2]) == (part is whole))
+            return self._literal(fact, part is whole)
+        if isinstance(part, Comparison):
+            return self._comparison(part, binding, part is whole)
+        if isinstance(whole, (And, Or)):
+            each = (self.where(one, binding) for one in whole.parts)
+        else:
+            assert isinstance(whole, (Exists, ForAll))
+            inner = bindings(self.task, whole.variables, binding)
+            each = (self.where(whole.body, one) for one in inner)
+        # A conjunction is the complement of the union of the complements.
+        flip = self.everywhere if isinstance(whole, (And, ForAll)) else 0
+        union = 0
+        for states in each:
+            union |= states ^ flip
+            if union == self.everywhere:
+                break
+        return union ^ flip
+
+    def values(self, term: Ground, states: int) -> set[Number | None] | None:
+        """All that the term takes in these states, if that is known. None is for no value."""
+        value = self.task.values.get(term)
+        return None if term[0] in (self.assigned if value is None else self.changed) else {value}
+
+    def _literal(self, fact: Ground, positive: bool) -> int:
+        if not positive:
+            stays = fact in self.init and fact[0] not in self.deleted
+            return not stays and fact not in self._constant
+        if fact in self.init or fact[0] not in self.added:
+            return fact in self.init
+        return self._reached is None or fact in self._reached
+
+    def _comparison(self, comparison: Comparison, binding: Binding, positive: bool) -> int:
+        known = [self.values(ground_term(term, binding), 1) for term in terms_of(comparison)]
+        self.budget.step(10)
+        if None in known:
+            return {None} not in known
+        return _outcome(comparison, self.task.values.get, binding) is positive
+
+
+class Surveyed(Reach):
+    """Exact, for the states that were visited. The ground task must keep all plans."""
+
+    def __init__(self, task: Task, budget: Budget, grounded: GroundTask) -> None:
+        names = self._names = grounded.names
+        super().__init__(task, budget, (), names.constant_atoms())
+        survey = self._survey = Survey(grounded, budget.meter, budget.search_work)
+        self.count, self.complete = survey.count, survey.complete
+        self.everywhere = (1 << self.count) - 1
+        budget.step(2 * grounded.fact_count)
+        self._facts = {names.atom(fact): fact for fact in range(grounded.fact_count)}
+        self._slots = {term: slot for slot, term in enumerate(names.slots)}
+        self._states_with: dict[Ground, int] = {}
+        self._states_by_value: dict[Ground, dict[Number | None, int]] = {}
+
+    def path(self, states: int) -> tuple[Ground, ...]:
+        """The actions that lead to the first of these states."""
+        first = (states & -states).bit_length() - 1
+        return tuple(map(self._names.action, self._survey.path(first)))
+
+    def values(self, term: Ground, states: int) -> set[Number | None]:
+        return {value for value, having in self._by_value(term).items() if having & states}
+
+    def _literal(self, fact: Ground, positive: bool) -> int:
+        if fact not in self._states_with:
+            self._states_with[fact] = (
+                self._survey.states_with(self._facts[fact])
+                if fact in self._facts
+                else self.everywhere * (fact in self.init or fact in self._constant)
+            )
+        self.budget.step(self.count >> 14)
+        return self._states_with[fact] ^ (0 if positive else self.everywhere)
+
+    def _by_value(self, term: Ground) -> dict[Number | None, int]:
+        if term not in self._slots:
+            return {self.task.values.get(term): self.everywhere}
+        if term not in self._states_by_value:
+            groups: dict[Number | None, int] = {}
+            at = 2 * self._slots[term]
+            for state, numbers in enumerate(self._survey.numbers):
+                self.budget.step(1 + (state >> 14))
+                value = quotient(numbers[at], numbers[at + 1]) if numbers[at + 1] else None
+                groups[value] = groups.get(value, 0) | 1 << state
+            self._states_by_value[term] = groups
+        return self._states_by_value[term]
+
+    def _comparison(self, comparison: Comparison, binding: Binding, positive: bool) -> int:
+        terms = [ground_term(term, binding) for term in terms_of(comparison)]
+
+        def among(states: int, values: dict[Ground, Number | None]) -> int:
+            term = next((term for term in terms if term not in values), None)
+            if term is None:
+                self.budget.step(10)
+                return states * (_outcome(comparison, values.get, binding) is positive)
+            groups = self._by_value(term)
+            self.budget.step(len(groups))
+            shared = ((value, states & having) for value, having in groups.items())
+            return sum(among(both, {**values, term: value}) for value, both in shared if both)
+
+        return among(self.everywhere, {})
+
+
+def _outcome(
+    comparison: Comparison, value: Callable[[Ground], Number | None], binding: Binding
+) -> bool | None:
+    left = evaluate(comparison.left, value, binding)
+    right = evaluate(comparison.right, value, binding)
+    if left is None or right is None:
+        return None
+    return ("<" if left < right else ">" if left > right else "=") in comparison.operator
+
+
+def smallest_conflict(reach: Reach, conditions: list[Condition]) -> list[Condition]:
+    """Of conditions that never hold together, some that do not either, with none to spare."""
+    where = [reach.where(condition, {}) for condition in conditions]
+    kept: list[int] = []
+    common = reach.everywhere
+    while common:
+        # The first condition that empties the set is needed, given those before it.
+        states, last = common, -1
+        while states:
+            reach.budget.step()
+            last += 1
+            states &= where[last]
+        kept.append(last)
+        common &= where[last]
+    return [conditions[index] for index in reversed(kept)]

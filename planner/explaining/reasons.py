@@ -1,0 +1,155 @@
+"""Why a task has no plan.
+
+Ever stronger and dearer views of what can be reached are tried in turn: the delete relaxation,
+mutex groups, and a survey of the states. The first that rules out the goal gives the reasons.
+Each claim is proved by itself, so those that were found when the budget ends still stand.
+"""
+
+from __future__ import annotations
+
+from planner.explaining.budget import Budget
+from planner.explaining.claims import Claim, Exclusive, Never, NoGoalState
+from planner.explaining.conditions import fact_of, requirements
+from planner.explaining.nearest import blockers, nearest_state, restarted
+from planner.explaining.reach import Reach, Surveyed, smallest_conflict
+from planner.grounding.ground import ground
+from planner.grounding.reachability import explore
+from planner.grounding.relations import Database
+from planner.grounding.schemas import action_schema, axiom_schemas
+from planner.model.errors import LimitError, PlannerError
+from planner.model.formulas import Atom, Not
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence
+
+    from planner.grounding.task import GroundTask
+    from planner.model.formulas import Condition
+    from planner.model.task import Ground, Task
+
+
+def explain(
+    task: Task,
+    seconds_spent: float,
+    time_left: float | None = None,
+    memory_limit: int | None = None,
+) -> tuple[str, ...]:
+    """At least one true sentence about a task that was proved, in this time, to have no plan."""
+    return tuple(map(str, find_claims(task, Budget(seconds_spent, time_left, memory_limit))))
+
+
+def find_claims(task: Task, budget: Budget) -> list[Claim]:
+    found: dict[Claim, None] = {}
+    try:
+        for claim in _claims(task, budget):
+            found[claim] = None
+    except (PlannerError, MemoryError, RecursionError):
+        pass  # States that the verdict had no need of may also hold numbers that are too large.
+    return list(found) or [NoGoalState(task.goal)]
+
+
+def _claims(task: Task, budget: Budget) -> Iterator[Claim]:
+    goals = requirements(task, task.goal, budget.step)
+    plain = Reach(task, budget)
+    if _unreachable(plain, goals):
+        yield from _traced(plain, plain, goals)
+        return
+    explored = _explored(task, budget)
+    if _unreachable(explored, goals):
+        yield from _traced(plain, explored, goals)
+        return
+    grounded, relaxed = _grounded(task, budget)
+    if _unreachable(relaxed, goals):
+        yield from _traced(plain, relaxed, goals)
+        return
+    if pair := _exclusive_pair(grounded, goals, budget):
+        yield Exclusive(pair)
+        return
+    surveyed = Surveyed(task, budget, grounded)
+    if not surveyed.complete:
+        yield NoGoalState(task.goal)
+    elif _unreachable(surveyed, goals):
+        yield from _traced(plain, surveyed, goals)
+        return
+    else:
+        yield Exclusive(tuple(smallest_conflict(surveyed, goals)), minimal=True)
+    yield from _from_nearest(plain, surveyed, goals)
+
+
+def _from_nearest(plain: Reach, surveyed: Surveyed, goals: list[Condition]) -> Iterator[Claim]:
+    budget = plain.budget
+    nearest = nearest_state(surveyed, goals)
+    yield nearest
+    later, undone = restarted(plain.task, nearest.path, budget)
+    if nearest.path:
+        grounded, reach = _grounded(later, budget)
+        if surveyed.complete and not _unreachable(reach, nearest.missed):
+            again = Surveyed(later, budget, grounded)
+            reach = again if again.complete else reach
+        if _unreachable(reach, nearest.missed):
+            yield from _traced(plain, reach, nearest.missed, undone)
+            return
+    yield from blockers(later, nearest, budget)
+
+
+def _unreachable(reach: Reach, goals: Sequence[Condition]) -> list[Condition]:
+    return [goal for goal in goals if not reach.where(goal, {})]
+
+
+def _traced(
+    plain: Reach,
+    reach: Reach,
+    goals: Sequence[Condition],
+    undone: Mapping[Condition, Ground] | None = None,
+) -> Iterator[Claim]:
+    """The goals that `reach` rules out, and the chain from the first to its cause."""
+    from planner.explaining.chains import Tracer
+    from planner.explaining.near_misses import InitialFacts
+    from planner.explaining.repairs import best_cause
+
+    never = _unreachable(reach, goals)
+    yield Never(tuple(never), "" if undone is None else "from there, ")
+    causes = Tracer(reach, InitialFacts(plain), undone).causes(never[0])
+    yield from best_cause(plain.task, causes, plain.budget)
+
+
+def _explored(task: Task, budget: Budget) -> Reach:
+    """The first phase of grounding, which is most often enough, and much the cheaper."""
+    database = Database(task, budget.meter)
+    domain = task.domain
+    schemas = [action_schema(database, action) for action in domain.actions]
+    explore(schemas + [one for axiom in domain.axioms for one in axiom_schemas(database, axiom)])
+    objects, reached = list(task.objects), set()
+    for name, relation in database.relations.items():
+        for row in range(0 if relation.static else relation.rows.count):
+            budget.step()
+            reached.add((name, *[objects[number] for number in relation.row(row)]))
+    return Reach(task, budget, reached)
+
+
+def _grounded(task: Task, budget: Budget) -> tuple[GroundTask, Reach]:
+    grounded = ground(task, budget.tick, keep_all_plans=True)
+    reached = set()
+    for atom in grounded.names.reachable_atoms():
+        budget.step(2)
+        reached.add(atom)
+    return grounded, Reach(task, budget, reached, grounded.names.constant_atoms())
+
+
+def _exclusive_pair(
+    grounded: GroundTask, goals: list[Condition], budget: Budget
+) -> tuple[Condition, ...]:
+    """Two goals that are opposites, or in one mutex group."""
+    known = set(goals)
+    for goal in goals:
+        if isinstance(goal, Not) and goal.part in known:
+            return goal.part, goal
+    atoms = {fact_of(goal): goal for goal in goals if isinstance(goal, Atom)}
+    wanted = {fact: grounded.names.atom(fact) for fact in grounded.goal.tolist()}
+    for group in range(len(grounded.mutex_groups)):
+        facts = grounded.mutex_groups[group]
+        budget.step(1 + len(facts) // 10)
+        members = [atoms[atom] for atom in map(wanted.get, facts) if atom and atom in atoms]
+        if len(members) > 1:
+            return tuple(sorted(members, key=goals.index)[:2])
+    return ()

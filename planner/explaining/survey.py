@@ -1,0 +1,87 @@
+"""Visits reachable states, those with the most goals first, and notes what holds in each."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import Ints
+from planner.containers.meter import Meter
+from planner.containers.queues import BucketQueue
+from planner.grounding.task import GroundTask
+from planner.search.search import Nodes
+from planner.states.state import Space, State
+
+
+@cython.final
+@cython.cclass
+class Survey:
+    """States are numbered in the order of their visits. A set of them is the bits of an int."""
+
+    task: GroundTask
+    state: State
+    nodes: Nodes
+    open: BucketQueue
+    visited: Ints  # Per state, its node.
+    table: bytearray  # For each eight states, a byte per fact.
+    numbers: list[list[int]]  # Per state, if the task has slots: as in `State.numbers`.
+
+    def __init__(self, task: GroundTask, meter: Meter, work: cython.longlong) -> None:
+        self.task, self.state = task, State(Space(task, meter), meter)
+        self.nodes, self.open = Nodes(self.state), BucketQueue()
+        self.visited, self.table, self.numbers = Ints(), bytearray(), []
+        self.open.push(0, 0, 0)
+        applicable = Ints()
+        deadline = meter.work + work
+        while self.open.size and meter.work < deadline:
+            node = self.open.pop()
+            self.nodes.load(node, self.state)
+            self._record(node)
+            self._expand(node, applicable)
+
+    @cython.cfunc
+    def _record(self, node: cython.int) -> None:
+        task, state = self.task, self.state
+        bit: cython.int = 1 << (self.visited.size & 7)
+        if bit == 1:
+            self.table.extend(bytes(task.fact_count))
+        start: cython.longlong = len(self.table) - task.fact_count
+        for variable in range(task.variable_count):
+            self.table[start + state.values.data[variable]] |= bit
+        self.visited.push(node)
+        if task.numerics.slot_count:
+            self.numbers.append(state.numbers.tolist())
+            state.meter.spend(200 + 50 * task.numerics.slot_count)
+        state.meter.spend(100 + 3 * task.variable_count + (task.fact_count >> 2))
+
+    @cython.cfunc
+    def _expand(self, node: cython.int, applicable: Ints) -> None:
+        state, nodes = self.state, self.nodes
+        missed: cython.int = 0
+        for i in range(self.task.goal.size):
+            missed += not state.holds.data[self.task.goal.data[i]]
+        depth = nodes.costs.data[node] + 1
+        state.find_applicable(applicable)
+        applicable.sort(0, applicable.size)
+        for i in range(applicable.size):
+            state.apply(applicable.data[i])
+            child = nodes.states.insert(state.child.data, 0)
+            if child == nodes.parents.size:
+                nodes.link(child, node, applicable.data[i], depth)
+                self.open.push(missed, depth, child)
+            state.meter.spend(20)
+
+    @property
+    def count(self) -> int:
+        return self.visited.size
+
+    @property
+    def complete(self) -> bool:
+        return self.open.size == 0
+
+    def states_with(self, fact: int) -> int:
+        return int.from_bytes(self.table[fact :: self.task.fact_count], "little")
+
+    def path(self, state: int) -> list[int]:
+        operators = Ints()
+        self.nodes.path(self.visited[state], operators)
+        return operators.tolist()
