@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 
 from planner.explaining.answer_warnings import warnings_for_answer
-from planner.model.errors import LimitError
 from planner.solving import solve as solver
 from planner.solving.options import Options
 
@@ -34,15 +33,6 @@ def options_from(task: Task, keywords: Keywords) -> Options:
     return Options(**named)
 
 
-def reasons(task: Task, seconds_spent: float) -> tuple[str, ...]:
-    try:
-        from planner.explaining.reasons import explain
-
-        return explain(task, seconds_spent)
-    except (LimitError, MemoryError):
-        return ()  # The verdict stands without them.
-
-
 def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords]) -> Result:
     """The options are those of the command line. Verdicts and limits come back as the status.
 
@@ -57,7 +47,10 @@ def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords])
 
         result = solve_with(engine, task, options_from(task, options))
     if result.status == "unsolvable":
-        found = reasons(task, time.monotonic() - started)
+        from planner.explaining.reasons import explain
+
+        spent = time.monotonic() - started
+        found = explain(task, spent, options.get("time_limit"), options.get("memory_limit"))
         result = result.replace(reasons=(*result.reasons, *found))
     warnings = (*task.warnings, *warnings_for_answer(task))
     return result.replace(diagnostics=(*result.diagnostics, *warnings))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from planner.containers.meter import TICK_INTERVAL, Meter
 from planner.model.errors import LimitError
 from planner.solving.limits import Limits
@@ -16,14 +18,15 @@ class Budget:
     """`tick` raises `LimitError` once the work is spent, or a limit of the run is passed."""
 
     def __init__(
-        self, seconds_spent: float, time_left: float | None, memory_limit: int | None
+        self, seconds_spent: float, time_limit: float | None, memory_limit: int | None
     ) -> None:
+        busy = min(seconds_spent, time.process_time())  # Waiting for a core earns nothing.
         # Rounded down to a power of two, so that noise in the clock seldom shows.
-        verdict = 1 << int(seconds_spent * WORK_PER_SECOND).bit_length() >> 1
+        verdict = 1 << int(busy * WORK_PER_SECOND).bit_length() >> 1
         self.left = LEAST_WORK + verdict // 2
         self.search_work = max(LEAST_SEARCH_WORK, verdict // 16)
         backstop = 2 + seconds_spent
-        seconds = backstop if time_left is None else min(backstop, time_left)
+        seconds = backstop if time_limit is None else min(backstop, time_limit - seconds_spent)
         self._limits = Limits(seconds, memory_limit)
         self.meter = Meter(self.tick)
 

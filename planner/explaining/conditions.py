@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from planner.model.formulas import And, Atom, Comparison, Exists, ForAll, FunctionTerm, Imply, Not, Or
+from planner.model.formulas import (
+    And,
+    Atom,
+    Comparison,
+    Exists,
+    ForAll,
+    FunctionTerm,
+    Imply,
+    Not,
+    Or,
+)
 from planner.situations.syntax import leaves, substituted
 
 TYPE_CHECKING = False

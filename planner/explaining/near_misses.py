@@ -71,7 +71,9 @@ class InitialFacts:
                 if found not in self.facts:
                     continue
                 if self.kinds[missing[i]] != self.kinds[missing[j]]:
-                    if all(self.kinds[s[i]] != self.kinds[found[i]] for s in siblings if s != found):
+                    if all(
+                        self.kinds[s[i]] != self.kinds[found[i]] for s in siblings if s != found
+                    ):
                         return 0, self._near(found, ", with the arguments swapped")
                 if missing[0] not in self.reach.added:
                     mutual = sum(_exchanged(fact, i, j) in self.facts for fact in siblings)
@@ -109,7 +111,9 @@ class InitialFacts:
 
         return one_slip_apart(name, other)
 
-    def _judge_property(self, missing: Ground, siblings: list[Ground]) -> tuple[float, Claim | None]:
+    def _judge_property(
+        self, missing: Ground, siblings: list[Ground]
+    ) -> tuple[float, Claim | None]:
         predicate, name = missing
         if not self._is_static(predicate):
             return 3, None
@@ -118,7 +122,9 @@ class InitialFacts:
         only = self._near(siblings[0], f", its only fact of {predicate}")
         return 2.5, only if len(siblings) == 1 else None
 
-    def _judge_relation(self, missing: Ground, siblings: list[Ground]) -> tuple[float, Claim | None]:
+    def _judge_relation(
+        self, missing: Ground, siblings: list[Ground]
+    ) -> tuple[float, Claim | None]:
         best: tuple[float, Claim | None] = (5, None)
         for at in range(1, len(missing)):
             listed = {fact[at] for fact in siblings}

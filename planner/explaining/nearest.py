@@ -12,7 +12,7 @@ from planner.situations.interpreter import Interpreter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from planner.explaining.budget import Budget
     from planner.explaining.reach import Surveyed
@@ -71,11 +71,13 @@ class Start(Reach):
         return self.interpreter.holds_in(self.world, condition, binding)
 
 
-def blockers(task: Task, nearest: Nearest, budget: Budget) -> Iterator[Claim]:
+def blockers(
+    task: Task, held: Sequence[Condition], missed: Sequence[Condition], budget: Budget
+) -> Iterator[Claim]:
     """For the task that starts in the nearest state: why one more step does not help."""
     start = Start(task, budget)
     ways, interpreter = Ways(start), start.interpreter
-    for goal in nearest.missed[:MOST_GOALS]:
+    for goal in missed[:MOST_GOALS]:
         options = [way for way in ways.to(goal) if way.action]
         way = min(options, key=lambda way: sum(map(ways.weight, way.lacks)), default=None)
         action = way.action if way else None
@@ -83,7 +85,7 @@ def blockers(task: Task, nearest: Nearest, budget: Budget) -> Iterator[Claim]:
             yield Blocked(goal, action, way.lacks)
         elif action and interpreter.poss_in(start.world, action):
             after = interpreter.world(interpreter.do(interpreter.initial, action))
-            lost = [held for held in nearest.held if not interpreter.holds_in(after, held, {})]
+            lost = [one for one in held if not interpreter.holds_in(after, one, {})]
             if lost and interpreter.holds_in(after, goal, {}):
                 yield Undoes(goal, action, tuple(lost))
         for part in map(unsigned, way.lacks if way else [goal]):

@@ -16,7 +16,7 @@ from planner.grounding.ground import ground
 from planner.grounding.reachability import explore
 from planner.grounding.relations import Database
 from planner.grounding.schemas import action_schema, axiom_schemas
-from planner.model.errors import LimitError, PlannerError
+from planner.model.errors import PlannerError
 from planner.model.formulas import Atom, Not
 
 TYPE_CHECKING = False
@@ -31,11 +31,14 @@ if TYPE_CHECKING:
 def explain(
     task: Task,
     seconds_spent: float,
-    time_left: float | None = None,
+    time_limit: float | None = None,
     memory_limit: int | None = None,
 ) -> tuple[str, ...]:
-    """At least one true sentence about a task that was proved, in this time, to have no plan."""
-    return tuple(map(str, find_claims(task, Budget(seconds_spent, time_left, memory_limit))))
+    """At least one true sentence about a task that was proved, in this time, to have no plan.
+
+    The limits are those of the whole run.
+    """
+    return tuple(map(str, find_claims(task, Budget(seconds_spent, time_limit, memory_limit))))
 
 
 def find_claims(task: Task, budget: Budget) -> list[Claim]:
@@ -62,34 +65,37 @@ def _claims(task: Task, budget: Budget) -> Iterator[Claim]:
     if _unreachable(relaxed, goals):
         yield from _traced(plain, relaxed, goals)
         return
-    if pair := _exclusive_pair(grounded, goals, budget):
-        yield Exclusive(pair)
-        return
+    if conflict := _exclusive_pair(grounded, goals, budget):
+        yield Exclusive(conflict)
     surveyed = Surveyed(task, budget, grounded)
-    if not surveyed.complete:
-        yield NoGoalState(task.goal)
-    elif _unreachable(surveyed, goals):
+    if surveyed.complete and _unreachable(surveyed, goals):
         yield from _traced(plain, surveyed, goals)
         return
-    else:
-        yield Exclusive(tuple(smallest_conflict(surveyed, goals)), minimal=True)
-    yield from _from_nearest(plain, surveyed, goals)
+    if surveyed.complete and not conflict:
+        conflict = tuple(smallest_conflict(surveyed, goals))
+        yield Exclusive(conflict, minimal=True)
+    elif not conflict:
+        yield NoGoalState(task.goal)
+    yield from _from_nearest(plain, surveyed, goals, conflict)
 
 
-def _from_nearest(plain: Reach, surveyed: Surveyed, goals: list[Condition]) -> Iterator[Claim]:
+def _from_nearest(
+    plain: Reach, surveyed: Surveyed, goals: list[Condition], conflict: tuple[Condition, ...]
+) -> Iterator[Claim]:
     budget = plain.budget
     nearest = nearest_state(surveyed, goals)
+    missed = [goal for goal in conflict if goal in nearest.missed] or nearest.missed
     yield nearest
     later, undone = restarted(plain.task, nearest.path, budget)
     if nearest.path:
         grounded, reach = _grounded(later, budget)
-        if surveyed.complete and not _unreachable(reach, nearest.missed):
+        if surveyed.complete and not _unreachable(reach, missed):
             again = Surveyed(later, budget, grounded)
             reach = again if again.complete else reach
-        if _unreachable(reach, nearest.missed):
-            yield from _traced(plain, reach, nearest.missed, undone)
+        if _unreachable(reach, missed):
+            yield from _traced(plain, reach, missed, undone)
             return
-    yield from blockers(later, nearest, budget)
+    yield from blockers(later, nearest.held, missed, budget)
 
 
 def _unreachable(reach: Reach, goals: Sequence[Condition]) -> list[Condition]:

@@ -112,7 +112,9 @@ class Ways:
         if obstacle := self._obstacle(action.name, variables, binding):
             yield Way(None, obstacle=obstacle)
             return
-        fired = [e for e in action.effects if e is effect or (e.condition == TRUE and not e.variables)]
+        fired = [
+            e for e in action.effects if e is effect or (e.condition == TRUE and not e.variables)
+        ]
         # An expression equals itself just if it has a value.
         defined = [
             Comparison("=", read, read)
@@ -136,7 +138,9 @@ class Ways:
         gone = {substituted(atom, binding) for atom in deletes}
         return Way(action, tuple(needs), tuple(lacks), tuple([n for n in needs if n in gone]))
 
-    def _obstacle(self, owner: str, variables: Sequence[Parameter], binding: Binding) -> Claim | None:
+    def _obstacle(
+        self, owner: str, variables: Sequence[Parameter], binding: Binding
+    ) -> Claim | None:
         for variable in variables:
             objects = self.task.objects_of(variable.types)
             name = binding.get(variable.name)

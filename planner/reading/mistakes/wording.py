@@ -35,12 +35,12 @@ def _likeness(name: str, other: str) -> float:
     name, other = (text.lstrip("?:").replace("_", "-")[:100] for text in (name, other))
     ratio = SequenceMatcher(None, name, other).ratio()
     # One slip is a large share of a short name.
-    if _one_slip_apart(name, other) and max(len(name), len(other)) > 1:
+    if one_slip_apart(name, other) and max(len(name), len(other)) > 1:
         return 0.7 + 0.3 * ratio
     return ratio
 
 
-def _one_slip_apart(first: str, second: str) -> bool:
+def one_slip_apart(first: str, second: str) -> bool:
     """A letter added, dropped or changed, or two neighbours swapped."""
     shared = next(
         (i for i, (x, y) in enumerate(zip(first, second, strict=False)) if x != y),
@@ -57,7 +57,7 @@ def misspelt_as(used: str, unused: Iterable[str]) -> str | None:
     """
     stem = used.rstrip(digits)
     others = [name for name in unused if len(name) != len(used) or name.rstrip(digits) != stem]
-    return closest(used, others) or next((n for n in others if _one_slip_apart(used, n)), None)
+    return closest(used, others) or next((n for n in others if one_slip_apart(used, n)), None)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
