@@ -60,8 +60,6 @@ def first_plan(run: Run, members: list[Member]) -> Steps:
 
 
 def members() -> list[Member]:
-
-    if "M" in os.environ:
     return [Member(lookahead, 0.5), Member(lama, 1, 500_000), Member(width, 1, 500_000)]
 
 
