@@ -69,6 +69,12 @@ def lmcut(run: Run, meter: Meter, costs: int = REAL_COSTS) -> Heuristic:
     return LandmarkCut(relaxation(run, meter), meter, costs)
 
 
+def scp(run: Run, meter: Meter) -> Heuristic:
+    from planner.heuristics.patterns.growth import saturated_patterns
+
+    return saturated_patterns(run.space, meter, run.limits.spare_memory)
+
+
 HEURISTICS = {
     "blind": Estimate("0 everywhere", True, lambda run, meter: Heuristic()),
     "goal-count": Estimate("the goals that do not hold", False, lambda run, meter: GoalCount()),
@@ -77,6 +83,7 @@ HEURISTICS = {
     "ff": Estimate("the cost of a plan that ignores deletes", False, ff),
     "landmarks": Estimate("the landmarks that are still to be reached", False, landmarks),
     "lmcut": Estimate("a sum of disjunctive action landmarks", True, lmcut),
+    "scp": Estimate("pattern databases that share out the costs", True, scp),
 }
 
 

@@ -1,0 +1,1 @@
+"""Pattern databases under saturated cost partitioning, grown in step with the search."""

@@ -1,0 +1,95 @@
+"""Finds what a pattern lacks by trying its plans on the task (Rovner, Sievers, Helmert 2019)."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints
+from planner.containers.queues import UNREACHED
+from planner.heuristics.heuristic import LARGE
+from planner.heuristics.patterns.outline import Outline
+from planner.heuristics.patterns.projection import Projection
+from planner.heuristics.patterns.saturation import Saturator
+from planner.states.state import State
+
+STEPS_PER_COST = 16
+
+
+@cython.final
+@cython.cclass
+class FlawFinder:
+    outline: Outline
+    saturator: Saturator
+    cursor: State
+
+    def __init__(self, outline: Outline, saturator: Saturator, cursor: State) -> None:
+        self.outline, self.saturator, self.cursor = outline, saturator, cursor
+
+    def flaws(self, projection: Projection, costs: Ints, words: Ints, sample: int) -> list[int]:
+        """Variables on which a cheapest abstract plan from the sample fails, the earliest first."""
+        cursor, saturator = self.cursor, self.saturator
+        cursor.load(words.data, sample * cursor.words.size)
+        state = projection.state_of(cursor.values.data, 0)
+        if state == NONE:
+            return []
+        saturator.price(projection, costs)
+        prices = saturator.prices.data
+        for label in range(saturator.prices.size):  # Of the cheapest plans, a short one.
+            prices[label] = min(prices[label], LARGE // STEPS_PER_COST - 1) * STEPS_PER_COST + 1
+        with cython.nogil:
+            saturator.solve(projection, state)
+        if saturator.distances.data[state] == UNREACHED:
+            return []
+        found: list[int] = []
+        while saturator.steps.data[state] != NONE:
+            step = saturator.steps.data[state]
+            operator = self._fittest(projection, projection.arrivals.data[step + 1], costs)
+            found += self._unmet(self.outline.preconditions[operator])
+            cursor.step(operator)
+            state = _target(projection, step)
+            if projection.state_of(cursor.values.data, 0) != state:
+                for variable in projection.pattern:
+                    found += self.outline.conditions(operator, variable)
+                break
+        else:
+            found = found or self._unmet(self.outline.goal.tolist())
+        return [variable for variable in found if variable not in projection.pattern]
+
+    @cython.cfunc
+    def _unmet(self, facts: list[int]) -> list[int]:
+        self.outline.meter.spend(200 + 30 * len(facts))
+        variable_of, holds = self.outline.task.variable_of, self.cursor.holds
+        return [variable_of.data[fact] for fact in facts if not holds.data[fact]]
+
+    @cython.cfunc
+    def _fittest(self, projection: Projection, label: cython.int, costs: Ints) -> cython.int:
+        """Of the label's cheapest operators, the one with the fewest unmet preconditions."""
+        starts, facts = (
+            self.outline.preconditions.starts.data,
+            self.outline.preconditions.items.data,
+        )
+        fittest: cython.int = NONE
+        fewest: cython.longlong = 0
+        for i in range(projection.operators.size):
+            if projection.labels.data[i] == label:
+                operator = projection.operators.data[i]
+                faults = cython.cast(cython.longlong, costs.data[operator]) << 20
+                for j in range(starts[operator], starts[operator + 1]):
+                    faults += not self.cursor.holds.data[facts[j]]
+                if fittest == NONE or faults < fewest:
+                    fittest, fewest = operator, faults
+        self.outline.meter.spend(projection.operators.size)
+        return fittest
+
+
+@cython.cfunc
+def _target(projection: Projection, arrival: cython.int) -> cython.int:
+    low: cython.int = 0
+    high = projection.count
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if projection.starts.data[middle] <= arrival:
+            low = middle
+        else:
+            high = middle
+    return low

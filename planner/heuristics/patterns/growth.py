@@ -1,0 +1,181 @@
+"""Grows the heuristic in rounds, each a little longer than the last, in turns with the search.
+
+A round looks for projections that gain something from the costs that others have left (Seipp
+2019), among all small patterns and along counterexamples, and then for orders that suit the
+states that the search is meeting (Seipp 2021). The estimate is admissible at all times.
+"""
+
+from __future__ import annotations
+
+from _random import Random
+
+from planner.containers.arrays import NONE
+from planner.heuristics.patterns.collection import Collection
+from planner.heuristics.patterns.flaws import FlawFinder
+from planner.heuristics.patterns.lookup import GrowingHeuristic
+from planner.heuristics.patterns.outline import Outline
+from planner.heuristics.patterns.projector import Projector
+from planner.heuristics.patterns.systematic import CausalGraph, with_variable
+from planner.states.state import State
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from planner.containers.meter import Meter
+    from planner.heuristics.patterns.partitions import Partition
+    from planner.heuristics.patterns.projection import Projection
+    from planner.heuristics.patterns.systematic import Pattern
+    from planner.states.state import Space
+
+FIRST_BUDGET = 100_000
+GROWTH = 1.4
+PIECE = 2_000_000  # Work after which the search, and so a portfolio, gets a word in.
+MAX_SAMPLES = 1000
+WORK_PER_SAMPLE = 30_000
+MAX_HELD = 1 << 30  # Integers.
+
+
+def saturated_patterns(
+    space: Space, meter: Meter, spare_memory: Callable[[], float]
+) -> GrowingHeuristic:
+    return Growth(space, meter, spare_memory).heuristic
+
+
+class Growth:
+    """Each way to grow is a generator, which yields wherever it may be broken off."""
+
+    def __init__(self, space: Space, meter: Meter, spare_memory: Callable[[], float]) -> None:
+        outline = Outline(space.task, meter)
+        self.meter, self.spare_memory, self.cursor = meter, spare_memory, State(space, meter)
+        self.projector, self.collection = Projector(outline), Collection(outline)
+        self.partitioner = self.collection.partitioner
+        self.finder = FlawFinder(outline, self.partitioner.saturator, self.cursor)
+        self.graph = CausalGraph(outline)
+        self.untried = self.graph.patterns()
+        self.random = Random(1).random
+        self.budget = FIRST_BUDGET + 20 * space.task.size  # The work of a round,
+        self.limit = 0  # and of one projection.
+        self.allowance = MAX_HELD
+        self.heuristic = GrowingHeuristic(space.task, meter)
+        self.heuristic.growth = self._rounds()
+
+    def _rounds(self) -> Iterator[int]:
+        meter, heuristic, collection = self.meter, self.heuristic, self.collection
+        evaluations = 0
+        while True:
+            started = paused = meter.work
+            collection.judge_by(heuristic.samples, heuristic.sample_count, self.cursor)
+            for _ in self._round():
+                if meter.work > paused + PIECE:
+                    yield 0
+                    paused = meter.work
+            collection.drop_useless()
+            heuristic.lookup = collection.lookup()
+            heuristic.most_samples = min(MAX_SAMPLES, 16 + self.budget // WORK_PER_SAMPLE)
+            heuristic.stride = (heuristic.evaluations - evaluations) // heuristic.most_samples | 1
+            evaluations = heuristic.evaluations
+            self.budget = min(int(self.budget * GROWTH), 1 << 50)
+            yield 2 * meter.work - started
+
+    def _round(self) -> Iterator[None]:
+        collection = self.collection
+        if self.budget > PIECE:  # A third of the memory, since the search needs the rest.
+            self.allowance = int(min(MAX_HELD, (self.spare_memory() / 4 + collection.held) / 3))
+        for way, share in (
+            (self._start_systematically, 0.15),
+            (self._extend_systematically, 0.15),
+            (self._start_by_flaws, 0.2),
+            (self._extend_by_flaws, 0.15),
+            (self._reorder, 0.35),
+        ):
+            deadline = self.meter.work + share * self.budget
+            self.limit = min(int(share * self.budget / 3), self.allowance - collection.held)
+            if self.limit > 0 and self.partitioner.alive():
+                for _ in way():
+                    if self.meter.work > deadline or collection.held > self.allowance:
+                        break
+                    yield
+
+    def _pick(self, items: list[int]) -> int:
+        return items[int(self.random() * len(items))]
+
+    def _shuffled(self, items: list[int]) -> list[int]:
+        self.meter.spend(100 * len(items))
+        return sorted(items, key=lambda _: self.random())
+
+    def _project(self, pattern: Pattern) -> Projection | None:
+        known = self.collection.projections.get(pattern)
+        return known or self.projector.project(pattern, self.limit)
+
+    def _start_systematically(self) -> Iterator[None]:
+        partition = self.collection.add(self.partitioner.start())
+        for pattern in self.graph.patterns():
+            if pattern not in self.collection.projections and (found := self._project(pattern)):
+                self.collection.offer(partition, found)
+            yield
+
+    def _extend_systematically(self) -> Iterator[None]:
+        """Goes on where it stopped in the last round."""
+        for pattern in self.untried:
+            if found := self._project(pattern):
+                self.collection.offer(self.collection.partitions[0], found)
+            yield
+        self.untried = self.graph.patterns()
+
+    def _refinements(self, goal: int, partition: Partition, sample: int) -> Iterator[Projection]:
+        pattern: Pattern = (goal,)
+        while found := self._project(pattern):
+            yield found
+            flaws = self.finder.flaws(found, partition.remaining, self.collection.samples, sample)
+            if not flaws:
+                return
+            pattern = with_variable(pattern, flaws[int(self.random() ** 2 * len(flaws))])
+
+    def _start_by_flaws(self) -> Iterator[None]:
+        """Covers the goals with patterns that are as large as a random limit lets them be."""
+        partition = self.collection.add(self.partitioner.start())
+        sample = self._pick(self.partitioner.alive())
+        self.limit = int(self.limit * 0.05 ** self.random())
+        covered: set[int] = set()
+        for goal in self._shuffled(self.graph.goals):
+            if goal not in covered:
+                for largest in [*self._refinements(goal, partition, sample)][-1:]:
+                    self.collection.offer(partition, largest)
+                    covered.update(largest.pattern)
+                yield
+
+    def _extend_by_flaws(self) -> Iterator[None]:
+        while self.graph.goals and (alive := self.partitioner.alive()):
+            sample = self._pick(alive)
+            partition = max(self.collection.partitions, key=lambda p: p.estimate(sample))
+            for found in self._refinements(self._pick(self.graph.goals), partition, sample):
+                if self.collection.offer(partition, found):
+                    break
+                yield
+            yield
+
+    def _reorder(self) -> Iterator[None]:
+        """Puts first the projections that tell most of a sample, for the least cost to others."""
+        partitioner = self.partitioner
+        projections = list(self.collection.projections.values())
+        thefts = partitioner.thefts(projections)
+        for partition in self.collection.partitions:
+            partitioner.count_in(partition)
+        for sample in self._shuffled(partitioner.alive()):
+            thrift = min(1, 1.5 * self.random())
+            scores = {
+                p: partitioner.distance(p, sample) / max(1, theft) ** thrift * (10 + self.random())
+                for p, theft in zip(projections, thefts, strict=True)
+            }
+            self.meter.spend(400 * len(projections))
+            order = sorted(projections, key=scores.__getitem__, reverse=True)
+            partition = partitioner.start()
+            for focus in (sample, NONE) if self.random() < 0.5 else (NONE,):
+                for projection in order:
+                    partitioner.extend(partition, projection, focus)
+                if not partitioner.gain(partition):
+                    break
+            else:
+                partitioner.count_in(self.collection.add(partition))
+            yield

@@ -1,0 +1,152 @@
+"""What operators do to the codes of a projection's states."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import Ints, Lists
+from planner.containers.tables import Sequences
+from planner.grounding.task import Operators
+from planner.heuristics.patterns.outline import Outline
+from planner.heuristics.patterns.projection import Projection
+
+# A rule applies to a code with `code & TESTED == REQUIRED`, and gives `code & ~CHANGED | GIVEN`.
+TESTED = 0
+REQUIRED = 1
+CHANGED = 2
+GIVEN = 3
+KIND = 4
+RULE = 5
+
+ADDS = 0
+DELETES = 1
+UNCERTAIN = 2  # It has a condition outside the pattern, so it may fire or not.
+
+
+@cython.final
+@cython.cclass
+class Labeller:
+    """A label is a list of rules: the operator's own, then one per conditional effect."""
+
+    outline: Outline
+    source: Operators
+    labels: Sequences
+    fields: Ints  # Per fact: the bits of its variable, or 0 outside the pattern,
+    values: Ints  # and what they are when it holds.
+    seen: Ints  # A flag per operator.
+    rules: Ints
+    outcomes: Ints
+
+    def __init__(self, outline: Outline) -> None:
+        task = outline.task
+        self.outline, self.source = outline, task.operators
+        self.fields, self.values = Ints(task.fact_count), Ints(task.fact_count)
+        self.seen, self.rules, self.outcomes = Ints(task.operators.count), Ints(), Ints()
+
+    @cython.cfunc
+    def label(self, projection: Projection) -> None:
+        """Fills `labels`, and the projection's lists of operators."""
+        self.labels = Sequences()
+        with cython.nogil:
+            self._place(projection, True)
+            for i in range(projection.variables.size):
+                self._label_changers(projection, projection.variables.data[i])
+            for i in range(projection.operators.size):
+                self.seen.data[projection.operators.data[i]] = False
+            self._place(projection, False)
+
+    @cython.cfunc
+    @cython.nogil
+    def _place(self, projection: Projection, inside: cython.bint) -> None:
+        for i in range(projection.variables.size):
+            first, field = projection.firsts.data[i], projection.field(i)
+            stop = self.outline.task.first_fact.data[projection.variables.data[i] + 1]
+            for fact in range(first, stop):
+                self.fields.data[fact] = inside * field
+                self.values.data[fact] = inside * (fact - first) << projection.shifts.data[i]
+
+    @cython.cfunc
+    @cython.nogil
+    def _label_changers(self, projection: Projection, variable: cython.int) -> None:
+        starts, first = self.outline.changers.starts.data, self.source.first_conditional.data
+        for i in range(starts[variable], starts[variable + 1]):
+            operator = self.outline.changers.items.data[i]
+            if self.seen.data[operator] or self.outline.useless.data[operator]:
+                continue
+            self.seen.data[operator] = True
+            self.rules.size = 0
+            self._push_facts(self.outline.preconditions, operator)
+            self._push_facts(self.source.effects, operator)
+            self.rules.push(ADDS)
+            for effect in range(first[operator], first[operator + 1]):
+                self._push_conditional(effect)
+            projection.operators.push(operator)
+            projection.labels.push(self.labels.insert(self.rules.data, 0, self.rules.size))
+            self.outline.meter.spend(
+                25 + self.rules.size + 2 * (first[operator + 1] - first[operator])
+            )
+
+    @cython.cfunc
+    @cython.nogil
+    def _push_facts(self, facts: Lists, index: cython.int) -> None:
+        fields: cython.int = 0
+        values: cython.int = 0
+        for i in range(facts.starts.data[index], facts.starts.data[index + 1]):
+            fields |= self.fields.data[facts.items.data[i]]
+            values |= self.values.data[facts.items.data[i]]
+        self.rules.push(fields)
+        self.rules.push(values)
+
+    @cython.cfunc
+    @cython.nogil
+    def _push_conditional(self, effect: cython.int) -> None:
+        starts = self.source.conditional_effects.starts.data
+        conditions = self.source.conditions.starts.data
+        for i in range(starts[effect], starts[effect + 1]):
+            fact = self.source.conditional_effects.items.data[i]
+            if self.fields.data[fact]:
+                kind: cython.int = DELETES if self.outline.task.negative.data[fact] else ADDS
+                for j in range(conditions[effect], conditions[effect + 1]):
+                    if not self.fields.data[self.source.conditions.items.data[j]]:
+                        kind = UNCERTAIN
+                self._push_facts(self.source.conditions, effect)
+                self.rules.push(self.fields.data[fact])
+                self.rules.push(self.values.data[fact])
+                self.rules.push(kind)
+
+    @cython.cfunc
+    @cython.nogil
+    def find_outcomes(self, label: cython.int, code: cython.int, most: cython.int) -> cython.int:
+        """Fills `outcomes`, though it stops once it has more than `most`. Gives the work done."""
+        rules, starts = self.labels.lists.items.data, self.labels.lists.starts.data
+        start, count = starts[label], (starts[label + 1] - starts[label]) // RULE
+        result = code & ~rules[start + CHANGED] | rules[start + GIVEN]
+        added: cython.int = 0
+        uncertain: cython.bint = False
+        for i in range(1, count):
+            rule = start + i * RULE
+            if code & rules[rule + TESTED] == rules[rule + REQUIRED]:
+                if rules[rule + KIND] == UNCERTAIN:
+                    uncertain = True
+                elif not rules[rule + CHANGED] & added:
+                    result = result & ~rules[rule + CHANGED] | rules[rule + GIVEN]
+                    added |= rules[rule + CHANGED] * (rules[rule + KIND] == ADDS)
+        self.outcomes.data[0], self.outcomes.size = result, 1
+        work: cython.int = count
+        for i in range(1, count * uncertain):
+            rule = start + i * RULE
+            if code & rules[rule + TESTED] == rules[rule + REQUIRED] and self.outcomes.size <= most:
+                if rules[rule + KIND] == UNCERTAIN and not rules[rule + CHANGED] & added:
+                    work += self._branch(rules[rule + CHANGED], rules[rule + GIVEN])
+        return work
+
+    @cython.cfunc
+    @cython.nogil
+    def _branch(self, field: cython.int, value: cython.int) -> cython.int:
+        """The outcomes are all combinations of some values of each variable. Adds a value."""
+        count, present = self.outcomes.size, self.outcomes.data[0] & field
+        if not self.outcomes.contains(self.outcomes.data[0] & ~field | value, 0, count):
+            for i in range(count):
+                if self.outcomes.data[i] & field == present:
+                    self.outcomes.push(self.outcomes.data[i] & ~field | value)
+        return 4 + count

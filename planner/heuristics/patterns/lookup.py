@@ -1,0 +1,243 @@
+"""The highest estimate of several cost partitions, kept up to date from one state to the next.
+
+States that are evaluated in a row differ in few variables, so only the projections that see one
+of those are looked at. All that a projection says of a state lies in one row, and equal rows are
+stored once.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Lists, Longs, grouped
+from planner.containers.meter import Meter
+from planner.containers.queues import UNREACHED
+from planner.containers.tables import Rows
+from planner.grounding.task import GroundTask
+from planner.heuristics.heuristic import DEAD_END, REAL_COSTS, Heuristic, cost_unit
+from planner.heuristics.patterns.projection import DIRECT, Projection, hashed_cell
+from planner.states.state import State
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# The record of a projection.
+CODE = 0
+INDEX = 1  # Where its part of `index` starts.
+MASK = 2
+ROW = 3  # Where in `cells` the row is that is counted in the sums.
+COLUMNS = 4  # Where in `cells` the numbers of the sums are, to which a row's entries go.
+WIDTH = 5
+STALE = 6
+RECORD = 7
+
+
+@cython.final
+@cython.cclass
+class Lookup:
+    """Sum 0 counts the projections that see a dead end. The others are one per partition."""
+
+    meter: Meter
+    sums: Longs
+    records: Ints
+    index: Ints  # From codes to rows.
+    cells: Ints
+    seen: Ints  # Triples: a variable, a record that sees it, and its shift there.
+    variables: Ints  # Those that are seen. For each:
+    facts: Ints  # the fact that the codes show,
+    firsts: Ints
+    watchers: Lists  # and pairs of a record and a shift.
+    stale: Ints
+
+    def __init__(self, partitions: cython.int, meter: Meter) -> None:
+        self.meter, self.sums = meter, Longs(partitions + 1)
+        self.records, self.index, self.cells, self.seen = Ints(), Ints(), Ints(), Ints()
+        self.variables, self.facts, self.firsts = Ints(), Ints(), Ints()
+        self.watchers, self.stale = Lists(), Ints()
+
+    def add(self, projection: Projection, tables: dict[int, Ints]) -> None:
+        """`tables` has the projection's table in some partitions, which are counted from 1."""
+        record, width = self.records.size, len(tables) + 1
+        for value in (0, self.index.size, projection.mask, 0, self.cells.size, width, False):
+            self.records.push(value)
+        for value in (0, *tables):
+            self.cells.push(value)
+        self.records.data[record + ROW] = self.cells.size
+        self.cells.resize(self.cells.size + width, 0)
+        self._add_index(projection, self._add_rows(projection, list(tables.values())))
+        for i in range(projection.variables.size):
+            self.seen.push(projection.variables.data[i])
+            self.seen.push(record)
+            self.seen.push(projection.shifts.data[i])
+        self.stale.push(record)
+        self.records.data[record + STALE] = True
+
+    @cython.cfunc
+    def _add_rows(self, projection: Projection, tables: list[Ints]) -> Ints:
+        """Gives the place of each state's row. That of dead ends comes first."""
+        width: cython.int = len(tables) + 1
+        rows, block, places = Rows(width, self.meter), Ints(width), Ints(1, self.cells.size)
+        block.data[0] = 1
+        rows.insert(block.data, 0)
+        table: Ints
+        for start in range(0, projection.count, 1024):
+            size: cython.int = min(1024, projection.count - start)
+            first: cython.int = start
+            block.size = 0
+            block.resize(size * width, 0)
+            column: cython.int = 0
+            for table in tables:
+                column += 1
+                for i in range(size):
+                    block.data[i * width + column] = table.data[first + i]
+            for i in range(size):
+                alive = projection.distances.data[first + i] != UNREACHED
+                row = rows.insert(block.data, i * width) if alive else 0
+                places.push(self.cells.size + row * width)
+            self.meter.spend(1000 + size * (8 + 3 * width))
+        self.cells.extend(rows.cells.data, 0, rows.cells.size)
+        return places
+
+    @cython.cfunc
+    def _add_index(self, projection: Projection, places: Ints) -> None:
+        start = self.index.size
+        self.index.extend(projection.index.data, 0, projection.index.size)
+        hashed: cython.int = projection.mask != DIRECT
+        cell = start + hashed
+        while cell < self.index.size:
+            self.index.data[cell] = places.data[self.index.data[cell] - NONE]
+            cell += 1 + hashed
+        self.meter.spend(2 * projection.index.size)
+
+    def close(self, task: GroundTask) -> None:
+        keys = Ints(self.seen.size, NONE)
+        for i in range(0, self.seen.size, 3):
+            keys.data[i] = self.seen.data[i]
+        places: Lists = grouped(keys, task.basic_count)
+        for variable in range(task.basic_count):
+            if places.length(variable):
+                self.variables.push(variable)
+                self.firsts.push(task.first_fact.data[variable])
+                for i in range(places.starts.data[variable], places.starts.data[variable + 1]):
+                    place = places.items.data[i]
+                    self.watchers.items.extend(self.seen.data, place + 1, place + 3)
+                self.watchers.close()
+        self.facts.assign(self.firsts)
+        self.stale.reserve(self.stale.size + 1)
+
+    @cython.cfunc
+    @cython.nogil
+    def estimate(self, values: cython.p_int) -> cython.longlong:
+        work = self._update_codes(values) + self._update_sums() + self.sums.size
+        self.meter.spend(work)
+        sums = self.sums.data
+        highest: cython.longlong = 0
+        for i in range(1, self.sums.size):
+            highest = max(highest, sums[i])
+        return DEAD_END if sums[0] else highest
+
+    @cython.cfunc
+    @cython.nogil
+    def _update_codes(self, values: cython.p_int) -> cython.int:
+        records, facts, variables = self.records.data, self.facts.data, self.variables.data
+        starts, watchers = self.watchers.starts.data, self.watchers.items.data
+        stale, count, work = self.stale.data, self.stale.size, 5 + (self.variables.size >> 1)
+        for i in range(self.variables.size):
+            fact = values[variables[i]]
+            if fact != facts[i]:
+                flipped = (fact - self.firsts.data[i]) ^ (facts[i] - self.firsts.data[i])
+                facts[i] = fact
+                for j in range(starts[i], starts[i + 1], 2):
+                    record = watchers[j]
+                    records[record + CODE] ^= flipped << watchers[j + 1]
+                    stale[count] = record
+                    count += 1 - records[record + STALE]
+                    records[record + STALE] = True
+                work += 6 + ((starts[i + 1] - starts[i]) >> 1)
+        self.stale.size = count
+        return work
+
+    @cython.cfunc
+    @cython.nogil
+    def _update_sums(self) -> cython.int:
+        records, index, cells = self.records.data, self.index.data, self.cells.data
+        stale, sums = self.stale.data, self.sums.data
+        work = 3 * self.stale.size
+        # Finding all rows first lets the cache misses overlap.
+        for i in range(self.stale.size):
+            record = stale[i]
+            code, start, mask = (
+                records[record + CODE],
+                records[record + INDEX],
+                records[record + MASK],
+            )
+            cell = start + code if mask == DIRECT else hashed_cell(index, start, mask, code)
+            records[record + STALE] = index[cell]
+        for i in range(self.stale.size):
+            record = stale[i]
+            old, new = records[record + ROW], records[record + STALE]
+            records[record + ROW], records[record + STALE] = new, False
+            if old != new:
+                columns, width = records[record + COLUMNS], records[record + WIDTH]
+                for j in range(width):
+                    sums[cells[columns + j]] += cells[new + j] - cells[old + j]
+                work += 4 + (width >> 1)
+        self.stale.size = 0
+        return work
+
+
+@cython.final
+@cython.cclass
+class GrowingHeuristic(Heuristic):
+    """Answers from `lookup`, and lets `growth` replace that as the search goes on.
+
+    `growth` does a piece of work at each call, and gives the meter's reading at which it wants
+    the next. Of the states evaluated, every `stride`th is kept as a sample, over the oldest.
+    """
+
+    lookup: Lookup
+    growth: Iterator[int]
+    due: cython.longlong
+    unit: cython.longlong
+    ceiling: cython.longlong
+    samples: Ints  # Packed states.
+    sample_count: cython.int
+    most_samples: cython.int
+    next_sample: cython.int
+    stride: cython.longlong
+    evaluations: cython.longlong
+    sample_due: cython.longlong
+
+    def __init__(self, task: GroundTask, meter: Meter) -> None:
+        Heuristic.__init__(self)
+        self.improves, self.lookup, self.samples = True, Lookup(0, meter), Ints()
+        self.unit = cost_unit(task, REAL_COSTS)
+        self.ceiling = (cython.cast(cython.longlong, 1) << 60) // self.unit
+        self.due = self.evaluations = self.sample_due = self.sample_count = self.next_sample = 0
+        self.stride = self.most_samples = 1
+
+    @cython.cfunc
+    @cython.nogil
+    def evaluate(self, state: State) -> cython.longlong:
+        self.evaluations += 1
+        if self.evaluations >= self.sample_due:
+            self._sample(state)
+        if state.meter.work >= self.due:
+            with cython.gil:
+                self.due = next(self.growth)
+        estimate = self.lookup.estimate(state.values.data)
+        return DEAD_END if estimate == DEAD_END else min(estimate, self.ceiling) * self.unit
+
+    @cython.cfunc
+    @cython.nogil
+    def _sample(self, state: State) -> None:
+        self.sample_due = self.evaluations + self.stride
+        if self.next_sample >= self.most_samples:
+            self.next_sample = 0
+        self.sample_count = max(self.sample_count, self.next_sample + 1)
+        width = state.words.size
+        self.samples.resize(self.sample_count * width, 0)
+        for word in range(width):
+            self.samples.data[self.next_sample * width + word] = state.words.data[word]
+        self.next_sample += 1

@@ -1,0 +1,196 @@
+"""Saturated cost partitioning (Seipp, Keller and Helmert 2020).
+
+Each projection in turn takes, of the costs that are left, just what it needs to keep its goal
+distances. No cost is counted twice, so the sum of the distances is admissible. What is worth
+keeping is judged on samples of the states that the search meets.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Longs
+from planner.containers.meter import Meter
+from planner.containers.queues import UNREACHED
+from planner.heuristics.patterns.outline import Outline
+from planner.heuristics.patterns.projection import Projection
+from planner.heuristics.patterns.saturation import UNUSED, Saturator
+from planner.states.state import State
+
+
+@cython.final
+@cython.cclass
+class Partition:
+    remaining: Ints  # Per operator.
+    tables: dict[Projection, Ints]  # Per state, its share of the estimate.
+    estimates: Longs  # Per sample.
+
+    def __init__(self, costs: Ints, samples: cython.int) -> None:
+        self.remaining, self.tables, self.estimates = Ints(), {}, Longs(samples)
+        self.remaining.assign(costs)
+
+    @property
+    def size(self) -> int:
+        return self.remaining.size + sum([len(table) for table in self.tables.values()])
+
+    def estimate(self, sample: cython.int) -> int:
+        return self.estimates.data[sample]
+
+
+@cython.final
+@cython.cclass
+class Partitioner:
+    outline: Outline
+    meter: Meter
+    saturator: Saturator
+    values: Ints  # The facts of the basic variables, sample after sample.
+    dead: Ints  # Per sample, whether it is known to be a dead end,
+    best: Longs  # and its highest estimate.
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline, self.meter, self.saturator = outline, outline.meter, Saturator(outline.meter)
+        self.values, self.dead, self.best = Ints(), Ints(), Longs()
+
+    def take_samples(self, words: Ints, count: cython.int, cursor: State) -> None:
+        """Projections must then be located anew, and partitions measured."""
+        self.values.size = 0
+        for sample in range(count):
+            cursor.load(words.data, sample * cursor.words.size)
+            self.values.extend(cursor.values.data, 0, self.outline.task.basic_count)
+        self.dead, self.best = Ints(count), Longs(count)
+
+    def alive(self) -> list[int]:
+        self.meter.spend(10 * self.dead.size)
+        return [sample for sample in range(self.dead.size) if not self.dead.data[sample]]
+
+    def start(self) -> Partition:
+        self.meter.spend(500 + (self.outline.costs.size >> 1))
+        return Partition(self.outline.costs, self.dead.size)
+
+    @cython.ccall
+    def locate(self, projection: Projection) -> None:
+        projection.sampled.resize(self.dead.size, NONE)
+        for sample in range(self.dead.size):
+            start = sample * self.outline.task.basic_count
+            projection.sampled.data[sample] = projection.state_of(self.values.data, start)
+        self.meter.spend(100 + self.dead.size * (3 + projection.variables.size))
+
+    @cython.ccall
+    def mark_dead(self, projection: Projection, distances: Ints) -> cython.int:
+        """Gives the number of samples that were not known to be dead ends."""
+        found: cython.int = 0
+        for sample in range(self.dead.size):
+            state = projection.sampled.data[sample]
+            if state == NONE or distances.data[state] == UNREACHED:
+                found += not self.dead.data[sample]
+                self.dead.data[sample] = True
+        self.meter.spend(100 + self.dead.size)
+        return found
+
+    def offer(self, partition: Partition, projection: Projection) -> tuple[bool, bool]:
+        """Tries a new projection. Tells if it adds to the partition, and if it finds dead ends."""
+        self.locate(projection)
+        adds = self.extend(partition, projection, NONE)
+        return adds, self.mark_dead(projection, self.saturator.distances) > 0
+
+    def admit(self, projection: Projection) -> None:
+        """Readies a projection for use in any order."""
+        with cython.nogil:
+            self.saturator.price(projection, self.outline.costs)
+            self.saturator.solve(projection, NONE)
+            self.saturator.saturate(projection)
+        projection.distances, projection.needs = Ints(), Ints()
+        projection.distances.assign(self.saturator.distances)
+        projection.needs.assign(self.saturator.needs)
+        for i in range(projection.operators.size):
+            if projection.needs.data[projection.labels.data[i]] == UNUSED:
+                self.outline.useless.data[projection.operators.data[i]] = True
+
+    @cython.ccall
+    def extend(
+        self, partition: Partition, projection: Projection, focus: cython.int
+    ) -> cython.bint:
+        """Gives the projection its share of the remaining costs, if any sample gains by that.
+
+        With a sample in focus, no distance is taken to be above that sample's, which leaves more
+        to the projections that follow (Seipp and Helmert 2019).
+        """
+        last = NONE if focus == NONE else projection.sampled.data[focus]
+        if last != NONE and not projection.distances.data[last]:
+            return False
+        with cython.nogil:
+            self.saturator.price(projection, partition.remaining)
+            largest = self.saturator.solve(projection, last)
+            if largest and last != NONE:
+                self.saturator.cap(projection, largest)
+        if not largest or not self._credit(partition, projection, self.saturator.distances):
+            return False
+        with cython.nogil:
+            self.saturator.saturate(projection)
+            self.saturator.deduct(projection, partition.remaining)
+        if projection not in partition.tables:
+            partition.tables[projection] = Ints(projection.count)
+        table: Ints = partition.tables[projection]
+        for state in range(projection.count):
+            distance = self.saturator.distances.data[state]
+            if distance != UNREACHED:
+                table.data[state] += min(distance, UNREACHED - 1 - table.data[state])
+        self.meter.spend(300 + 2 * projection.count)
+        return True
+
+    @cython.cfunc
+    def _credit(self, partition: Partition, projection: Projection, table: Ints) -> cython.bint:
+        """Adds the table to the samples' estimates, and tells whether any has risen."""
+        total: cython.longlong = 0
+        for sample in range(self.dead.size):
+            state = projection.sampled.data[sample]
+            if not self.dead.data[sample] and state != NONE and table.data[state] != UNREACHED:
+                partition.estimates.data[sample] += table.data[state]
+                total += table.data[state]
+        self.meter.spend(50 + self.dead.size)
+        return total > 0
+
+    def measure(self, partition: Partition) -> None:
+        partition.estimates = Longs(self.dead.size)
+        for projection, table in partition.tables.items():
+            self._credit(partition, projection, table)
+
+    def gain(self, partition: Partition) -> int:
+        """By how much, in all, the partition would raise the samples' best estimates."""
+        total: cython.longlong = 0
+        for sample in range(self.dead.size):
+            if not self.dead.data[sample]:
+                total += max(0, partition.estimates.data[sample] - self.best.data[sample])
+        self.meter.spend(100 + self.dead.size)
+        return total
+
+    def count_in(self, partition: Partition) -> None:
+        for sample in range(self.dead.size):
+            self.best.data[sample] = max(self.best.data[sample], partition.estimates.data[sample])
+
+    def thefts(self, projections: list[Projection]) -> list[float]:
+        """Per projection, how much of the cost that it wants is wanted by the others too."""
+        costs = self.outline.costs
+        surplus = Longs(costs.size)
+        projection: Projection
+        for operator in range(costs.size):
+            surplus.data[operator] = costs.data[operator]
+        for projection in projections:
+            for i in range(projection.operators.size):
+                need = projection.needs.data[projection.labels.data[i]]
+                surplus.data[projection.operators.data[i]] -= need
+        thefts: list[float] = []
+        for projection in projections:
+            theft: cython.double = 0
+            for i in range(projection.operators.size):
+                operator = projection.operators.data[i]
+                if not self.outline.useless.data[operator]:
+                    need = projection.needs.data[projection.labels.data[i]]
+                    left = surplus.data[operator] + need
+                    theft += max(0, need - left) if left >= 0 else max(need, left)
+            thefts.append(theft)
+            self.meter.spend(100 + 4 * projection.operators.size)
+        return thefts
+
+    def distance(self, projection: Projection, sample: cython.int) -> int:
+        return projection.distances.data[projection.sampled.data[sample]]

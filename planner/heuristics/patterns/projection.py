@@ -1,0 +1,96 @@
+"""A projection: the state space that is left when only the variables of a pattern are seen."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints
+from planner.grounding.task import GroundTask
+
+CODE_BITS = 31
+DIRECT = 0
+
+
+@cython.cfunc
+@cython.nogil
+def hashed_cell(
+    cells: cython.p_int, start: cython.int, mask: cython.int, code: cython.int
+) -> cython.int:
+    """Where the code's entry is or belongs, in a table of pairs of a code and an entry."""
+    mixed = cython.cast(cython.longlong, code) * 0x5BD1E995
+    position: cython.int = (mixed ^ (mixed >> 27)) & mask
+    while cells[start + position] != code and cells[start + position] != NONE:
+        position = (position + 2) & mask
+    return start + position + 1
+
+
+@cython.final
+@cython.cclass
+class Projection:
+    """The code of an abstract state has the value of variable `i` from bit `shifts[i]` up.
+
+    Only the states that can be reached are numbered. Operators that do the same here share a
+    label, and those that change none of the variables have none.
+    """
+
+    pattern: tuple[int, ...]
+    variables: Ints
+    firsts: Ints  # Per variable, its first fact.
+    shifts: Ints  # With the number of all bits last.
+    count: cython.int
+    index: Ints  # From code to state, or NONE. Hashed, unless `mask` is DIRECT.
+    mask: cython.int
+    goals: Ints
+    starts: Ints  # Per state, its range in `arrivals`.
+    arrivals: Ints  # Pairs of a source and a label. Loops are left out.
+    loops: Ints  # A flag per label.
+    operators: Ints
+    labels: Ints  # Of each of `operators`.
+
+    sampled: Ints  # Per sample, its state.
+    distances: Ints  # Per state, under the full costs,
+    needs: Ints  # and per label, the cost that those take.
+
+    def __init__(self, task: GroundTask, pattern: tuple[int, ...]) -> None:
+        self.pattern, self.count, self.mask = pattern, 0, DIRECT
+        self.variables, self.firsts, self.shifts = Ints(), Ints(), Ints(1)
+        variable: cython.int
+        for variable in pattern:
+            first = task.first_fact.data[variable]
+            bits: cython.int = 1
+            while 1 << bits < task.first_fact.data[variable + 1] - first:
+                bits += 1
+            self.shifts.push(self.shifts.data[self.variables.size] + bits)
+            self.variables.push(variable)
+            self.firsts.push(first)
+        self.index, self.goals, self.starts, self.arrivals = Ints(), Ints(), Ints(), Ints()
+        self.loops, self.operators, self.labels, self.sampled = Ints(), Ints(), Ints(), Ints()
+
+    @property
+    def size(self) -> int:
+        """The integers that it holds, and about the work of one pass over it."""
+        return self.index.size + 3 * self.count + self.arrivals.size + 2 * self.operators.size
+
+    @cython.cfunc
+    @cython.nogil
+    def field(self, i: cython.int) -> cython.int:
+        """The bits of variable `i`."""
+        return ((1 << (self.shifts.data[i + 1] - self.shifts.data[i])) - 1) << self.shifts.data[i]
+
+    @cython.cfunc
+    @cython.nogil
+    def code_of(self, values: cython.p_int, start: cython.int) -> cython.int:
+        code: cython.int = 0
+        for i in range(self.variables.size):
+            value = values[start + self.variables.data[i]] - self.firsts.data[i]
+            code |= value << self.shifts.data[i]
+        return code
+
+    @cython.cfunc
+    @cython.nogil
+    def state_of(self, values: cython.p_int, start: cython.int) -> cython.int:
+        """NONE only for a state that lies past a useless operator, and so is a dead end."""
+        cell = self.code_of(values, start)
+        if self.mask != DIRECT:
+            cell = hashed_cell(self.index.data, 0, self.mask, cell)
+        return self.index.data[cell]

@@ -1,0 +1,273 @@
+"""Builds projections by exploring them from the initial state.
+
+States that cannot be reached, or that break a mutex, would only take costs from those that
+matter, and in a large pattern they are nearly all.
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Lists, grouped
+from planner.containers.meter import Meter
+from planner.heuristics.patterns.labels import CHANGED, GIVEN, REQUIRED, RULE, TESTED, Labeller
+from planner.heuristics.patterns.outline import Outline
+from planner.heuristics.patterns.projection import CODE_BITS, DIRECT, Projection, hashed_cell
+
+ALWAYS_DIRECT = 10  # Bits.
+MAX_OUTCOMES = 256
+SEVERAL = -2
+
+
+@cython.final
+@cython.cclass
+class Projector:
+    """The pattern's facts have local numbers: those of variable `i` start at `offsets[i]`."""
+
+    outline: Outline
+    meter: Meter
+    labeller: Labeller
+    projection: Projection
+    offsets: Ints
+    watchers: Lists  # Per local fact, labels that need it; last, those that need nothing.
+    tests: Ints  # For each item of `watchers`, the pair TESTED and REQUIRED.
+    groups: Lists  # Per local fact, the mutex groups that it shares with other variables.
+    marks: Ints  # Per mutex group.
+    codes: Ints  # Per state.
+    departures: Lists  # Per state, pairs of a target and a label.
+    work: cython.longlong
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline, self.meter, self.labeller = outline, outline.meter, Labeller(outline)
+        self.offsets, self.tests, self.codes = Ints(), Ints(), Ints()
+        self.groups, self.departures = Lists(), Lists()
+        self.marks = Ints(outline.task.mutex_groups.count, NONE)
+
+    def project(self, pattern: tuple[int, ...], budget: cython.longlong) -> Projection | None:
+        """None if exploring it takes more work than the budget."""
+        task = self.outline.task
+        self.projection = projection = Projection(task, pattern)
+        self.meter.spend(2500)
+        bits = projection.shifts.data[projection.variables.size]
+        if bits > CODE_BITS:
+            return None
+        self.offsets.size = 0
+        self.offsets.push(0)
+        for i in range(projection.variables.size):
+            size = (
+                task.first_fact.data[projection.variables.data[i] + 1] - projection.firsts.data[i]
+            )
+            self.offsets.push(self.offsets.data[i] + size)
+        self.labeller.label(projection)
+        self._watch_labels()
+        self._find_groups()
+        if bits <= ALWAYS_DIRECT or (bits <= 22 and budget >> bits >= 32):
+            projection.index.resize(1 << bits, NONE)
+        else:
+            projection.index.resize(64, NONE)
+            projection.mask = 62
+        self.meter.spend(projection.index.size >> 1)
+        with cython.nogil:
+            finished = self._explore(self.meter.work + budget)
+            if finished:
+                self._find_goals()
+                self._reverse()
+        return projection if finished else None
+
+    @cython.cfunc
+    def _watch_labels(self) -> None:
+        """A label waits on its precondition with the most values, which holds least often."""
+        labels, projection, offsets = self.labeller.labels.lists, self.projection, self.offsets.data
+        count = projection.variables.size
+        watched = Ints(labels.count, offsets[count])
+        for label in range(labels.count):
+            rule = labels.starts.data[label]
+            most: cython.int = 0
+            for i in range(count):
+                size = offsets[i + 1] - offsets[i]
+                if (
+                    size > most
+                    and labels.items.data[rule + TESTED] >> projection.shifts.data[i] & 1
+                ):
+                    most = size
+                    fact = self._local_fact(labels.items.data[rule + REQUIRED], i)
+                    watched.data[label] = min(fact, offsets[count])  # Past it by a contradiction.
+        self.watchers = grouped(watched, offsets[count] + 1)
+        self.tests.size = 0
+        for i in range(labels.count):
+            rule = labels.starts.data[self.watchers.items.data[i]]
+            self.tests.extend(labels.items.data, rule + TESTED, rule + REQUIRED + 1)
+        projection.loops.resize(labels.count, False)
+        self.meter.spend(labels.count * (25 + count))
+
+    @cython.cfunc
+    @cython.nogil
+    def _local_fact(self, code: cython.int, i: cython.int) -> cython.int:
+        shifts = self.projection.shifts.data
+        return self.offsets.data[i] + (code >> shifts[i] & (1 << (shifts[i + 1] - shifts[i])) - 1)
+
+    @cython.cfunc
+    def _find_groups(self) -> None:
+        starts, groups = self.outline.groups_of.starts.data, self.outline.groups_of.items.data
+        firsts, offsets, marks = self.projection.firsts.data, self.offsets.data, self.marks.data
+        count = self.projection.variables.size
+        for i in range(count):
+            for j in range(starts[firsts[i]], starts[firsts[i] + offsets[i + 1] - offsets[i]]):
+                marks[groups[j]] = i if marks[groups[j]] in (NONE, i) else SEVERAL
+        self.groups.truncate(0)
+        for i in range(count):
+            for fact in range(firsts[i], firsts[i] + offsets[i + 1] - offsets[i]):
+                for j in range(starts[fact], starts[fact + 1]):
+                    if marks[groups[j]] == SEVERAL:
+                        self.groups.items.push(groups[j])
+                    else:
+                        marks[groups[j]] = NONE
+                self.groups.close()
+                self.meter.spend(8 + 3 * (starts[fact + 1] - starts[fact]))
+        for j in range(self.groups.items.size):
+            marks[self.groups.items.data[j]] = NONE
+
+    @cython.cfunc
+    @cython.nogil
+    def _breaks_mutex(self, code: cython.int) -> cython.bint:
+        starts, groups, marks = self.groups.starts.data, self.groups.items.data, self.marks.data
+        broken: cython.bint = False
+        for i in range(self.projection.variables.size):
+            fact = self._local_fact(code, i)
+            for j in range(starts[fact], starts[fact + 1]):
+                broken |= marks[groups[j]] != NONE
+                marks[groups[j]] = i
+        for i in range(self.projection.variables.size):
+            fact = self._local_fact(code, i)
+            for j in range(starts[fact], starts[fact + 1]):
+                marks[groups[j]] = NONE
+            self.work += 4 + 2 * (starts[fact + 1] - starts[fact])
+        return broken
+
+    @cython.cfunc
+    @cython.nogil
+    def _explore(self, deadline: cython.longlong) -> cython.bint:
+        self.codes.size = 0
+        self.departures.truncate(0)
+        self._state(self.projection.code_of(self.outline.task.initial.data, 0))
+        count = self.projection.variables.size
+        while self.departures.count < self.codes.size:
+            code = self.codes.data[self.departures.count]
+            self.work = 10 + 4 * count
+            for i in range(count + 1):
+                fact = self._local_fact(code, i) if i < count else self.offsets.data[count]
+                if not self._follow(fact, code):
+                    return False
+            self.departures.close()
+            self.meter.spend(self.work)
+            if self.meter.work > deadline:
+                return False
+        self.projection.count = self.codes.size
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    def _follow(self, fact: cython.int, code: cython.int) -> cython.bint:
+        """Applies the labels that wait on the fact. False if one has too many outcomes."""
+        rules = self.labeller.labels.lists.items.data
+        starts, tests = self.labeller.labels.lists.starts.data, self.tests.data
+        first, stop = self.watchers.starts.data[fact], self.watchers.starts.data[fact + 1]
+        self.work += stop - first
+        for i in range(first, stop):
+            if code & tests[2 * i + TESTED] == tests[2 * i + REQUIRED]:
+                label = self.watchers.items.data[i]
+                rule = starts[label]
+                if starts[label + 1] == rule + RULE:
+                    self._link(code, label, code & ~rules[rule + CHANGED] | rules[rule + GIVEN])
+                    continue
+                self.work += self.labeller.find_outcomes(label, code, MAX_OUTCOMES)
+                if self.labeller.outcomes.size > MAX_OUTCOMES:
+                    return False
+                for j in range(self.labeller.outcomes.size):
+                    self._link(code, label, self.labeller.outcomes.data[j])
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    def _link(self, code: cython.int, label: cython.int, result: cython.int) -> None:
+        self.work += 6
+        if result == code:
+            self.projection.loops.data[label] = True
+            return
+        target, size = self._state(result), self.departures.items.size
+        if target != NONE:
+            if size + 2 > self.departures.items.capacity:
+                self.departures.items.reserve(size + 2)
+            self.departures.items.data[size], self.departures.items.data[size + 1] = target, label
+            self.departures.items.size = size + 2
+
+    @cython.cfunc
+    @cython.nogil
+    def _state(self, code: cython.int) -> cython.int:
+        """Numbers the code if it is new. NONE if no reachable state has it."""
+        index, mask = self.projection.index.data, self.projection.mask
+        cell = code
+        if mask != DIRECT:
+            cell = hashed_cell(index, 0, mask, code)
+            self.work += 4
+        if index[cell] != NONE:
+            return index[cell]
+        if self.groups.items.size and self._breaks_mutex(code):
+            return NONE
+        index[cell] = self.codes.size
+        self.codes.push(code)
+        if mask != DIRECT:
+            index[cell - 1] = code
+            if 4 * self.codes.size > mask:
+                self._rehash()
+        return self.codes.size - 1
+
+    @cython.cfunc
+    @cython.nogil
+    def _rehash(self) -> None:
+        size = 2 * self.projection.index.size
+        self.projection.index.size, self.projection.mask = 0, size - 2
+        self.projection.index.resize(size, NONE)
+        index = self.projection.index.data
+        for state in range(self.codes.size):
+            cell = hashed_cell(index, 0, size - 2, self.codes.data[state])
+            index[cell - 1], index[cell] = self.codes.data[state], state
+            self.meter.spend(10)
+
+    @cython.cfunc
+    @cython.nogil
+    def _find_goals(self) -> None:
+        tested: cython.int = 0
+        required: cython.int = 0
+        for j in range(self.outline.goal.size):
+            for i in range(self.projection.variables.size):
+                value = self.outline.goal.data[j] - self.projection.firsts.data[i]
+                if 0 <= value < self.offsets.data[i + 1] - self.offsets.data[i]:
+                    tested |= self.projection.field(i)
+                    required |= value << self.projection.shifts.data[i]
+        for state in range(self.codes.size):
+            if self.codes.data[state] & tested == required:
+                self.projection.goals.push(state)
+        self.meter.spend(self.outline.goal.size * self.projection.variables.size + self.codes.size)
+
+    @cython.cfunc
+    @cython.nogil
+    def _reverse(self) -> None:
+        count = self.codes.size
+        self.projection.starts.resize(count + 2, 0)
+        self.projection.arrivals.reserve(self.departures.items.size)
+        self.projection.arrivals.size = self.departures.items.size
+        ends, arrivals = self.projection.starts.data, self.projection.arrivals.data
+        starts, departures = self.departures.starts.data, self.departures.items.data
+        for state in range(count):
+            for i in range(starts[state], starts[state + 1], 2):
+                ends[departures[i] + 2] += 2
+            self.meter.spend(3 + ((starts[state + 1] - starts[state]) >> 1))
+        for state in range(count):
+            ends[state + 2] += ends[state + 1]
+        for state in range(count):
+            for i in range(starts[state], starts[state + 1], 2):
+                cell = ends[departures[i] + 1]
+                arrivals[cell], arrivals[cell + 1] = state, departures[i + 1]
+                ends[departures[i] + 1] = cell + 2
+            self.meter.spend(3 + starts[state + 1] - starts[state])

@@ -1,0 +1,58 @@
+"""Lists the patterns that can tell more than their parts, smallest first.
+
+Such a pattern is connected in the causal graph, and each of its variables bears on one of its
+goal variables (Pommerening, Röger and Helmert 2013).
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from planner.heuristics.patterns.outline import Outline
+
+    Pattern = tuple[int, ...]
+
+MAX_PATTERNS = 200_000
+
+
+def with_variable(pattern: Pattern, variable: int) -> Pattern:
+    return tuple(sorted((*pattern, variable)))
+
+
+class CausalGraph:
+    """It is worked out only as far as patterns are asked for."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.goals = sorted({outline.task.variable_of[fact] for fact in outline.goal.tolist()})
+        self._causes: dict[int, list[int]] = {}
+
+    def patterns(self) -> Iterator[Pattern]:
+        queue: list[Pattern] = [(goal,) for goal in self.goals]
+        yield from queue
+        caused: dict[int, list[int]] = {}
+        for goal in self.goals:
+            for cause in self._causes_of(goal):
+                caused.setdefault(cause, []).append(goal)
+        seen = set()
+        for pattern in queue:
+            neighbours: set[int] = set()
+            for variable in pattern:
+                neighbours.update(self._causes_of(variable), caused.get(variable, ()))
+            self.outline.meter.spend(500 + 50 * len(neighbours))
+            for variable in sorted(neighbours.difference(pattern)):
+                larger = with_variable(pattern, variable)
+                self.outline.meter.spend(300)
+                if larger not in seen:
+                    seen.add(larger)
+                    queue.append(larger)
+                    yield larger
+            if len(queue) > MAX_PATTERNS:
+                return
+
+    def _causes_of(self, variable: int) -> list[int]:
+        if variable not in self._causes:
+            self._causes[variable] = self.outline.causes(variable)
+        return self._causes[variable]
