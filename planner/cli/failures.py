@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from errno import ENOMEM
 
 from planner.cli.output import OutputError
 from planner.cli.watch import Terminated
@@ -20,11 +21,18 @@ def failed(status: str, message: str) -> Result:
     return Result(status, diagnostics=(Diagnostic("error", message),))
 
 
+def lacks_memory(error: BaseException) -> bool:
+    """Under a cap on the address space, a system call or loading a module can fail too."""
+    if isinstance(error, ImportError):
+        return "failed to map segment" in str(error) or os.strerror(ENOMEM) in str(error)
+    return isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == ENOMEM)
+
+
 def failure(error: BaseException) -> Result:
     match error:
         case KeyboardInterrupt():
             return Result("interrupted")
-        case MemoryError():
+        case _ if lacks_memory(error):
             return Result("out-of-memory")
         case LimitError():
             return Result(error.status, reasons=(error.detail,) if error.detail else ())

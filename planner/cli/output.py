@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from planner.model.errors import Diagnostic
 
+json_said = False
+
 
 class OutputError(PlannerError):
     """A file or a stream that cannot be written."""
@@ -34,9 +36,14 @@ def say(text: str) -> None:
 
 
 def say_json(data: object) -> None:
+    """Only the first call prints: a failure after the answer must not add a second object."""
+    global json_said
     from planner.views.data import json_text
 
-    say(json_text(data) + "\n")
+    if not json_said:
+        text = json_text(data) + "\n"
+        json_said = True
+        say(text)
 
 
 def diagnostics_text(diagnostics: Iterable[Diagnostic], stream: TextIO) -> str:

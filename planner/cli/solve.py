@@ -18,7 +18,6 @@ from planner.cli.output import (
     say,
     say_json,
 )
-from planner.model.errors import LimitError
 from planner.solving.checks import check_options
 from planner.solving.options import Options
 from planner.views.mistakes import diagnostic_text
@@ -72,9 +71,13 @@ class Run:
             watch.delegate()
             result = solve(self.task, engine=arguments["engine"], **self.options())
             watch.stop()
-        except (KeyboardInterrupt, LimitError, MemoryError) as error:
+        except BrokenPipeError:
+            raise
+        except (Exception, KeyboardInterrupt) as error:
             watch.stop()
             stop, result = error, failure(error)
+            if result.diagnostics and not self.plans:
+                raise
         result = self.completed(result)
         code = exit_code(result, stop)
         for write in (self.save_plans, self.show, self.save_page):

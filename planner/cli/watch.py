@@ -56,7 +56,9 @@ class Watch:
 
     def delegate(self) -> None:
         """Leaves the limits to a solver, and steps in only if it is late."""
-        self.limits = None
+        limits, self.limits = self.limits, None
+        if limits and (limits.time_limit or limits.memory_limit):
+            limits.check()
 
     def begin(self, phase: str) -> None:
         self.on_progress(Progress(phase, 0))

@@ -76,6 +76,11 @@ def test_graph(plan, tmp_path, format, opening):
     assert (tmp_path / f"states.{format}").read_bytes().startswith(opening)
 
 
+def test_a_picture_that_cannot_be_written_leaves_one_json_object(plan):
+    code, result = plan.json("graph", *MONKEY, "-o", "no/such/folder/states.svg")
+    assert (code, result["states"]) == (35, 40)
+
+
 def test_examples_are_copied_but_never_over_an_edit(plan, tmp_path):
     suggestion = plan("examples", tmp_path).stdout.split("Try: plan ")[1]
     assert plan(*suggestion.split()).returncode == 0

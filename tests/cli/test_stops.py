@@ -109,6 +109,11 @@ def test_a_cap_on_the_address_space_is_exit_22(plan, task):
     assert done.stdout.startswith("; out-of-memory")
 
 
+def test_a_limit_that_start_up_has_passed_holds_for_a_tiny_task(plan):
+    assert plan(*SUSSMAN, "--memory-limit", "1M").returncode == 22
+    assert plan(*SUSSMAN, "--time-limit", "0.00001").returncode == 23
+
+
 def test_a_closed_pipe_is_quiet(start):
     process = start(*ENDLESS, "--trace")
     assert process.stdout.readline().startswith("; depth 0")
