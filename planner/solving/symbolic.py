@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from planner.model.errors import unsupported
 from planner.solving.limits import address_space_left
+from planner.solving.pruning import PrunedRun, pruned
 from planner.solving.sliced import Sliced
 
 TYPE_CHECKING = False
@@ -21,6 +22,7 @@ INDEX_BYTES = 24  # Per node, at worst, for the hash tables, which grow.
 FIXED_BYTES = 8 << 20
 THREAD_BYTES = 256 << 20  # Address space for the stacks and heaps of three threads.
 PORTFOLIO_SHARE = 0.5
+PRUNING_WORK = 300_000_000
 
 
 def obstacle(task: GroundTask) -> str:
@@ -60,12 +62,15 @@ def _search(run: Run, meter: Meter, share: float) -> Steps:
     capacity = int(min(MOST_NODES, share * spare / (NODE_BYTES + INDEX_BYTES)))
     if capacity < FEWEST_NODES:
         raise MemoryError
+    view = pruned(run, meter, PRUNING_WORK)
+    if run.settled:
+        return
     found: list[list[int]] = []
 
     def work(meter: Meter) -> None:
         from planner.search.symbolic.bidirectional import Bidirectional
 
-        search = Bidirectional(run.space, capacity, meter)
+        search = Bidirectional(view.space, capacity, meter)
         for plan in search.plans():
             if plan is not None:
                 found.append(plan)
@@ -78,7 +83,10 @@ def _search(run: Run, meter: Meter, share: float) -> Steps:
         for _ in slices:
             lower = bounds[0]
             while found:
-                yield found.pop(0)
+                plan = found.pop(0)
+                yield (
+                    [view.ground.origins[o] for o in plan] if isinstance(view, PrunedRun) else plan
+                )
             run.prove(lower)
             # OxiDD aborts the process if it cannot allocate, and other members may have grown.
             if limited and address_space_left() < INDEX_BYTES * capacity:

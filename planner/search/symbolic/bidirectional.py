@@ -16,7 +16,7 @@ from planner.search.symbolic.direction import Direction
 from planner.search.symbolic.encoding import Encoding
 from planner.search.symbolic.invariants import invariants
 from planner.search.symbolic.order import variable_order
-from planner.search.symbolic.relations import Relation, transition_relations
+from planner.search.symbolic.relations import BACKWARD, FORWARD, transition_relations
 from planner.states.state import State
 
 TYPE_CHECKING = False
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
     from planner.containers.meter import Meter
     from planner.search.symbolic.diagrams import Diagram
-    from planner.search.symbolic.direction import Image
     from planner.states.state import Space
 
 
@@ -36,15 +35,13 @@ class Bidirectional:
         self.space, self.meter, task = space, meter, space.task
         self.diagrams = diagrams = Diagrams(capacity, meter)
         self.encoding = encoding = Encoding(task, variable_order(task, meter), diagrams)
-        self.relations = relations = transition_relations(encoding)
+        relations = transition_relations(encoding)
         initial, goal = (
             encoding.holding(task.initial.tolist()),
             encoding.holding(task.goal.tolist()),
         )
-        self.forward = Direction(diagrams, relations, Relation.successors, initial, [])
-        self.backward = Direction(
-            diagrams, relations, Relation.predecessors, goal, invariants(encoding)
-        )
+        self.forward = Direction(diagrams, relations, FORWARD, initial, [])
+        self.backward = Direction(diagrams, relations, BACKWARD, goal, invariants(encoding))
         self.unit = gcd(*[relation.cost for relation in relations])
         self.bound, self.lower_bound = UNBOUNDED, 0
 
@@ -56,7 +53,7 @@ class Bidirectional:
         while self.lower_bound < self.bound:
             direction = forward if forward.effort <= backward.effort else backward
             started = self.meter.work
-            reached = next(steps[direction])
+            reached = next(steps[direction], None)
             plan = None if reached is None else self._meet(direction, *reached)
             direction.work += self.meter.work - started
             # A cheaper plan would have a step from a state that one direction has expanded to
@@ -86,8 +83,8 @@ class Bidirectional:
         return None
 
     def _plan(self, middle: list[int], before: int, after: int) -> list[int]:
-        first = list(self._retrace(self.forward, Relation.predecessors, middle, before))
-        second = list(self._retrace(self.backward, Relation.successors, middle, after))
+        first = list(self._retrace(self.forward, middle, before))
+        second = list(self._retrace(self.backward, middle, after))
         state, layout = State(self.space, self.meter), self.space.layout
         plan, applicable = [], Ints()
         for facts in [*reversed(first), middle, *second][1:]:
@@ -103,26 +100,25 @@ class Bidirectional:
             state.step(plan[-1])
         return plan
 
-    def _retrace(
-        self, direction: Direction, back: Image, state: list[int], cost: int
-    ) -> Iterator[list[int]]:
+    def _retrace(self, direction: Direction, state: list[int], cost: int) -> Iterator[list[int]]:
         """The states on the way from one that was reached at `cost` to the direction's start."""
         layers, states = direction.layers, self.encoding.holding(state)
         own = layers.get(cost, [])
         depth = next((i for i, part in enumerate(own) if (part & states).satisfiable()), 0)
         while cost or depth:
-            cost, depth, states = next(self._steps_back(direction, back, states, cost, depth))
+            cost, depth, states = next(self._steps_back(direction, states, cost, depth))
             state = self.encoding.pick(states)
             states = self.encoding.holding(state)
             yield state
 
     def _steps_back(
-        self, direction: Direction, back: Image, states: Diagram, cost: int, depth: int
+        self, direction: Direction, states: Diagram, cost: int, depth: int
     ) -> Iterator[tuple[int, int, Diagram]]:
+        back = BACKWARD if direction is self.forward else FORWARD
         for relation in direction.free if depth else direction.paid:
             layer = direction.layers.get(cost - relation.cost)
             if layer:
-                sources = back(relation, states)
+                sources = relation.image(states.substitute(relation.bits.to_odd), back)
                 for earlier in [depth - 1] if depth else range(len(layer)):
                     common = sources & layer[earlier]
                     self.diagrams.account()

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Iterator
+    from collections.abc import Generator, Iterator
 
     from planner.search.symbolic.diagrams import Diagram, Diagrams
-    from planner.search.symbolic.relations import Relation
-
-    Image = Callable[[Relation, Diagram], Diagram]
+    from planner.search.symbolic.relations import Bits, Relation
 
 
 class Direction:
@@ -22,20 +20,20 @@ class Direction:
         self,
         diagrams: Diagrams,
         relations: list[Relation],
-        image: Image,
+        heading: int,
         start: Diagram,
         invariants: list[Diagram],
     ) -> None:
-        self.diagrams, self.image, self.invariants = diagrams, image, invariants
+        self.diagrams, self.heading, self.invariants = diagrams, heading, invariants
         self.free = [relation for relation in relations if not relation.cost]
         self.paid = [relation for relation in relations if relation.cost]
         self.layers = {0: [start]}
         self.closed = start
         self.open: dict[int, list[Diagram]] = {}
         self.cost, self.complete, self.exhausted = 0, not self.free, False
-        self.size = diagrams.size(start)  # Of the frontier.
+        self.size = 1  # Of the frontier.
         self.work = 0  # Spent on the frontier so far.
-        self.rate = 1.0  # The work per node that the frontier before took.
+        self.rate = 0.0  # The work per node that the frontier before took.
 
     @property
     def effort(self) -> float:
@@ -43,53 +41,72 @@ class Direction:
         return max(self.rate * self.size, self.work)
 
     def explore(self) -> Iterator[tuple[int, Diagram] | None]:
-        """Gives states as they are reached, with their cost, and None in between."""
+        """Gives states as they are reached, with their cost.
+
+        It gives None between any two operations, so that the other direction can take over from
+        one whose diagrams explode.
+        """
         frontier = yield from self._possible(self.closed)
         while True:
-            layer = [frontier]
-            while self.free and frontier.satisfiable():
-                self._turn_to(frontier)
-                images = []
-                for relation in self.free:
-                    images.append(self._image(relation, frontier))
-                    yield None
-                frontier = yield from self._unseen(images)
-                if frontier.satisfiable():
-                    layer.append(frontier)
-                    yield self._close(frontier)
-            self.complete = True
-            frontier = self.diagrams.any_of(layer)
-            self._turn_to(frontier)
-            yield None
-            for relation in self.paid:
-                image = self._image(relation, frontier)
+            if self.free:
+                frontier = yield from self._follow_free_steps(frontier)
+            for cost, image in self._images(self.paid, frontier):
                 if image.satisfiable():
-                    self.open.setdefault(self.cost + relation.cost, []).append(image)
-                    yield self.cost + relation.cost, image
-            frontier = self.diagrams.false
-            while not frontier.satisfiable():
-                if not self.open:
-                    self.exhausted = True
+                    self.open.setdefault(cost, []).append(image)
+                    yield cost, image
+                else:
                     yield None
-                    return
+            frontier = self.diagrams.false
+            while self.open and not frontier.satisfiable():
                 cost = min(self.open)
                 frontier = yield from self._unseen(self.open.pop(cost))
+            if not frontier.satisfiable():
+                self.exhausted = True
+                return
             self.cost, self.complete = cost, not self.free
             yield self._close(frontier)
 
-    def _turn_to(self, frontier: Diagram) -> None:
-        self.rate = self.work / self.size
-        self.size, self.work = self.diagrams.size(frontier), 0
+    def _follow_free_steps(
+        self, frontier: Diagram
+    ) -> Generator[tuple[int, Diagram] | None, None, Diagram]:
+        """Closes all states at the frontier's cost, and returns them."""
+        layer = [frontier]
+        while True:
+            images = []
+            for _, image in self._images(self.free, layer[-1]):
+                images.append(image)
+                yield None
+            reached = yield from self._unseen(images)
+            if not reached.satisfiable():
+                self.complete = True
+                return (yield from self._united(layer))
+            layer.append(reached)
+            yield self._close(reached)
 
-    def _image(self, relation: Relation, states: Diagram) -> Diagram:
-        image = self.image(relation, states)
-        self.diagrams.account(self.size)
-        return image
+    def _images(self, relations: list[Relation], states: Diagram) -> Iterator[tuple[int, Diagram]]:
+        """The first is empty, and comes as soon as the effort of the others is known."""
+        self.rate = self.work / self.size
+        self.size, self.work = self.diagrams.size(states), 0
+        yield self.cost, self.diagrams.false
+        renamed: dict[Bits, Diagram] = {}
+        for relation in relations:
+            if relation.bits not in renamed:
+                renamed[relation.bits] = states.substitute(relation.bits.to_odd)
+            image = relation.image(renamed[relation.bits], self.heading)
+            self.diagrams.account(self.size)
+            yield self.cost + relation.cost, image
 
     def _unseen(self, images: list[Diagram]) -> Generator[None, None, Diagram]:
-        states = self.diagrams.any_of(images) & ~self.closed
+        states = (yield from self._united(images)) & ~self.closed
         self.diagrams.account(self.size)
         return (yield from self._possible(states))
+
+    def _united(self, parts: list[Diagram]) -> Generator[None, None, Diagram]:
+        while len(parts) > 1:
+            parts.append(parts.pop(0) | parts.pop(0))
+            self.diagrams.account(self.size)
+            yield None
+        return parts[0]
 
     def _possible(self, states: Diagram) -> Generator[None, None, Diagram]:
         for invariant in self.invariants:

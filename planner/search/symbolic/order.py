@@ -14,6 +14,7 @@ from planner.containers.meter import Meter
 from planner.containers.tables import LOW_BITS, Rows
 from planner.grounding.task import GroundTask
 
+HUB_SHARE = 0.75
 RESTARTS = 20
 SWAPS_PER_PAIR = 6
 MOST_WORK = 30_000_000
@@ -145,7 +146,8 @@ class Arrangement:
 
 def variable_order(task: GroundTask, meter: Meter) -> list[int]:
     """The basic variables, from the top of a diagram to its bottom."""
-    arrangement = Arrangement(CausalGraph(task, meter).neighbours(), meter)
+    neighbours = CausalGraph(task, meter).neighbours()
+    arrangement = Arrangement(neighbours, meter)
     swaps = min(SWAPS_PER_PAIR * task.variable_count**2, MOST_WORK // 6)
     deadline = meter.work + MOST_WORK
     results: list[tuple[int, list[int]]] = []
@@ -153,4 +155,10 @@ def variable_order(task: GroundTask, meter: Meter) -> list[int]:
         arrangement.improve(swaps)
         results.append((arrangement.spread(), arrangement.positions.tolist()))
         arrangement.shuffle()
-    return sorted(range(task.basic_count), key=min(results)[1].__getitem__)
+    positions = min(results)[1]
+    # A variable that is linked to nearly all would end up in the middle. It serves better at the
+    # top, where it selects the operators that apply before the rest of a diagram is visited.
+    for variable in range(task.basic_count):
+        if neighbours.length(variable) >= HUB_SHARE * (task.variable_count - 1):
+            positions[variable] -= task.variable_count
+    return sorted(range(task.basic_count), key=positions.__getitem__)

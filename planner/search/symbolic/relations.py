@@ -18,28 +18,37 @@ if TYPE_CHECKING:
     # The variables that may change, the pairs of states, and the size of that diagram.
     Part: TypeAlias = tuple[frozenset[int], Diagram, int]
 
-MOST_NODES = 30_000
+FORWARD, BACKWARD = 0, 1
+MOST_NODES = 5_000
 
 
 class Relation:
-    """The transitions of some operators that have the same cost."""
+    """The transitions of some operators that have the same cost and change only these bits.
 
-    def __init__(self, encoding: Encoding, cost: int, part: Part) -> None:
-        changed, self.pairs, self.size = part
-        self.cost = cost
+    `pairs[FORWARD]` has the state that is left on the odd bits and the one that is reached on the
+    even bits, and `pairs[BACKWARD]` the reverse. So both directions rename the states that they
+    start from, which are fewer than their image and the same for many relations.
+    """
+
+    def __init__(self, cost: int, bits: Bits, pairs: Diagram, size: int) -> None:
+        self.cost, self.bits, self.size = cost, bits, size
+        self.pairs = pairs.substitute(bits.swap), pairs
+
+    def image(self, renamed: Diagram, heading: int) -> Diagram:
+        return renamed.apply_exists(AND, self.pairs[heading], self.bits.odd)
+
+
+class Bits:
+    """The bits of some variables."""
+
+    def __init__(self, encoding: Encoding, variables: frozenset[int]) -> None:
         diagrams = encoding.diagrams
-        bit_at, renaming = diagrams.manager.var, self.pairs.make_substitution
-        bits = sorted(bit for variable in changed for bit in encoding.bits[variable])
-        self.old_bits = diagrams.all_of([bit_at(bit) for bit in bits])
-        self.new_bits = diagrams.all_of([bit_at(bit + 1) for bit in bits])
-        self.to_old = renaming([(bit + 1, bit_at(bit)) for bit in bits])
-        self.to_new = renaming([(bit, bit_at(bit + 1)) for bit in bits])
-
-    def successors(self, states: Diagram) -> Diagram:
-        return states.apply_exists(AND, self.pairs, self.old_bits).substitute(self.to_old)
-
-    def predecessors(self, states: Diagram) -> Diagram:
-        return states.substitute(self.to_new).apply_exists(AND, self.pairs, self.new_bits)
+        bit_at, substitution = diagrams.manager.var, diagrams.true.make_substitution
+        even = sorted(bit for variable in variables for bit in encoding.bits[variable])
+        up = [(bit, bit_at(bit + 1)) for bit in even]
+        self.odd = diagrams.all_of([odd for _, odd in up])
+        self.to_odd = substitution(up)
+        self.swap = substitution(up + [(bit + 1, bit_at(bit)) for bit in even])
 
 
 def transition_relations(encoding: Encoding) -> list[Relation]:
@@ -64,12 +73,16 @@ def transition_relations(encoding: Encoding) -> list[Relation]:
         return (changed, pairs, size) if size <= MOST_NODES else None
 
     relations = []
+    bits: dict[frozenset[int], Bits] = {}
     for cost, groups in sorted(alike.items()):
         parts = []
         for changed in sorted(groups, key=lambda changed: sorted(rank[v] for v in changed)):
             pairs = diagrams.any_of(groups.pop(changed))
             parts.append((changed, pairs, diagrams.size(pairs)))
-        relations += [Relation(encoding, cost, part) for part in merged(parts, join)]
+        for changed, pairs, size in merged(parts, join):
+            if changed not in bits:
+                bits[changed] = Bits(encoding, changed)
+            relations.append(Relation(cost, bits[changed], pairs, size))
     return relations
 
 
