@@ -140,7 +140,7 @@ def _parameters(scope: Scope, nodes: list[int], distinct: bool) -> tuple[Paramet
     for node, name, types in _typed_list(scope, nodes):
         if name[0] != "?":
             before = scope.tree.words[node - 1]
-            if before == "?":
+            if before == "?" and found:
                 scope.error(node - 1, f"a variable has no space after its '?': write '?{name}'")
                 found.popitem()
             elif name in scope.types and before[0] == "?" and scope.tree.words[node + 1] != "-":

@@ -12,7 +12,7 @@ from planner.reading.limits import MAX_BYTES
 
 
 def read_source(path: str | os.PathLike[str]) -> Source:
-    """Reads UTF-8, or UTF-16 with a byte order mark."""
+    """Reads UTF-8, or UTF-16 with a byte order mark. Other bytes stay distinct, as escapes."""
     name = os.fspath(path)
     try:
         with open(name, "rb") as file:
@@ -26,7 +26,8 @@ def read_source(path: str | os.PathLike[str]) -> Source:
         from planner.reading.mistakes.wording import unreadable
 
         raise InputError(Diagnostic("error", unreadable(name, error))) from None
-    return text_source(webencodings.decode(b"".join(blocks), "utf-8")[0], name)
+    text, _ = webencodings.decode(b"".join(blocks), "utf-8", "backslashreplace")
+    return text_source(text, name)
 
 
 def text_source(text: str, name: str) -> Source:

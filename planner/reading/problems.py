@@ -29,14 +29,14 @@ def task_of(scope: Scope, root: int, domain: Domain, outer: Scope) -> Task:
             scope.error(node + 1, f"the problem already has its '{keyword}'")
     for node in sections[":domain"][:1]:
         named = sole_name(scope, node)
-        if named != domain.name:
+        if named and domain.name and named != domain.name:
             scope.warn(
                 node + 2,
                 f"the problem is for the domain '{named}', but this domain is '{domain.name}'",
             )
     if not sections[":goal"] and not scope.errors:
         scope.error(header, "the problem has no (:goal ...)")
-    if not sections[":init"]:
+    if not sections[":init"] and not scope.errors:
         scope.warn(header, "the problem has no (:init ...), so nothing is true at the start")
 
     declare_objects(scope, sections[":objects"])

@@ -247,7 +247,7 @@ MISTAKES = [
         "(box keg - crate)",
         "expected a name with no parentheses, but",
     ),
-    ("box keg - crate", "box keg caf\ufffd - crate", "\ufffd", "save the file as UTF-8"),
+    ("box keg - crate", "box keg caf\ufffd - crate", "\ufffd", "a letter was lost"),
     ("box keg - crate", "box keg ... - crate", "...", "write it out"),
     ("(at box yard)", "(at ?b yard)", "?b", "the variable '?b' is not bound here"),
     ("(at box yard)", "(at crate yard)", "crate", "it is a type"),
@@ -456,6 +456,15 @@ def test_a_built_in_function_is_never_called_a_misspelt_declaration():
     ]
     [only] = mistakes(*edits)
     assert marked(only.place) == "total-tim"
+
+
+def test_a_problem_for_another_domain_says_so_first():
+    first, *_ = mistakes(("(:domain depot)", "(:domain farm)"), ("(at box yard)", "(grazes box)"))
+    assert "is for the domain 'farm'" in first.message
+
+
+def test_a_lone_question_mark_as_a_type():
+    assert "expected a type" in mistakes(("(?c - crate)", "(- ? c)"))[0].message
 
 
 def test_a_flood_of_mistakes_is_cut_short():

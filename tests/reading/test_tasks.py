@@ -73,6 +73,14 @@ def test_files_as_editors_save_them(tmp_path, encoding, line_end):
     assert task.places["object", "t\u00f4nneau"].line == 4
 
 
+def test_names_in_an_old_encoding_stay_distinct(tmp_path):
+    text = PROBLEM.replace("box", "c\u00f4te").replace("keg", "c\u00e8te")
+    (tmp_path / "p").write_bytes(text.encode("latin-1"))
+    task = read_task(text_source(DOMAIN, "d"), read_source(tmp_path / "p"))
+    assert task.objects_of(("crate",)) == (r"c\xf4te", r"c\xe8te")
+    assert "save it as UTF-8" in task.warnings[0].message
+
+
 def test_a_missing_file_suggests_its_neighbour(tmp_path):
     (tmp_path / "domain.pddl").touch()
     with pytest.raises(InputError, match=r"did you mean '.*domain\.pddl'"):
@@ -149,6 +157,11 @@ def test_nested_effects_are_flattened_with_their_variables_apart():
 def test_a_predicate_may_be_named_as_a_keyword():
     task = read(domain=DOMAIN.replace("held", "assign"), problem=PROBLEM.replace("held", "assign"))
     assert str(task.domain.actions[1].effects[0].adds[0]) == "(assign ?c)"
+
+
+@pytest.mark.parametrize("name", ["k'", "a:b", '<b>&"x', "r/2", "c#", "50%", "k[1]", "7", "\u7bb1"])
+def test_unusual_names(name):
+    assert ("at", name, "home") in read(problem=PROBLEM.replace("keg", name)).init
 
 
 def test_strata_rise_only_with_negation():

@@ -83,7 +83,11 @@ _RULES: list[tuple[str, str, Callable[[str], str]]] = [
         "a type follows ' - ', not a colon",
         lambda _: "-",
     ),
-    (r"\ufffd+", "this is not UTF-8 text: save the file as UTF-8", lambda text: "_" * len(text)),
+    (
+        r"\ufffd+",
+        "a letter was lost here, when the text was read in the wrong encoding",
+        lambda text: "_" * len(text),
+    ),
     (
         r"[\x00-\x08\x0e-\x19\x1b-\x1f\x7f\u00ad\u202a-\u202e\u2060-\u2069]+",
         "there is an invisible control character here",
@@ -123,6 +127,9 @@ def mend_characters(scope: Scope, text: str) -> str:
         scope.repairs.append(
             Diagnostic("error", message, Place(source, first.start(), len(written)))
         )
+    if escape := re.search(r"\\x[89a-f][0-9a-f]", text):
+        message = f"this file is not UTF-8, so a letter is read as '{escape[0]}': save it as UTF-8"
+        scope.warnings.append(Diagnostic("warning", message, Place(source, escape.start(), 4)))
     return text
 
 

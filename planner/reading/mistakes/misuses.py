@@ -23,7 +23,6 @@ from planner.reading.tree import CLOSE, OPEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-
     from planner.model.places import Place
     from planner.model.task import Action, Signature
     from planner.reading.mistakes.usage import Usage

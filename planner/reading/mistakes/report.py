@@ -29,6 +29,9 @@ def mistakes(*scopes: Scope) -> list[Diagnostic]:
     # An error where parentheses were mended means that the guess was wrong, and so may all else be.
     if any(_in_guess(scope, error) for scope in scopes for error in found):
         found = []
+    else:
+        # A warning may be the cause, as when the problem is for another domain.
+        found += [warning for scope in scopes for warning in scope.warnings]
 
     def order(error: Diagnostic) -> tuple[bool, int]:
         place = error.place

@@ -13,7 +13,7 @@ from planner.reading.mistakes.keywords import UNSUPPORTED_SECTIONS
 from planner.reading.sections import ACTION_FIELDS, SECTIONS
 
 SECTION_KEYWORDS = {*SECTIONS["domain"], *SECTIONS["problem"], *UNSUPPORTED_SECTIONS}
-FAULT = 10  # Of grammar. One of indentation counts 1 or 2.
+FAULT = 10  # Of grammar. One of indentation counts 1 to 3.
 
 _NUMERIC = COMPARISONS | OPERATORS | ASSIGNMENTS
 _HOLD_GROUPS = {
@@ -102,6 +102,8 @@ def _may_hold(group: Group, word: str) -> bool:
         return False
     if word == "(":
         return head in _HOLD_GROUPS or head in _HOLD_BOTH or group.last == "-"
+    if head == "?" or (group.parent or group).head in (":predicates", ":functions"):
+        return word[0] in "?-" or group.last == "-"
     if head == ":functions":
         return word[0] == "-" or group.last == "-"
     if head in ASSIGNMENTS or head in OPERATORS:
@@ -124,4 +126,6 @@ def _closing_penalty(group: Group, token: Token) -> int:
 def _indentation_penalty(group: Group, token: Token) -> int:
     if token.column != token.indent or token.column == group.column or group.head == "define":
         return 0
+    if token.word[0].isalpha() and not group.head.startswith(":"):
+        return 3  # A name that starts a line more likely lacks its `(` than continues an atom.
     return 2 if token.column <= group.opener.indent else int(group.column >= 0)
