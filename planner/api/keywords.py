@@ -5,14 +5,14 @@ from fractions import Fraction
 from typing import TypedDict
 
 from planner.model.formulas import Condition
-from planner.model.results import Plan, Progress, State, Visit
+from planner.model.results import Plan, Progress, Visit
 
 
 class Keywords(TypedDict, total=False):
     optimal: bool
     anytime: bool
     search: str | None
-    heuristic: str | Callable[[State], Fraction | float | None] | None
+    heuristic: str | Callable[..., Fraction | float | None] | None
     admissible: bool
     weight: Fraction | float | None
     stages: Iterable[str | Condition]

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from planner.containers.meter import Meter
     from planner.heuristics.additive import Additive
+    from planner.heuristics.landmarks import LandmarkCount
     from planner.heuristics.relaxation import Relaxation
     from planner.heuristics.triggers import Triggers
     from planner.solving.run import Run
@@ -52,7 +53,7 @@ def ff(run: Run, meter: Meter, costs: int = REAL_COSTS) -> Additive:
     return Additive(triggers(run, meter, costs), RELAXED_PLAN)
 
 
-def landmarks(run: Run, meter: Meter, costs: int = REAL_COSTS) -> Heuristic:
+def landmarks(run: Run, meter: Meter, costs: int = REAL_COSTS) -> LandmarkCount:
     from planner.heuristics.landmark_graph import LandmarkGraph
     from planner.heuristics.landmarks import LandmarkCount
     from planner.states.state import State
@@ -89,5 +90,8 @@ HEURISTICS = {
 
 def chosen_heuristic(run: Run, meter: Meter, default: str) -> Heuristic:
     name = run.options.heuristic or default
-    assert isinstance(name, str)
-    return HEURISTICS[name].build(run, meter)
+    if isinstance(name, str) and name in HEURISTICS:
+        return HEURISTICS[name].build(run, meter)
+    from planner.solving.custom import custom_heuristic
+
+    return custom_heuristic(run, name)

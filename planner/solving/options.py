@@ -9,15 +9,16 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from planner.model.formulas import Condition, Number
-    from planner.model.results import Plan, Progress, State, Visit
+    from planner.model.results import Plan, Progress, Visit
 
 
 class Options(Value):
     optimal: bool = False
     anytime: bool = False
     search: str | None = None
-    # A name, FILE.py:FUNCTION, or a function that gives None or infinity for a dead end.
-    heuristic: str | Callable[[State], Number | float | None] | None = None
+    # A name, FILE.py:FUNCTION, or a function of a `State`, and of the `Task` if it has a second
+    # parameter, that gives None or infinity for a dead end.
+    heuristic: str | Callable[..., Number | float | None] | None = None
     admissible: bool = False  # The user's word that their function never overestimates.
     weight: Number | float | None = None  # For `wastar`.
     stages: tuple[Condition, ...] = ()  # For `subgoals`: the order to reach the goals in.
@@ -39,3 +40,24 @@ class Options(Value):
     time_limit: float | None = None  # Seconds of wall-clock time.
     memory_limit: int | None = None  # Bytes, for the whole process.
     jobs: int | None = None  # None: every core that the process may use.
+
+    @property
+    def bounded(self) -> bool:
+        return self.length is not None or self.max_length is not None
+
+    @property
+    def lists(self) -> bool:
+        return self.all or self.top is not None
+
+    @property
+    def cheapest(self) -> bool:
+        """The answer is to be proved cheapest, among the plans whose length fits."""
+        return self.optimal or self.top is not None
+
+    @property
+    def observed(self) -> bool:
+        return self.trace or self.observer is not None
+
+    @property
+    def has_custom_heuristic(self) -> bool:
+        return callable(self.heuristic) or ":" in (self.heuristic or "")

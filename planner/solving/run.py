@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 SLICE = 1 << 19
 PROGRESS_PERIOD = 0.1
+HOPELESS = 1 << 58  # The estimate of a state that is said, but not known, to be a dead end.
 
 
 class Stopped(Exception):
@@ -47,7 +48,6 @@ class Run:
         self.meter = Meter(self.tick)
         self.lower, self.upper = 0, UNBOUNDED
         self.best: list[int] | None = None
-        self.verdict = "gave-up"  # The status, should there be neither a plan nor that proof.
         self.count: int | None = None  # Of plans that were counted and not listed.
         self.trace: list[Visit] = []
         self.phase = "grounding"
@@ -106,7 +106,7 @@ class Run:
 
     def follow(self, search: Search, budget: float = float("inf")) -> Steps:
         """Runs the search, under the best cost known, until it has a plan or is done."""
-        if self.options.trace or self.options.observer:
+        if self.options.observed:
             self._observe(search)
         deadline = search.meter.work + budget
         counted = dict.fromkeys(self.counts, 0)
@@ -126,6 +126,13 @@ class Run:
             yield search.plan.tolist() if outcome == FOUND else None
             if outcome == FOUND:
                 return
+
+    def report(self, visit: Visit) -> None:
+        if self.options.trace:
+            self.trace.append(visit)
+        if self.options.observer is not None:
+            self.options.observer(visit)
+        self.tick()
 
     def lower_bound(self) -> Number | None:
         """What is proved of the cheapest plan's cost, in the metric's own terms."""
@@ -156,13 +163,9 @@ class Run:
                 describe(search.state),
                 depth,
                 amount(cost),
-                None if estimate is None or estimate < 0 else amount(estimate),
+                None if estimate is None or not 0 <= estimate < HOPELESS else amount(estimate),
                 tuple(search.describe_waiting(describe)) if options.open_list else None,
             )
-            if options.trace:
-                self.trace.append(visit)
-            if options.observer:
-                options.observer(visit)
-            self.tick()
+            self.report(visit)
 
         search.observe(observer)

@@ -2,52 +2,50 @@
 
 from __future__ import annotations
 
-from planner.model.errors import LimitError, unsupported
+from planner.model.errors import LimitError, UsageError, unsupported
 from planner.model.results import Result
 from planner.search.search import UNBOUNDED
 from planner.situations.validation import InvalidPlan, Validator
 from planner.solving.checks import check_options
 from planner.solving.run import Run
-from planner.solving.strategies import strategy_for
+from planner.solving.strategies import IF_UNIFORM, Strategy, strategy_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from planner.grounding.names import Names
     from planner.model.results import Plan
-    from planner.model.task import Task
+    from planner.model.task import Ground, Task
     from planner.solving.options import Options
 
 VALIDATION_GRACE = 0.1  # Seconds past the limit in which a plan that was found may still count.
 OPTIMAL_MUTEX_EFFORT = 4
+CUSTOM_RESOLUTION = 1000  # A user's estimates count to three decimals.
 
 
 def solve(task: Task, options: Options) -> Result:
     check_options(options)
     run = Run(task, options)
-    lists_plans = options.all or options.top is not None
     found: list[Plan] = []
     reasons: tuple[str, ...] = ()
     try:
         for plan in _validated_plans(run):
-            if not lists_plans:
+            if not options.lists:
                 found.clear()
             found.append(plan)
-        status = "solved" if found or run.count else run.verdict
-        if not found and run.lower >= UNBOUNDED:
-            status = "unsolvable"
+        status = "solved" if found or run.count else _verdict(run)
     except LimitError as error:
         status, reasons = error.status, (error.detail,) * bool(error.detail)
     except MemoryError:
         status = "out-of-memory"
     if found and options.anytime and not options.optimal:
         status = "solved"
-    optimal = bool(found) and status == "solved" and run.settled and not run.ground.scale.obstacle
     run.seconds["search"] = run.limits.elapsed() - sum(run.seconds.values())
     return Result(
         status,
         tuple(found),
-        optimal,
+        bool(found) and status == "solved" and _is_optimal(run),
         len(found) if run.count is None else run.count,
         run.lower_bound(),
         reasons,
@@ -57,37 +55,92 @@ def solve(task: Task, options: Options) -> Result:
 
 
 def plans(task: Task, options: Options) -> Iterator[Plan]:
-    """Each plan is found only when it is asked for. A limit raises `LimitError`."""
+    """Each plan is found only when it is asked for. A limit raises `LimitError`.
+
+    They are those of `all`, unless the options ask for others or name a search that gives one.
+    """
     check_options(options)
+    if options.count:
+        raise UsageError("count gives a number and no plans: use solve")
+    every = options.replace(all=True)
+    if options.top is None and "all" in strategy_for(every).takes:
+        options = every
     return _validated_plans(Run(task, options))
 
 
-def _validated_plans(run: Run) -> Iterator[Plan]:
-    options, strategy = run.options, strategy_for(run.options)
+def _verdict(run: Run) -> str:
+    """Of a run that has ended with no plan. Only complete searches take a length."""
+    if run.lower >= UNBOUNDED:
+        return "unsolvable"
+    return "no-plan-within-bound" if run.options.bounded else "gave-up"
+
+
+def _is_optimal(run: Run) -> bool:
+    """Whether no plan is cheaper than the first, or if that was asked, none of a fitting length."""
+    options = run.options
+    proved = run.settled or (options.cheapest and (options.lists or options.bounded))
+    return proved and not run.ground.scale.obstacle
+
+
+def _prepare(run: Run, strategy: Strategy) -> None:
+    options, metric = run.options, run.task.metric
+    if options.stages:
+        from planner.solving.subgoals import with_stages
+
+        run.task = with_stages(run.task, options.stages)
     run.prepare(
-        strategy.keeps_all_plans or bool(options.trace or options.observer),
+        strategy.keeps_all_plans or options.observed or options.has_custom_heuristic,
         OPTIMAL_MUTEX_EFFORT if options.optimal else 1,
+        CUSTOM_RESOLUTION if options.has_custom_heuristic else 1,
     )
-    obstacle = run.ground.scale.obstacle
-    if obstacle and options.optimal and run.task.metric is not None:
-        raise unsupported(f"cannot optimise this metric: {obstacle}", run.task.metric.place)
-    if not run.ground.goal_reachable and not (options.trace or options.observer):
+    scale = run.ground.scale
+    if scale.obstacle and options.cheapest and metric is not None:
+        raise unsupported(f"cannot optimise this metric: {scale.obstacle}", metric.place)
+    if options.optimal and strategy.optimal == IF_UNIFORM and not scale.uniform:
+        raise UsageError(
+            f"--optimal contradicts --search {options.search}, which finds a shortest plan: "
+            "here that need not be a cheapest, so use ucs or idastar"
+        )
+
+
+def _validated_plans(run: Run) -> Iterator[Plan]:
+    task, options, strategy = run.task, run.options, strategy_for(run.options)
+    _prepare(run, strategy)
+    if not (run.ground.goal_reachable or options.observed or options.has_custom_heuristic):
         run.prove(UNBOUNDED)
         return
-    validator = Validator(run.task, lambda: _check_while_validating(run))
+    validator = Validator(task, lambda: _check_while_validating(run))
+    names = ActionNames(run.ground.names)
     for operators in strategy.start(run):
         if operators is None:
             continue
         started = run.limits.elapsed()
-        run.offer(operators)
+        if not options.lists:  # The best plan's cost is a bound on the next one's.
+            if options.loop_free:
+                from planner.solving.loops import without_loops
+
+                operators = without_loops(run.cursor, operators)
+            run.offer(operators)
         try:
-            plan = validator.validate(map(run.ground.names.action, operators), options.states)
+            plan = validator.validate(map(names.__getitem__, operators), options.states)
         except InvalidPlan as error:
             raise AssertionError(f"the search gave an invalid plan: {error}") from error
         run.seconds["validate"] = run.seconds.get("validate", 0) + run.limits.elapsed() - started
         if options.on_plan:
             options.on_plan(plan)
         yield plan
+        if options.lists:
+            run.tick()
+
+
+class ActionNames(dict[int, "Ground"]):
+    """By operator. Plans that are listed share their steps, which saves time and memory."""
+
+    def __init__(self, names: Names) -> None:
+        self.names = names
+
+    def __missing__(self, operator: int) -> Ground:
+        return self.setdefault(operator, self.names.action(operator))
 
 
 def _check_while_validating(run: Run) -> None:

@@ -7,6 +7,11 @@ from planner.grounding.task import GroundTask
 from planner.model import results
 from planner.states.state import State
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.model.formulas import Number
+    from planner.model.task import Ground
+
 
 class Describer:
     """The task must have been grounded to keep all plans, or irrelevant fluents are missing."""
@@ -18,10 +23,15 @@ class Describer:
 
     def describe(self, state: State) -> results.State:
         atoms = filter(None, map(self.atoms.__getitem__, state.values.tolist()))
+        return results.State(self.constant.union(atoms), self.values(state))
+
+    def values(self, state: State) -> dict[Ground, Number]:
+        if not self.names.slots:
+            return self.names.fixed_values.copy()
         numbers = state.numbers.tolist()
         values = {
             term: quotient(numbers[2 * slot], numbers[2 * slot + 1])
             for slot, term in enumerate(self.names.slots)
             if numbers[2 * slot + 1]
         }
-        return results.State(self.constant.union(atoms), self.names.fixed_values | values)
+        return self.names.fixed_values | values

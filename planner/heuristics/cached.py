@@ -1,0 +1,41 @@
+"""Remembers estimates, for a search that meets the same states again and again."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Longs
+from planner.containers.meter import Meter
+from planner.containers.tables import Rows
+from planner.heuristics.heuristic import Heuristic
+from planner.states.state import State
+
+MOST_WORDS = 1 << 23
+
+
+@cython.final
+@cython.cclass
+class Cached(Heuristic):
+    """For a heuristic that does not depend on the path. The table stops growing at a fixed size."""
+
+    heuristic: Heuristic
+    states: Rows
+    estimates: Longs
+
+    def __init__(self, heuristic: Heuristic, width: int, meter: Meter) -> None:
+        Heuristic.__init__(self)
+        self.heuristic, self.admissible = heuristic, heuristic.admissible
+        self.states, self.estimates = Rows(width, meter), Longs()
+
+    @cython.cfunc
+    @cython.nogil
+    def evaluate(self, state: State) -> cython.longlong:
+        number = self.states.find(state.words.data, 0)
+        state.meter.spend(15)
+        if number != NONE:
+            return self.estimates.data[number]
+        estimate = self.heuristic.evaluate(state)
+        if self.states.cells.size + 4 * self.states.count < MOST_WORDS:
+            self.states.insert(state.words.data, 0)
+            self.estimates.push(estimate)
+        return estimate

@@ -1,0 +1,66 @@
+"""An estimate that a Python function gives for a state in the user's own symbols."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints
+from planner.grounding.task import GroundTask
+from planner.heuristics.heuristic import Heuristic
+from planner.model import results
+from planner.states.describing import Describer
+from planner.states.state import State
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from planner.model.task import Ground
+
+
+@cython.final
+@cython.cclass
+class Custom(Heuristic):
+    """`function` gives an estimate in the ground task's costs, or DEAD_END.
+
+    One state differs little from the last, so its set of atoms is patched and copied: hashing
+    every atom again would take longer than most functions do.
+    """
+
+    function: Callable[[results.State], int]
+    describer: Describer
+    names: list[Ground | None]  # Per fact.
+    facts: Ints  # Per variable, its fact in `atoms`.
+    atoms: set[Ground]
+
+    def __init__(
+        self, task: GroundTask, function: Callable[[results.State], int], admissible: bool
+    ) -> None:
+        Heuristic.__init__(self)
+        self.function, self.admissible, self.describer = function, admissible, Describer(task)
+        self.names, self.atoms = self.describer.atoms, set(self.describer.constant)
+        self.facts = Ints(task.variable_count, NONE)
+
+    @cython.cfunc
+    @cython.nogil
+    def evaluate(self, state: State) -> cython.longlong:
+        state.meter.spend(3000)
+        with cython.gil:
+            return self.function(self._describe(state))
+
+    @cython.cfunc
+    def _describe(self, state: State) -> results.State:
+        for variable in range(self.facts.size):
+            old, new = self.facts.data[variable], state.values.data[variable]
+            if old != new:
+                self.facts.data[variable] = new
+                if old != NONE:
+                    self.atoms.discard(self.names[old])  # type: ignore[arg-type, unused-ignore]
+                name = self.names[new]
+                if name is not None:
+                    self.atoms.add(name)
+        described: results.State = object.__new__(results.State)
+        fields = described.__dict__
+        fields["atoms"] = frozenset(self.atoms)
+        fields["values"] = self.describer.values(state)
+        return described

@@ -1,0 +1,166 @@
+"""Plans of a given length, the cheapest few, all of them, or their number.
+
+These searches see every action and every state. The depth-first strategies are here too, since it
+is they that can go on from one plan to the next.
+"""
+
+from __future__ import annotations
+
+from planner.containers.meter import Meter
+from planner.heuristics.cached import Cached
+from planner.heuristics.heuristic import REAL_COSTS, UNIT_COSTS
+from planner.search.depth_first import DepthFirst
+from planner.search.layered import ANY_LENGTH, Layered
+from planner.search.search import UNBOUNDED
+from planner.search.trail import Failures, Visited
+from planner.solving import estimates
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.heuristics.heuristic import Heuristic
+    from planner.search.search import Search
+    from planner.solving.options import Options
+    from planner.solving.run import Run, Steps
+
+
+def lengths(options: Options) -> tuple[int, int]:
+    """The fewest and the most steps that a plan may have."""
+    if options.length is not None:
+        return options.length, options.length
+    return 0, ANY_LENGTH if options.max_length is None else options.max_length
+
+
+def depth_first(run: Run) -> Steps:
+    return _wanted_plans(run, _depth_first(run))
+
+
+def graph_depth_first(run: Run) -> Steps:
+    search = _depth_first(run)
+    search.checks_path = False
+    search.memory = Visited(run.space.layout.width, run.meter, run.options.bounded)
+    return run.follow(search)
+
+
+def iterative_deepening(run: Run) -> Steps:
+    return _wanted_plans(run, _depth_first(run, None, not run.ground.scale.uniform, deepens=True))
+
+
+def idastar(run: Run) -> Steps:
+    heuristic = estimates.chosen_heuristic(run, run.meter, "lmcut")
+    return _wanted_plans(run, _depth_first(run, heuristic, deepens=True))
+
+
+def cheapest_plans(run: Run, heuristic: Heuristic | None) -> Steps:
+    from planner.search.cheapest import CheapestPlans
+
+    search = CheapestPlans(run.space, run.meter, lengths(run.options), heuristic)
+    return _plan_after_plan(run, search)
+
+
+def enumerate_plans(run: Run) -> Steps:
+    """With no bound on their length, plans are listed shortest first, so each has its turn."""
+    options = run.options
+    alike = run.ground.scale.uniform and options.length is not None
+    by_cost = options.cheapest and not alike
+    deepens = by_cost or (options.lists and not options.bounded)
+    if options.count and not (options.lists or options.observed or by_cost or _loop_free(options)):
+        return _count_by_length(run)
+    heuristic = estimates.lmcut(run, run.meter, REAL_COSTS if by_cost else UNIT_COSTS)
+    width = run.space.layout.width
+    search = _depth_first(run, Cached(heuristic, width, run.meter), not by_cost, deepens)
+    if not (deepens or search.checks_path):
+        search.memory = Failures(width, run.meter)
+    return _with_scout(run, _wanted_plans(run, search))
+
+
+def bounded_plan(run: Run) -> Steps:
+    """A* on steps, or if the cheapest plan is wanted, on costs."""
+    options = run.options
+    by_depth = not (options.optimal or run.ground.scale.uniform)
+    heuristic = estimates.lmcut(run, run.meter, UNIT_COSTS if by_depth else REAL_COSTS)
+    search = Layered(run.space, run.meter, lengths(options), heuristic, by_depth=by_depth)
+    if options.optimal or options.length is not None:
+        return run.follow(search)
+    return _with_scout(run, run.follow(search), search.longest)
+
+
+def _loop_free(options: Options) -> bool:
+    """Where one plan of any length will do, one with no loop will."""
+    several = options.lists or options.count
+    return options.loop_free or not options.bounded or (options.length is None and not several)
+
+
+def _depth_first(
+    run: Run, heuristic: Heuristic | None = None, by_depth: bool = False, deepens: bool = False
+) -> DepthFirst:
+    options = run.options
+    search = DepthFirst(run.space, run.meter, lengths(options), heuristic, by_depth, deepens)
+    search.checks_path = _loop_free(options)
+    if deepens and options.length:
+        # The passes below the least that so many steps can cost would find nothing.
+        step = 1 if by_depth else min(run.ground.operators.costs.tolist(), default=0)
+        search.next_threshold, search.complete = min(options.length * step, UNBOUNDED - 1), False
+    return search
+
+
+def _wanted_plans(run: Run, search: DepthFirst) -> Steps:
+    """One plan, several, or only their number. With `optimal`, those of the first pass with any."""
+    options = run.options
+    if not (options.lists or options.count):
+        yield from run.follow(search)
+        return
+    search.stops_deepening = options.optimal and options.top is None
+    search.only_counts = not options.lists
+    try:
+        yield from _plan_after_plan(run, search)
+    finally:
+        if search.only_counts:
+            run.count = search.count
+
+
+def _plan_after_plan(run: Run, search: Search) -> Steps:
+    found = 0
+    while found != run.options.top:
+        plan = None
+        for plan in run.follow(search):
+            yield plan
+        if plan is None:
+            return
+        found += 1
+
+
+def _count_by_length(run: Run) -> Steps:
+    from planner.search.reachable import PlanCounter
+
+    search = PlanCounter(run.space, run.meter, *lengths(run.options))
+    try:
+        yield from run.follow(search)
+    finally:
+        run.count = search.count
+
+
+def _with_scout(run: Run, steps: Steps, longest: int = -1) -> Steps:
+    """Gives half of the work to a search for any plan, until either has one.
+
+    The scout visits no state twice, so it is much the sooner to prove that there is no plan. Its
+    own plan is the answer if it has at most `longest` steps.
+    """
+    meter = Meter(run.tick)
+    scout = _scout(run, meter)
+    scouting = not run.options.observed
+    for plan in steps:
+        yield plan
+        scouting = scouting and plan is None
+        if scouting and meter.work < run.meter.work:
+            for other in scout:
+                if other is not None and len(other) <= longest:
+                    yield other
+                    return
+                if meter.work >= run.meter.work:
+                    break
+
+
+def _scout(run: Run, meter: Meter) -> Steps:
+    from planner.solving.agile import lama
+
+    yield from lama(run, meter)
