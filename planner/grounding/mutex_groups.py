@@ -124,7 +124,57 @@ def find_mutex_groups(schemas: list[Schema], pruning: Pruning, budget: int) -> L
         groups = number_groups(candidate, False, atoms)
         adding = {n for relation in candidate for n in guesser.adding_schemas.get(relation, ())}
         prover.try_groups(atoms, groups, sorted(adding))
+    if meter.work < deadline:
+        atoms = Ints()
+        groups = _chains(pruning, prover.proved.lists, atoms)
+        prover.try_groups(atoms, groups, list(range(len(schemas))))
     return prover.proved.lists
+
+
+@cython.cfunc
+def _chains(pruning: Pruning, known: Lists, atoms: Ints) -> Ints:
+    """Guesses groups, as `number_groups` does, among the atoms that are in none yet.
+
+    An effect that trades just one of them for another joins the two. This finds what no pattern
+    of arguments describes, such as a piece whose colours change places as it moves.
+    """
+    operators, roots = pruning.draft.operators, Ints(pruning.atoms.size, NONE)
+    for atom in range(roots.size):
+        if pruning.atoms.data[atom]:
+            roots.data[atom] = atom
+    for i in range(known.items.size):
+        roots.data[known.items.data[i]] = NONE
+    traded, counts = Ints(2), Ints(2)
+    for conditional in range(2):
+        effects: Lists = operators.conditional_effects if conditional else operators.effects
+        for index in range(effects.count):
+            counts.data[0] = counts.data[1] = 0
+            for i in range(effects.starts.data[index], effects.starts.data[index + 1]):
+                literal = effects.items.data[i]
+                if roots.data[literal >> 1] != NONE:
+                    traded.data[literal & 1] = literal >> 1
+                    counts.data[literal & 1] += 1
+            if counts.data[0] == counts.data[1] == 1:
+                root = _root(roots, traded.data[0])
+                roots.data[_root(roots, traded.data[1])] = root
+            pruning.meter.spend(10)
+    groups, numbers = Ints(), Ints(roots.size, NONE)
+    for atom in range(roots.size):
+        if roots.data[atom] != NONE:
+            root = _root(roots, atom)
+            if numbers.data[root] == NONE:
+                numbers.data[root] = atoms.size
+            atoms.push(atom)
+            groups.push(numbers.data[root])
+    return groups
+
+
+@cython.cfunc
+def _root(roots: Ints, atom: cython.int) -> cython.int:
+    while roots.data[atom] != atom:
+        roots.data[atom] = roots.data[roots.data[atom]]
+        atom = roots.data[atom]
+    return atom
 
 
 @cython.ccall

@@ -1,6 +1,4 @@
-"""Novelty (Lipovetzky and Geffner 2012): 1 if a state has a fact that no earlier state of its
-partition had, 2 if it has such a pair of facts, and otherwise 3.
-"""
+"""How new a state is among the earlier states of its partition. Lower is newer."""
 
 from __future__ import annotations
 
@@ -10,88 +8,59 @@ from planner.containers.arrays import NONE, Ints
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
 from planner.grounding.task import GroundTask
+from planner.states.state import State
 
-NOT_NOVEL = 3
+STALE = 0x7FFFFFFF
 BITS = 31
 MAX_WORDS = 1 << 26  # Past this, the tables are forgotten and start afresh.
 
 
-@cython.final
 @cython.cclass
-class Novelty:
-    """Facts are bits, and the facts at hand are a row of `width` words, changed one by one.
-
-    A partition has a row of the facts that it has seen. With `pairs`, it also gets a row for
-    each of those facts, of the facts seen with it.
-    """
+class Measure:
+    """Keeps a table per partition, over the facts that count."""
 
     meter: Meter
-    pairs: cython.bint
-    bit_of: Ints  # Per fact, NONE for those that do not count.
-    width: cython.int
-    current: Ints
+    number_of: Ints  # Per fact; NONE for a negative one that nothing needs.
+    count: cython.int
+    table_size: cython.int
     partitions: Rows
     key: Ints
-    offsets: Ints  # Per partition, its row in `words`; with `pairs`, then each bit's row's offset.
+    offsets: Ints  # Per partition, its table in `words`.
     words: Ints
-    bit_at: Ints  # A bit's position is at its value modulo 37.
 
-    def __init__(self, task: GroundTask, needed: Ints, pairs: bool, meter: Meter) -> None:
-        self.meter, self.pairs, self.bit_of = meter, pairs, Ints(task.fact_count, NONE)
-        count: cython.int = 0
+    def __init__(self, task: GroundTask, needed: Ints, meter: Meter) -> None:
+        self.meter, self.number_of, self.count = meter, Ints(task.fact_count, NONE), 0
         for fact in range(task.first_fact.data[task.basic_count]):
             if needed.data[fact] or not task.negative.data[fact]:
-                self.bit_of.data[fact] = count
-                count += 1
-        self.width = count // BITS + 1
-        self.current, self.partitions, self.key = Ints(self.width), Rows(2), Ints(2)
-        self.offsets, self.words, self.bit_at = Ints(), Ints(), Ints(37)
-        for bit in range(BITS):
-            self.bit_at.data[(1 << bit) % 37] = bit
+                self.number_of.data[fact] = self.count
+                self.count += 1
+        self.partitions, self.key, self.offsets, self.words = Rows(2), Ints(2), Ints(), Ints()
 
     @cython.cfunc
     @cython.nogil
-    def flip(self, fact: cython.int) -> None:
-        bit = self.bit_of.data[fact]
-        if bit != NONE:
-            self.current.data[bit // BITS] ^= 1 << bit % BITS
+    def enter(self, state: State) -> None:
+        """Gets ready to measure the successors of this state."""
 
     @cython.cfunc
     @cython.nogil
     def record(
-        self, first_key: cython.int, second_key: cython.int, gained: Ints, inherits: cython.bint
+        self, table: cython.int, state: State, gained: Ints, inherits: cython.bint
     ) -> cython.int:
-        """The novelty of the facts at hand. If `inherits`, the partition has seen all but `gained`."""
-        if self.words.size > MAX_WORDS:
-            self.words.size = 0
-            self.offsets.fill(NONE)
-        table = self._table(first_key, second_key)
-        novelty = 1 if self._merge(table, NONE, NONE) else NOT_NOVEL
-        if not self.pairs:
-            return novelty
-        new_pair: cython.bint = False
-        if inherits:
-            for i in range(gained.size):
-                if self.bit_of.data[gained.data[i]] != NONE:
-                    new_pair |= self._record_pairs(table, self.bit_of.data[gained.data[i]], True)
-        else:
-            for word in range(self.width):
-                bits = self.current.data[word]
-                while bits:
-                    bit = word * BITS + self.bit_at.data[(bits & -bits) % 37]
-                    new_pair |= self._record_pairs(table, bit, False)
-                    bits &= bits - 1
-        return min(novelty, 2 if new_pair else NOT_NOVEL)
+        """Measures the successor that gains these facts. With `inherits`, the table has `state`."""
+        return STALE
 
     @cython.cfunc
     @cython.nogil
-    def _table(self, first_key: cython.int, second_key: cython.int) -> cython.int:
+    def table(self, first_key: cython.int, second_key: cython.int) -> cython.int:
+        if self.words.size > MAX_WORDS:
+            self.words.size = 0
+            self.offsets.fill(NONE)
         self.key.data[0], self.key.data[1] = first_key, second_key
         partition = self.partitions.insert(self.key.data, 0)
         if partition == self.offsets.size:
             self.offsets.push(NONE)
         if self.offsets.data[partition] == NONE:
-            self.offsets.data[partition] = self._allocate(self.width * (1 + BITS * self.pairs))
+            self.offsets.data[partition] = self._allocate(self.table_size)
         return self.offsets.data[partition]
 
     @cython.cfunc
@@ -101,6 +70,116 @@ class Novelty:
         self.meter.spend(size)
         return self.words.size - size
 
+
+@cython.final
+@cython.cclass
+class Rarity(Measure):
+    """How often the state's rarest fact has been seen (Rosa and Lipovetzky 2024)."""
+
+    numbers: Ints  # Per variable, that of its fact, plus one. A table starts with a spare count.
+
+    def __init__(self, task: GroundTask, needed: Ints, meter: Meter) -> None:
+        Measure.__init__(self, task, needed, meter)
+        self.table_size, self.numbers = self.count + 1, Ints(task.basic_count)
+
+    @cython.cfunc
+    @cython.nogil
+    def enter(self, state: State) -> None:
+        for variable in range(self.numbers.size):
+            self.numbers.data[variable] = self.number_of.data[state.values.data[variable]] + 1
+
+    @cython.cfunc
+    @cython.nogil
+    def record(
+        self, table: cython.int, state: State, gained: Ints, inherits: cython.bint
+    ) -> cython.int:
+        numbers, counts, variable_of = (
+            self.numbers.data,
+            self.words.data,
+            state.task.variable_of.data,
+        )
+        for i in range(gained.size):
+            numbers[variable_of[gained.data[i]]] = self.number_of.data[gained.data[i]] + 1
+        rarest: cython.int = 1 << 30
+        counts[table] = rarest
+        for variable in range(self.numbers.size):
+            seen = counts[table + numbers[variable]]
+            counts[table + numbers[variable]] = seen + (seen < 1 << 30)
+            rarest = min(rarest, seen)
+        for i in range(gained.size):
+            variable = variable_of[gained.data[i]]
+            numbers[variable] = self.number_of.data[state.values.data[variable]] + 1
+        self.meter.spend(self.numbers.size)
+        return rarest
+
+
+@cython.final
+@cython.cclass
+class Novelty(Measure):
+    """1 for a fact not seen before, and with `pairs`, 2 for such a pair (Lipovetzky and Geffner
+    2012).
+
+    A set of facts is a row of `width` words. A table is the row of the facts that it has seen,
+    then with `pairs`, for each fact the offset of the row of the facts seen with it.
+    """
+
+    pairs: cython.bint
+    width: cython.int
+    current: Ints
+    bit_at: Ints  # A bit's position is at its value modulo 37.
+
+    def __init__(self, task: GroundTask, needed: Ints, meter: Meter, pairs: bool) -> None:
+        Measure.__init__(self, task, needed, meter)
+        self.pairs, self.width = pairs, self.count // BITS + 1
+        self.table_size = self.width + self.count * self.pairs
+        self.current, self.bit_at = Ints(self.width), Ints(37)
+        for bit in range(BITS):
+            self.bit_at.data[(1 << bit) % 37] = bit
+
+    @cython.cfunc
+    @cython.nogil
+    def enter(self, state: State) -> None:
+        self.current.fill(0)
+        for variable in range(state.task.basic_count):
+            self._flip(state.values.data[variable])
+
+    @cython.cfunc
+    @cython.nogil
+    def record(
+        self, table: cython.int, state: State, gained: Ints, inherits: cython.bint
+    ) -> cython.int:
+        self._flip_changes(state, gained)
+        new_fact = self._merge(table, NONE, NONE)
+        new_pair: cython.bint = False
+        if self.pairs and inherits:
+            for i in range(gained.size):
+                bit = self.number_of.data[gained.data[i]]
+                if bit != NONE:
+                    new_pair |= self._merge(self._row(table, bit), table, bit)
+        elif self.pairs:
+            for word in range(self.width):
+                bits = self.current.data[word]
+                while bits:
+                    bit = word * BITS + self.bit_at.data[(bits & -bits) % 37]
+                    new_pair |= self._merge(self._row(table, bit), NONE, bit)
+                    bits &= bits - 1
+        self._flip_changes(state, gained)
+        return 1 if new_fact else 2 if new_pair else STALE
+
+    @cython.cfunc
+    @cython.nogil
+    def _flip_changes(self, state: State, gained: Ints) -> None:
+        for i in range(gained.size):
+            self._flip(gained.data[i])
+            self._flip(state.values.data[state.task.variable_of.data[gained.data[i]]])
+
+    @cython.cfunc
+    @cython.nogil
+    def _flip(self, fact: cython.int) -> None:
+        bit = self.number_of.data[fact]
+        if bit != NONE:
+            self.current.data[bit // BITS] ^= 1 << bit % BITS
+
     @cython.cfunc
     @cython.nogil
     def _row(self, table: cython.int, bit: cython.int) -> cython.int:
@@ -108,13 +187,6 @@ class Novelty:
             row = self._allocate(self.width)
             self.words.data[table + self.width + bit] = row
         return self.words.data[table + self.width + bit]
-
-    @cython.cfunc
-    @cython.nogil
-    def _record_pairs(
-        self, table: cython.int, bit: cython.int, mirrored: cython.bint
-    ) -> cython.bint:
-        return self._merge(self._row(table, bit), table if mirrored else NONE, bit)
 
     @cython.cfunc
     @cython.nogil

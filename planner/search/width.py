@@ -3,7 +3,7 @@
 States are ordered by novelty, then by goals left. Novelty is measured among the states with as
 many goals left and as many facts of the last relaxed plan reached. A relaxed plan is worked out
 only where a goal was just gained, so a step is far cheaper than in a search on FF. States that
-are not novel are dropped: the search is polynomial, and incomplete.
+are not novel are dropped: the search is incomplete.
 """
 
 from __future__ import annotations
@@ -15,14 +15,14 @@ from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.heuristics.additive import Additive
 from planner.heuristics.heuristic import DEAD_END, GoalCount
-from planner.search.novelty import NOT_NOVEL, Novelty
+from planner.search.novelty import STALE, Measure
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search
 from planner.states.state import Space, State
 
+CROWDED = 1 << 21  # With this many waiting, only a state as new as the first may join them.
 # The fields of an edge.
 PARENT = 0
 OPERATOR = 1
-EDGE = 2
 # The fields of a node.
 GOALS_LEFT = 0
 RELAXED_PLAN = 1
@@ -36,10 +36,10 @@ NODE = 4
 class Width(Search):
     heuristic: Additive
     goal_count: GoalCount
-    novelty: Novelty
+    measure: Measure
     nodes: Nodes
     facts: Ints  # NODE fields per node.
-    edges: Ints  # EDGE fields for each successor that has waited.
+    edges: Ints  # The fields of each successor that has waited.
     open: BucketQueue
     relaxed_plans: Lists  # The facts that each reaches.
     trails: Ints  # Pairs: a fact of the relaxed plan that a path has reached, and the pair before.
@@ -51,11 +51,11 @@ class Width(Search):
     applicable: Ints
     gained: Ints
 
-    def __init__(self, space: Space, meter: Meter, heuristic: Additive, width: int) -> None:
+    def __init__(self, space: Space, meter: Meter, heuristic: Additive, measure: Measure) -> None:
         Search.__init__(self, space, meter)
         task = space.task
         self.complete, self.heuristic, self.goal_count = False, heuristic, GoalCount()
-        self.novelty = Novelty(task, heuristic.triggers.relaxation.needed, width > 1, meter)
+        self.measure = measure
         self.nodes, self.facts, self.edges = Nodes(self.state), Ints(), Ints()
         self.open, self.relaxed_plans, self.trails = BucketQueue(), Lists(), Ints()
         self.pending, self.stamp, self.is_goal = Ints(task.fact_count), 0, heuristic.is_goal
@@ -148,18 +148,15 @@ class Width(Search):
     @cython.nogil
     def _expand(self, node: cython.int, goals_left: cython.int, reached: cython.int) -> None:
         values, variable_of = self.state.values.data, self.state.task.variable_of.data
-        self.novelty.current.fill(0)
-        for variable in range(self.state.task.basic_count):
-            self.novelty.flip(values[variable])
+        self.measure.enter(self.state)
         if not node:
-            self.novelty.record(goals_left, reached, self.gained, False)
+            self.measure.record(self.measure.table(goals_left, 0), self.state, self.gained, False)
         self.state.find_applicable(self.applicable)
         self.expanded += 1
         self.generated += self.applicable.size
-        self.meter.spend(
-            2 * self.state.task.basic_count + (40 + self.state.child.size) * self.applicable.size
-        )
+        self.meter.spend(2 * self.state.task.basic_count)
         for i in range(self.applicable.size):
+            self.meter.spend(40 + self.state.child.size)
             self.state.apply(self.applicable.data[i])
             self.state.find_gained(self.gained)
             left: cython.int = goals_left
@@ -171,28 +168,16 @@ class Width(Search):
             if self.has_derived_goals:
                 self.successor.load(self.state.child.data, 0)
                 left = self.goal_count.evaluate(self.successor)
-            self._flip_gained()
-            novelty = self.novelty.record(
-                left,
-                0 if left < goals_left else count,
-                self.gained,
-                left == goals_left and count == reached,
-            )
-            self._flip_gained()
-            if novelty != NOT_NOVEL or not left:
-                rank = cython.cast(cython.longlong, novelty if left else 0) << 31 | left
+            table = self.measure.table(left, 0 if left < goals_left else count)
+            inherits: cython.bint = left == goals_left and count == reached
+            newness = self.measure.record(table, self.state, self.gained, inherits)
+            rank = cython.cast(cython.longlong, newness if left else 0) << 31 | left
+            if newness == STALE and left:
+                continue
+            if self.open.size < CROWDED or rank >> 31 <= self.open.least_key() >> 31:
                 self.open.push(rank, self.facts.data[NODE * node + DEPTH], self.edges.size)
                 self.edges.push(node)
                 self.edges.push(self.applicable.data[i])
-
-    @cython.cfunc
-    @cython.nogil
-    def _flip_gained(self) -> None:
-        for j in range(self.gained.size):
-            self.novelty.flip(self.gained.data[j])
-            self.novelty.flip(
-                self.state.values.data[self.state.task.variable_of.data[self.gained.data[j]]]
-            )
 
     def _report(self, node: cython.int, estimate: int) -> None:
         self.nodes.path(node, self.plan)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from planner.solving.run import Run, Steps
 
 TINY = 200_000
+LEAST_BEFORE_PRUNING = 3_000_000
+WORTH_A_RESTART = 0.95
 
 
 def lama(run: Run, meter: Meter) -> Steps:
@@ -40,10 +42,46 @@ def lookahead(run: Run, meter: Meter) -> Steps:
 
 
 def width(run: Run, meter: Meter) -> Steps:
+    """Each measure prunes less than the one before, and takes longer."""
+    from planner.search.novelty import Novelty, Rarity
     from planner.search.width import Width
 
-    for bound in (1, 2):
-        yield from run.follow(Width(run.space, meter, estimates.ff(run, meter, UNIT_COSTS), bound))
+    heuristic = estimates.ff(run, meter, UNIT_COSTS)
+    given = run.ground, estimates.relaxation(run, meter).needed, meter
+    yield from run.follow(Width(run.space, meter, heuristic, Novelty(*given, False)))
+    yield from run.follow(Width(run.space, meter, heuristic, Novelty(*given, True)))
+    yield from run.follow(Width(run.space, meter, heuristic, Rarity(*given)))
+
+
+def rarity(run: Run, meter: Meter) -> Steps:
+    from planner.search.novelty import Rarity
+    from planner.search.width import Width
+
+    heuristic = estimates.ff(run, meter, UNIT_COSTS)
+    given = run.ground, estimates.relaxation(run, meter).needed, meter
+    yield from run.follow(Width(run.space, meter, heuristic, Rarity(*given)))
+
+
+def lama_then_pruned(run: Run, meter: Meter) -> Steps:
+    """Once LAMA has done as much work as h² would take, starts afresh if that prunes much."""
+    steps = lama(run, meter)
+    yield from until(steps, meter, LEAST_BEFORE_PRUNING)
+    from planner.grounding.pairs import pair_work
+    from planner.solving.pruning import pruned
+
+    work = pair_work(run.ground)
+    yield from until(steps, meter, work)
+    view = pruned(run, meter, 4 * work)
+    if view.ground.operators.count < WORTH_A_RESTART * run.ground.operators.count:
+        steps = lama(view, meter)
+    yield from steps
+
+
+def until(steps: Steps, meter: Meter, work: float) -> Steps:
+    for step in steps:
+        yield step
+        if meter.work >= work:
+            return
 
 
 def first_plan(run: Run, members: list[Member]) -> Steps:
@@ -60,7 +98,7 @@ def first_plan(run: Run, members: list[Member]) -> Steps:
 
 
 def members() -> list[Member]:
-    return [Member(lookahead, 0.5), Member(lama, 1, 500_000), Member(width, 1, 500_000)]
+    return [Member(lookahead, 0.5), Member(lama_then_pruned, 1, 500_000), Member(width, 1, 500_000)]
 
 
 def good_plan(run: Run) -> Steps:
