@@ -11,6 +11,7 @@ from planner.grounding.pair_reachability import PairReachability
 from planner.grounding.task import GroundTask, Operators
 
 MAX_FACTS = 16_000  # A set of pairs then takes 32 MB, and there are three.
+PASSES = 4  # About how many a task takes.
 COVER_SHARE = 4  # Listing mutexes may take one part in this many of the budget, twice.
 
 
@@ -29,7 +30,7 @@ def prune_by_pairs(task: GroundTask, meter: Meter, budget: float) -> GroundTask 
     never change anything, and the others require the values that they are sure to overwrite.
     """
     size: cython.int = task.first_fact.data[task.basic_count]
-    if size > MAX_FACTS or size * size > budget:
+    if size > MAX_FACTS or pair_work(task) > PASSES * budget:
         return None
     allowed: cython.longlong = int(min(budget, 1e18))
     deadline = meter.work + allowed

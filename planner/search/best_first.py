@@ -35,6 +35,22 @@ class Pruner:
         pass
 
 
+@cython.cclass
+class Merger:
+    """Says which states share a node. By itself, only equal ones do."""
+
+    @cython.cfunc
+    @cython.nogil
+    def insert(self, nodes: Nodes, words: Ints) -> cython.int:
+        """The node of a packed state, which is the next new one if it has none yet."""
+        return nodes.states.insert(words.data, 0)
+
+    @cython.cfunc
+    def trace(self, nodes: Nodes, node: cython.int, plan: Ints) -> None:
+        """Fills `plan` with operators that lead to a state of the node."""
+        nodes.path(node, plan)
+
+
 @cython.final
 @cython.cclass
 class BestFirst(Search):
@@ -47,6 +63,7 @@ class BestFirst(Search):
     in_domain_order: cython.bint
     prefers: cython.bint  # Alternate with a second list, of states reached by preferred operators.
     pruner: Pruner | None
+    merger: Merger
     admissible: cython.bint
     proves: cython.bint  # The priority is a lower bound on the cost of a plan.
 
@@ -72,7 +89,7 @@ class BestFirst(Search):
         prefers: bool = False,
     ) -> None:
         Search.__init__(self, space, meter)
-        self.heuristic, self.pruner = heuristic, None
+        self.heuristic, self.pruner, self.merger = heuristic, None, Merger()
         self.cost_weight, self.estimate_weight = cost_weight, estimate_weight
         self.by_depth, self.in_domain_order, self.prefers = by_depth, in_domain_order, prefers
         self.admissible = heuristic is None or heuristic.admissible
@@ -110,7 +127,8 @@ class BestFirst(Search):
             with cython.gil:
                 self._report(node)
         if self.state.is_goal():
-            self.nodes.path(node, self.plan)
+            with cython.gil:
+                self.merger.trace(self.nodes, node, self.plan)
             return FOUND
         self._expand(node)
         return RUNNING
@@ -133,7 +151,7 @@ class BestFirst(Search):
             if cost >= self.bound:
                 continue
             self.state.apply(operator)
-            child = self.nodes.states.insert(self.state.child.data, 0)
+            child = self.merger.insert(self.nodes, self.state.child)
             self.meter.spend(25 + 2 * self.state.child.size)
             if child == self.nodes.parents.size:
                 self.nodes.link(child, node, operator, cost)

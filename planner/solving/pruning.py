@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from planner.search.best_first import BestFirst
 from planner.search.search import UNBOUNDED
 from planner.solving.run import Run
 from planner.states.state import Space
@@ -12,8 +13,11 @@ if TYPE_CHECKING:
 
     from planner.containers.meter import Meter
     from planner.grounding.task import GroundTask
+    from planner.heuristics.heuristic import Heuristic
     from planner.search.search import Search
     from planner.solving.run import Steps
+
+SYMMETRY_WORK = 200_000_000
 
 
 class PrunedRun(Run):
@@ -54,3 +58,26 @@ def pruned(run: Run, meter: Meter, budget: float) -> Run:
             if not ground.goal_reachable:
                 run.prove(UNBOUNDED)
     return views[0] if views else run
+
+
+def pruned_astar(
+    run: Run, meter: Meter, heuristic: Heuristic | None, symmetry_work: float = SYMMETRY_WORK
+) -> BestFirst:
+    """A* with stubborn sets, in which symmetric states are one.
+
+    The two agree: from each state that it expands, a stubborn set keeps the first step of a
+    cheapest plan, and a symmetric successor has a plan of the same cost and length.
+    """
+    from planner.grounding.symmetries import find_symmetries
+    from planner.search.stubborn import stubborn_sets
+
+    search = BestFirst(run.space, meter, heuristic)
+    search.pruner = stubborn_sets(run.ground, meter)
+    generators = run.shared(
+        find_symmetries, lambda: find_symmetries(run.ground, meter, symmetry_work)
+    )
+    if generators.count:
+        from planner.search.orbits import Orbits
+
+        search.merger = Orbits(run.space, meter, generators)
+    return search

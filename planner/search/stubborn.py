@@ -1,0 +1,179 @@
+"""Stubborn sets: of operators that could come in any order, try only one order.
+
+A stubborn set holds the achievers of a goal that is not met; for each of its operators that is
+not applicable, the achievers of a missing precondition; and for each that is, those that it
+disables or conflicts with. The first of its operators in a plan can be moved to the front, so it
+keeps a cheapest plan. It may lack those that disable a member, which a strong stubborn set would
+hold (Sievers and Wehrle 2021). It is built from marks on facts, with no table of operator pairs
+(Röger, Helmert, Seipp and Sievers 2020).
+"""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.meter import Meter
+from planner.grounding.task import GroundTask
+from planner.search.best_first import Pruner
+from planner.states.state import State
+
+TRIAL = 256  # Every so many states, pruning stops for good unless it has paid.
+WORTH = 8
+
+ALL = -2
+
+
+def stubborn_sets(task: GroundTask, meter: Meter) -> StubbornSets | None:
+    """None unless preconditions and plain effects say all about how operators interfere."""
+    if task.has_derived or task.operators.conditions.count:
+        return None
+    return StubbornSets(task, meter)
+
+
+@cython.final
+@cython.cclass
+class Marks:
+    """The facts whose operators of one kind, achievers or users, are in the set."""
+
+    operators: Lists  # Per fact, as is the next.
+    marked_at: Ints
+    siblings_at: Ints  # Per variable, when all its facts were marked,
+    spared: Ints  # but for this one; or ALL.
+
+    def __init__(self, task: GroundTask, facts: Lists, meter: Meter) -> None:
+        self.operators, self.marked_at = (
+            facts.inverted(task.fact_count, meter),
+            Ints(task.fact_count),
+        )
+        self.siblings_at, self.spared = Ints(task.variable_count), Ints(task.variable_count)
+
+
+@cython.final
+@cython.cclass
+class StubbornSets(Pruner):
+    task: GroundTask
+    achievers: Marks
+    users: Marks
+    active: cython.bint
+    clock: cython.int  # Counts states. A mark is valid if it is this.
+    kept: cython.longlong  # Successors in all, as is the next.
+    saved: cython.longlong
+    spent: cython.longlong  # Work on stubborn sets,
+    started: cython.longlong  # and the meter's reading at the first.
+    included_at: Ints  # Per operator, as is the next.
+    applicable_at: Ints
+    left_out: cython.int  # How many applicable operators are not in the set.
+    blocked: Ints  # Members that are not applicable, and have yet to be looked at.
+    ready: Ints  # Likewise, those that are.
+    work: cython.int
+
+    def __init__(self, task: GroundTask, meter: Meter) -> None:
+        self.task, self.active = task, True
+        self.achievers = Marks(task, task.operators.effects, meter)
+        self.users = Marks(task, task.operators.preconditions, meter)
+        self.clock = self.kept = self.saved = self.spent = self.started = 0
+        self.included_at, self.applicable_at = (
+            Ints(task.operators.count),
+            Ints(task.operators.count),
+        )
+        self.blocked, self.ready = Ints(), Ints()
+
+    @cython.cfunc
+    @cython.nogil
+    def prune(self, state: State, operators: Ints) -> None:
+        if not self.active or operators.size < 2:
+            return
+        if not self.clock:
+            self.started = state.meter.work
+        self.clock += 1
+        self.left_out, self.work = operators.size, 20 + 2 * operators.size
+        for i in range(operators.size):
+            self.applicable_at.data[operators.data[i]] = self.clock
+        self._build(state)
+        state.meter.spend(self.work)
+        self.spent += self.work
+        self.kept += operators.size - self.left_out
+        self.saved += self.left_out
+        kept: cython.int = 0
+        for i in range(operators.size):
+            operators.data[kept] = operators.data[i]
+            kept += self.included_at.data[operators.data[i]] == self.clock
+        operators.size = kept
+        if self.clock % TRIAL == 0:
+            self.active = self.clock >> 30 == 0 and self._pays(state.meter)
+
+    @cython.cfunc
+    @cython.nogil
+    def _pays(self, meter: Meter) -> cython.bint:
+        """A little pruning only saves duplicates, while much of it compounds along a path."""
+        gain: cython.double = self.saved / (self.kept + 1.0)
+        return self.spent <= WORTH * gain * gain * (meter.work - self.started - self.spent)
+
+    @cython.cfunc
+    @cython.nogil
+    def _build(self, state: State) -> None:
+        """Stops early once it is clear that nothing will be pruned."""
+        starts = state.operators.preconditions.starts.data
+        preconditions = state.operators.preconditions.items.data
+        first, effects = state.operators.effects.starts.data, state.operators.effects.items.data
+        self.blocked.size = self.ready.size = 0
+        self._enable(state, self.task.goal.data, 0, self.task.goal.size)
+        while self.left_out and self.ready.size + self.blocked.size:
+            if self.ready.size:
+                operator = self.ready.pop()
+                for i in range(first[operator], first[operator + 1]):
+                    self._mark_siblings(self.achievers, effects[i])
+                    self._mark_siblings(self.users, effects[i])
+            else:
+                operator = self.blocked.pop()
+                self._enable(state, preconditions, starts[operator], starts[operator + 1])
+
+    @cython.cfunc
+    @cython.nogil
+    def _enable(
+        self, state: State, facts: cython.p_int, start: cython.int, stop: cython.int
+    ) -> None:
+        """Adds the achievers of one fact that is missing, unless some such are in already."""
+        missing: cython.int = NONE
+        self.work += 4 + stop - start
+        for i in range(start, stop):
+            if not state.holds.data[facts[i]]:
+                if self.achievers.marked_at.data[facts[i]] == self.clock:
+                    return
+                if missing == NONE:
+                    missing = facts[i]
+        self._mark(self.achievers, missing)
+
+    @cython.cfunc
+    @cython.nogil
+    def _mark_siblings(self, marks: Marks, fact: cython.int) -> None:
+        """Marks the other facts of the fact's variable."""
+        variable, first = self.task.variable_of.data[fact], self.task.first_fact.data
+        self.work += 4
+        if marks.siblings_at.data[variable] != self.clock:
+            marks.siblings_at.data[variable], marks.spared.data[variable] = self.clock, fact
+            for sibling in range(first[variable], first[variable + 1]):
+                if sibling != fact:
+                    self._mark(marks, sibling)
+        elif marks.spared.data[variable] != fact and marks.spared.data[variable] != ALL:
+            self._mark(marks, marks.spared.data[variable])
+            marks.spared.data[variable] = ALL
+
+    @cython.cfunc
+    @cython.nogil
+    def _mark(self, marks: Marks, fact: cython.int) -> None:
+        if marks.marked_at.data[fact] == self.clock:
+            return
+        marks.marked_at.data[fact] = self.clock
+        starts, operators = marks.operators.starts.data, marks.operators.items.data
+        self.work += 4 + 2 * (starts[fact + 1] - starts[fact])
+        for i in range(starts[fact], starts[fact + 1]):
+            operator = operators[i]
+            if self.included_at.data[operator] != self.clock:
+                self.included_at.data[operator] = self.clock
+                if self.applicable_at.data[operator] == self.clock:
+                    self.left_out -= 1
+                    self.ready.push(operator)
+                else:
+                    self.blocked.push(operator)
