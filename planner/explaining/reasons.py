@@ -68,6 +68,8 @@ def _claims(task: Task, budget: Budget) -> Iterator[Claim]:
     if conflict := _exclusive_pair(grounded, goals, budget):
         yield Exclusive(conflict)
     surveyed = Surveyed(task, budget, grounded)
+    if surveyed.complete and surveyed.where(task.goal, {}):
+        return  # The verdict came from a user's heuristic, which was not admissible after all.
     if surveyed.complete and _unreachable(surveyed, goals):
         yield from _traced(plain, surveyed, goals)
         return

@@ -99,7 +99,7 @@ class CheapestPlans(Layered):
     @cython.nogil
     def _begin_listing(self) -> None:
         self.next_listing = self.meter.work + (self.meter.work >> 4) + 1
-        self.parents.size = self.sidetracks.size = self.joints.size = 0
+        self.parents.size = self.sidetracks.size = self.joints.size = self.plan.size = 0
         for i in range(self.goals.size):
             self._propose(self.nodes.costs.data[self.goals.data[i]], NONE, NONE, self.goals.data[i])
 
@@ -110,7 +110,8 @@ class CheapestPlans(Layered):
     ) -> None:
         self.meter.spend(10)
         if cost <= self.ceiling:
-            self.candidates.push(cost, 0, self.parents.size)
+            # Plans that differ only near their end come together, and so are quick to validate.
+            self.candidates.push(cost, self.plan.size, self.parents.size)
             self.parents.push(parent)
             self.sidetracks.push(edge)
             self.joints.push(joint)
@@ -120,10 +121,11 @@ class CheapestPlans(Layered):
     def _list_next(self) -> cython.int:
         cost = self.candidates.least_key()
         candidate = self.candidates.pop()
-        node = self._spell_out(candidate)
-        while node != NONE:
+        node = self._spell_end(candidate)
+        self._propose_sidetracks(node, candidate, cost)
+        while node:
+            node = self._climb(node)
             self._propose_sidetracks(node, candidate, cost)
-            node = self.nodes.parents.data[node]
         self.plan.reverse()
         self.meter.spend(30 + 5 * self.plan.size)
         known = self.given.lists.count
@@ -150,8 +152,8 @@ class CheapestPlans(Layered):
 
     @cython.cfunc
     @cython.nogil
-    def _spell_out(self, candidate: cython.int) -> cython.int:
-        """Puts its operators in `plan`, last first. Gives the node where it leaves the tree."""
+    def _spell_end(self, candidate: cython.int) -> cython.int:
+        """Gives the node where it leaves the tree, and puts the rest in `plan`, last step first."""
         self.chain.size = self.plan.size = 0
         while candidate != NONE:
             self.chain.push(candidate)
@@ -159,15 +161,14 @@ class CheapestPlans(Layered):
         node = self.joints.data[self.chain.pop()]
         while self.chain.size:
             candidate = self.chain.pop()
-            self._climb(node, self.joints.data[candidate])
+            while node != self.joints.data[candidate]:
+                node = self._climb(node)
             self.plan.push(self.operators.data[self.sidetracks.data[candidate]])
             node = self.sources.data[self.sidetracks.data[candidate]]
-        self._climb(node, 0)
         return node
 
     @cython.cfunc
     @cython.nogil
-    def _climb(self, node: cython.int, ancestor: cython.int) -> None:
-        while node != ancestor:
-            self.plan.push(self.nodes.operators.data[node])
-            node = self.nodes.parents.data[node]
+    def _climb(self, node: cython.int) -> cython.int:
+        self.plan.push(self.nodes.operators.data[node])
+        return self.nodes.parents.data[node]

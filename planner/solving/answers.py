@@ -18,7 +18,6 @@ from planner.solving import estimates
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.heuristics.heuristic import Heuristic
-    from planner.search.search import Search
     from planner.solving.options import Options
     from planner.solving.run import Run, Steps
 
@@ -54,7 +53,7 @@ def cheapest_plans(run: Run, heuristic: Heuristic | None) -> Steps:
     from planner.search.cheapest import CheapestPlans
 
     search = CheapestPlans(run.space, run.meter, lengths(run.options), heuristic)
-    return _plan_after_plan(run, search)
+    return run.follow(search, plans=run.options.top or float("inf"))
 
 
 def enumerate_plans(run: Run) -> Steps:
@@ -112,21 +111,10 @@ def _wanted_plans(run: Run, search: DepthFirst) -> Steps:
     search.stops_deepening = options.optimal and options.top is None
     search.only_counts = not options.lists
     try:
-        yield from _plan_after_plan(run, search)
+        yield from run.follow(search, plans=run.options.top or float("inf"))
     finally:
         if search.only_counts:
             run.count = search.count
-
-
-def _plan_after_plan(run: Run, search: Search) -> Steps:
-    found = 0
-    while found != run.options.top:
-        plan = None
-        for plan in run.follow(search):
-            yield plan
-        if plan is None:
-            return
-        found += 1
 
 
 def _count_by_length(run: Run) -> Steps:

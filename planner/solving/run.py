@@ -104,8 +104,8 @@ class Run:
         """Whether the best plan is proved cheapest, or it is proved that there is none."""
         return self.lower >= self.upper
 
-    def follow(self, search: Search, budget: float = float("inf")) -> Steps:
-        """Runs the search, under the best cost known, until it has a plan or is done."""
+    def follow(self, search: Search, budget: float = float("inf"), plans: float = 1) -> Steps:
+        """Runs the search, under the best cost known, until it has so many plans or is done."""
         if self.options.observed:
             self._observe(search)
         deadline = search.meter.work + budget
@@ -124,7 +124,8 @@ class Run:
             if outcome == EXHAUSTED:
                 return
             yield search.plan.tolist() if outcome == FOUND else None
-            if outcome == FOUND:
+            plans -= outcome == FOUND
+            if not plans:
                 return
 
     def report(self, visit: Visit) -> None:

@@ -35,6 +35,8 @@ def solve(task: Task, options: Options) -> Result:
                 found.clear()
             found.append(plan)
         status = "solved" if found or run.count else _verdict(run)
+        if status == "unsolvable" and options.admissible and run.ground.goal_reachable:
+            reasons = ("this rests on your word that the heuristic's dead ends are real",)
     except LimitError as error:
         status, reasons = error.status, (error.detail,) * bool(error.detail)
     except MemoryError:
