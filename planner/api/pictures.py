@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 FORMATS = ("svg", "png", "pdf", "dot")
 READABLE = 64  # States in a picture.
 # A page does without the graph, or the replay of the search, if it would take longer.
-SECONDS_FOR_EXTRAS = 0.5
+SECONDS_FOR_EXTRAS = 2
 MOST_VISITS = 5000
 STOPS = ("timeout", "out-of-memory", "interrupted")
 STRATEGY = ("optimal", "search", "heuristic", "admissible", "weight", "stages")
@@ -68,8 +68,16 @@ def page(task: Task, outcome: Result | Validation, **options: Unpack[Keywords]) 
 
 
 def traced(task: Task, options: Options) -> tuple[Visit, ...]:
+    visits: list[Visit] = []
+
+    def observer(visit: Visit) -> None:
+        if len(visits) == MOST_VISITS:
+            raise LimitError("timeout")
+        visits.append(visit)
+
     strategy = {name: getattr(options, name) for name in STRATEGY}
     try:
-        return solve(task, Options(trace=True, time_limit=SECONDS_FOR_EXTRAS, **strategy)).trace
+        solve(task, Options(observer=observer, time_limit=SECONDS_FOR_EXTRAS, **strategy))
     except UsageError:
-        return ()  # Not every strategy tests states one by one.
+        pass  # Not every strategy tests states one by one.
+    return tuple(visits)
