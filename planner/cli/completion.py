@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Iterable
 from typing import Any
 
 from argcomplete import autocomplete
@@ -15,7 +16,12 @@ from planner.interop.peers import PEERS
 from planner.solving.estimates import HEURISTICS
 from planner.solving.strategies import STRATEGIES
 
-NAMES = {"search": STRATEGIES, "heuristic": HEURISTICS, "engine": PEERS, "planners": PEERS}
+NAMES: dict[str, Iterable[str]] = {
+    "search": STRATEGIES,
+    "heuristic": HEURISTICS,
+    "engine": PEERS,
+    "planners": PEERS,
+}
 
 
 class Suggestions(FilesCompleter):

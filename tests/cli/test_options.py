@@ -3,11 +3,11 @@ import random
 import subprocess
 
 import pytest
-from planner.solving.estimates import HEURISTICS
-from planner.solving.strategies import STRATEGIES
 
 from planner.cli.options import COMMANDS, OPTIONS, match_solve, seconds, size
 from planner.cli.parser import SYNOPSES, parse
+from planner.solving.estimates import HEURISTICS
+from planner.solving.strategies import STRATEGIES
 
 
 def test_the_quick_match_agrees_with_argparse():
