@@ -215,6 +215,7 @@ class Query:
         head: Pattern
         for head in self.heads:
             relation: Relation = head.relation
+            self.database.meter.spend(10 + 2 * head.terms.size)
             if relation.hashed:
                 relation.rows.insert(self.database.bound(head.terms), 0)
             else:
@@ -231,6 +232,7 @@ def _is_bound(pattern: Pattern, free: set[int]) -> cython.bint:
 
 @cython.cfunc
 def _passes(database: Database, step: Step) -> cython.bint:
+    database.meter.spend(6)
     if step.kind == DIFFERENT:
         terms = step.pattern.terms.data
         return database.binding.data[terms[0]] != database.binding.data[terms[1]]

@@ -7,6 +7,7 @@ from _thread import get_ident
 from planner.containers.arrays import ints
 from planner.containers.meter import Meter
 from planner.grounding.ground import ground
+from planner.grounding.metric import CostScale
 from planner.model.results import Progress, Visit
 from planner.search.search import EXHAUSTED, FOUND, UNBOUNDED, Search
 from planner.solving.limits import Limits, memory_in_use
@@ -47,6 +48,7 @@ class Run:
         self.limits = Limits(options.time_limit, options.memory_limit)
         self.meter = Meter(self.tick)
         self.lower, self.upper = 0, UNBOUNDED
+        self.scale = CostScale()
         self.best: list[int] | None = None
         self.count: int | None = None  # Of plans that were counted and not listed.
         self.trace: list[Visit] = []
@@ -59,14 +61,21 @@ class Run:
         self._shared: dict[Hashable, Any] = {}
         self._next_progress = PROGRESS_PERIOD
 
-    def prepare(self, keep_all_plans: bool, mutex_effort: int = 1, resolution: int = 1) -> None:
+    def prepare(
+        self,
+        keep_all_plans: bool,
+        mutex_effort: int = 1,
+        resolution: int = 1,
+        tick: Callable[[], None] | None = None,
+    ) -> None:
         self.ground = ground(
             self.task,
-            self.tick,
+            tick or self.tick,
             keep_all_plans=keep_all_plans,
             mutex_effort=mutex_effort,
             resolution=resolution,
         )
+        self.scale = self.ground.scale
         self.space = Space(self.ground, self.meter)
         self.cursor = State(self.space, Meter())
         self.seconds["ground"] = self.limits.elapsed()
@@ -137,9 +146,9 @@ class Run:
 
     def lower_bound(self) -> Number | None:
         """What is proved of the cheapest plan's cost, in the metric's own terms."""
-        if not 0 < self.lower < UNBOUNDED or self.ground.scale.obstacle:
+        if not 0 < self.lower < UNBOUNDED or self.scale.obstacle:
             return None
-        return self.ground.scale.metric(min(self.lower, self.upper))
+        return self.scale.metric(min(self.lower, self.upper))
 
     def _progress(self) -> Progress:
         searching = self.phase != "grounding"
@@ -148,16 +157,16 @@ class Run:
             self.limits.elapsed(),
             self.counts["expanded"],
             memory_in_use(),
-            None if self.estimate is None else self.ground.scale.amount(self.estimate),
+            None if self.estimate is None else self.scale.amount(self.estimate),
             self.lower_bound(),
-            self.ground.scale.metric(self.upper) if searching and self.best is not None else None,
+            self.scale.metric(self.upper) if searching and self.best is not None else None,
         )
 
     def _observe(self, search: Search) -> None:
         from planner.states.describing import Describer
 
         describe = self.shared(Describer, lambda: Describer(self.ground)).describe
-        options, amount = self.options, self.ground.scale.amount
+        options, amount = self.options, self.scale.amount
 
         def observer(depth: int, cost: int, estimate: int | None) -> None:
             visit = Visit(

@@ -8,11 +8,12 @@ from planner.search.search import UNBOUNDED
 from planner.situations.validation import InvalidPlan, Validator
 from planner.solving.checks import check_options
 from planner.solving.run import Run
-from planner.solving.strategies import IF_UNIFORM, Strategy, strategy_for
+from planner.solving.shortcut import Race, Shortcut
+from planner.solving.strategies import ANYTIME, DEFAULT, IF_UNIFORM, OPTIMAL, Strategy, strategy_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from planner.grounding.names import Names
     from planner.model.results import Plan
@@ -81,7 +82,7 @@ def _is_optimal(run: Run) -> bool:
     """Whether no plan is cheaper than the first, or if that was asked, none of a fitting length."""
     options = run.options
     proved = run.settled or (options.cheapest and (options.lists or options.bounded))
-    return proved and not run.ground.scale.obstacle
+    return proved and not run.scale.obstacle
 
 
 def _prepare(run: Run, strategy: Strategy) -> None:
@@ -94,8 +95,9 @@ def _prepare(run: Run, strategy: Strategy) -> None:
         strategy.keeps_all_plans or options.observed or options.has_custom_heuristic,
         OPTIMAL_MUTEX_EFFORT if options.optimal else 1,
         CUSTOM_RESOLUTION if options.has_custom_heuristic else 1,
+        Race(run) if strategy in (DEFAULT, OPTIMAL, ANYTIME) else None,
     )
-    scale = run.ground.scale
+    scale = run.scale
     if scale.obstacle and options.cheapest and metric is not None:
         raise unsupported(f"cannot optimise this metric: {scale.obstacle}", metric.place)
     if options.optimal and strategy.optimal == IF_UNIFORM and not scale.uniform:
@@ -106,25 +108,11 @@ def _prepare(run: Run, strategy: Strategy) -> None:
 
 
 def _validated_plans(run: Run) -> Iterator[Plan]:
-    task, options, strategy = run.task, run.options, strategy_for(run.options)
-    _prepare(run, strategy)
-    if not (run.ground.goal_reachable or options.observed or options.has_custom_heuristic):
-        run.prove(UNBOUNDED)
-        return
-    validator = Validator(task, lambda: _check_while_validating(run))
-    names = ActionNames(run.ground.names)
-    for operators in strategy.start(run):
-        if operators is None:
-            continue
+    options, validator = run.options, Validator(run.task, lambda: _check_while_validating(run))
+    for actions in _found_plans(run):
         started = run.limits.elapsed()
-        if not options.lists:  # The best plan's cost is a bound on the next one's.
-            if options.loop_free:
-                from planner.solving.loops import without_loops
-
-                operators = without_loops(run.cursor, operators)
-            run.offer(operators)
         try:
-            plan = validator.validate(map(names.__getitem__, operators), options.states)
+            plan = validator.validate(actions, options.states)
         except InvalidPlan as error:
             raise AssertionError(f"the search gave an invalid plan: {error}") from error
         run.seconds["validate"] = run.seconds.get("validate", 0) + run.limits.elapsed() - started
@@ -133,6 +121,31 @@ def _validated_plans(run: Run) -> Iterator[Plan]:
         yield plan
         if options.lists:
             run.tick()
+
+
+def _found_plans(run: Run) -> Iterator[Iterable[Ground]]:
+    options, strategy = run.options, strategy_for(run.options)
+    try:
+        _prepare(run, strategy)
+    except Shortcut as shortcut:
+        if options.optimal:
+            run.lower = run.upper = len(shortcut.actions)
+        yield shortcut.actions
+        return
+    if not (run.ground.goal_reachable or options.observed or options.has_custom_heuristic):
+        run.prove(UNBOUNDED)
+        return
+    names = ActionNames(run.ground.names)
+    for operators in strategy.start(run):
+        if operators is None:
+            continue
+        if not options.lists:  # The best plan's cost is a bound on the next one's.
+            if options.loop_free:
+                from planner.solving.loops import without_loops
+
+                operators = without_loops(run.cursor, operators)
+            run.offer(operators)
+        yield map(names.__getitem__, operators)
 
 
 class ActionNames(dict[int, "Ground"]):
