@@ -42,12 +42,13 @@ LINK_DOUBT = 0.01
 
 
 class Cause(Value):
-    """A chain and its end. `fact` is one whose place in :init might mend the task."""
+    """A chain and its end. It may end in a missing `fact`, or in a `conflict` of needs."""
 
     doubt: float
     links: tuple[Link, ...]
     end: tuple[Claim, ...]
     fact: Ground | None = None
+    conflict: tuple[Condition, ...] = ()
 
     @property
     def claims(self) -> tuple[Claim, ...]:
@@ -82,7 +83,7 @@ class Tracer:
             chains[wanted] = doubt, links
             if budget.left < reserve and ways and self.ways.weight(wanted) == FLUENT_LACK:
                 continue
-            ways[wanted] = list(self.ways.to(wanted))
+            ways[wanted] = self._ways_to(wanted)
             for way in ways[wanted]:
                 if way.obstacle:
                     causes.append(self._obstructed(doubt, links, way.obstacle, ways[wanted]))
@@ -101,11 +102,17 @@ class Tracer:
             if budget.left < reserve // 2 and causes:
                 break
             doubt, links = chains[wanted]
-            if its_ways and (wanted in fed or not links):
+            if its_ways and isinstance(unsigned(wanted), Atom) and (wanted in fed or not links):
                 doubt += FAR_FETCHED
             if cause := self._end(doubt, links, wanted, its_ways):
                 causes.append(cause)
         return sorted(causes, key=lambda cause: cause.doubt)
+
+    def _ways_to(self, wanted: Condition) -> list[Way]:
+        ways = list(self.ways.to(wanted))
+        if isinstance(unsigned(wanted), Comparison):
+            return [way for way in ways if way.lacks]  # The others apply, and are not enough.
+        return ways
 
     def _obstructed(
         self, doubt: float, links: tuple[Link, ...], obstacle: Claim, ways: list[Way]
@@ -124,7 +131,13 @@ class Tracer:
                 end += self._numbers(need, comparison, tuple([n for n in needs if n is not need]))
         likely = any(isinstance(claim, Borderline) for claim in end)
         link = Link(wanted, way.action, tuple(needs))
-        return Cause(doubt + (1.5 if likely else 3.4), (*links, link), tuple(end))
+        return Cause(
+            doubt + (1.5 if likely else 3.4),
+            (*links, link),
+            tuple(end),
+            None,
+            () if likely else link.needs,
+        )
 
     def _end(
         self, doubt: float, links: tuple[Link, ...], wanted: Condition, ways: list[Way]
@@ -133,26 +146,27 @@ class Tracer:
         if isinstance(atom, Comparison):
             end = tuple(self._numbers(wanted, atom, ()))
             likely = any(isinstance(claim, (Borderline, NoValue)) for claim in end)
-            return Cause(doubt + (1 if likely else 2.4), links, end)
+            return Cause(doubt + (1 if likely else 3.3), links, end)
         if not isinstance(atom, Atom) or atom.predicate in self.reach.derived:
             return None
         if atom.predicate == "=":
             return Cause(doubt + 2 * FAR_FETCHED, links, ())
         fact, changed = fact_of(atom), any(way.action for way in ways)
+        missing = fact if atom is wanted else None
         if wanted in self.undone:
             action = self.undone[wanted]
             place = next(a.place for a in self.reach.task.domain.actions if a.name == action[0])
             # A shared resource has few arguments, and was at hand to begin with.
             fresh = (fact in self.initial.facts) == (atom is wanted)
             doubt += 0.5 + len(atom.arguments) / 4 + changed + (not fresh)
-            return Cause(doubt, links, (Spent(wanted, action, changed, place),))
+            return Cause(doubt, links, (Spent(wanted, action, changed, place),), missing)
         place = self.reach.task.places.get(("init", *fact))
         unprovided = Unprovided(wanted, changed, not (self.undone and changed), place)
         if atom is not wanted or not unprovided.initial:
-            return Cause(doubt + 3 + changed + 2 * bool(self.undone), links, (unprovided,))
+            return Cause(doubt + 3 + changed + 2 * bool(self.undone), links, (unprovided,), missing)
         own, evidence = self.initial.judge(fact)
         end = (unprovided, evidence) if evidence else (unprovided,)
-        return Cause(doubt + own, links, end, fact if links else None)
+        return Cause(doubt + own, links, end, fact)
 
     def _numbers(
         self, need: Condition, comparison: Comparison, given: tuple[Condition, ...]

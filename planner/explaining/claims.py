@@ -6,14 +6,15 @@ Claims are values, so that tests can check each against the reachable states. Th
 
 from __future__ import annotations
 
-from planner.model.formulas import Comparison, Not, number_text, parenthesised
+from planner.explaining.conditions import unsigned
+from planner.model.formulas import And, Comparison, Not, number_text, parenthesised
 from planner.model.value import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from planner.model.formulas import Condition, FunctionTerm, Number, Parameter
+    from planner.model.formulas import Atom, Condition, FunctionTerm, Number, Parameter
     from planner.model.places import Place
     from planner.model.task import Ground
 
@@ -41,6 +42,12 @@ def _after(path: Sequence[Ground]) -> str:
     return f"after {' '.join(map(_text, path))}" if path else "at the start"
 
 
+def _attempt(action: Ground, wanted: Condition, needs: str) -> str:
+    numeric = isinstance(unsigned(wanted), Comparison)
+    result = f"change a number in {_text(wanted)}" if numeric else f"give {_text(wanted)}"
+    return f"{_text(action)} would {result}, but needs {needs}"
+
+
 def _at(place: Place | None) -> str:
     return f" at {place.file}:{place.line}" if place else ""
 
@@ -55,18 +62,20 @@ class NoGoalState(Claim):
     goal: Condition
 
     def __str__(self) -> str:
-        return f"no state that can be reached from :init satisfies the goal {_text(self.goal)}"
+        parts = self.goal.parts if isinstance(self.goal, And) else ()
+        goal = f"all of {_listed(parts)}" if parts[1:] else f"the goal {_text(self.goal)}"
+        return f"no state that can be reached has {goal}"
 
 
 class Never(Claim):
     """Each of these goals holds in no reachable state."""
 
     goals: tuple[Condition, ...]
-    opening: str = ""
+    initial: bool = True  # Whether the start is :init.
 
     def __str__(self) -> str:
-        noun = "goal" if len(self.goals) == 1 else "goals"
-        return f"{self.opening}the {noun} {_listed(self.goals)} can never be reached"
+        opening = "the goal" + "s" * (len(self.goals) > 1) if self.initial else "from there,"
+        return f"{opening} {_listed(self.goals)} can never be reached"
 
 
 class Link(Claim):
@@ -82,7 +91,7 @@ class Link(Claim):
             needs += ", which never hold together"
         if self.action is None:
             return f"one way to {_text(self.wanted)} needs {needs}"
-        return f"{_text(self.action)} would give {_text(self.wanted)}, but needs {needs}"
+        return _attempt(self.action, self.wanted, needs)
 
 
 class Skipped(Claim):
@@ -159,6 +168,16 @@ class Repair(Claim):
         return f"with {_text(self.fact)} in :init, there would be a plan"
 
 
+class EffectRepair(Claim):
+    action: str
+    atom: Atom
+    plan: tuple[Ground, ...]
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        return f"if {self.action}{_at(self.place)} also added {self.atom}, there would be a plan"
+
+
 class NoObjects(Claim):
     owner: str
     variable: Parameter
@@ -198,7 +217,9 @@ class Range(Claim):
     def __str__(self) -> str:
         low, high = number_text(self.low), number_text(self.high)
         amount = f"is always {low}" if low == high else f"stays between {low} and {high}"
-        return f"{self.term} {amount}" + (f" given {_listed(self.given)}" if self.given else "")
+        return f"{self.term} {amount}" + (
+            f" in states with {_listed(self.given)}" if self.given else ""
+        )
 
 
 class Borderline(Claim):
@@ -238,10 +259,10 @@ class Nearest(Claim):
 
     def __str__(self) -> str:
         state = f"the nearest state{'' if self.proved else ' found'} is {_after(self.path)}"
-        if not self.held:
-            return f"{state}: it lacks {_listed(self.missed)}"
-        held = _listed(self.held) if len(self.held) < 3 else f"{len(self.held)} of the goals"
-        return f"{state}: it has {held}, but not {_listed(self.missed)}"
+        if 0 < len(self.held) < 3:
+            return f"{state}: it has {_listed(self.held)}, but lacks {_listed(self.missed)}"
+        rest = f", and has the other {len(self.held)}" if self.held else ""
+        return f"{state}: it lacks {_listed(self.missed)}{rest}"
 
 
 class Blocked(Claim):
@@ -252,8 +273,7 @@ class Blocked(Claim):
     lacks: tuple[Condition, ...]
 
     def __str__(self) -> str:
-        action, wanted = _text(self.action), _text(self.wanted)
-        return f"there, {action} would give {wanted}, but needs {_listed(self.lacks)}"
+        return f"there, {_attempt(self.action, self.wanted, _listed(self.lacks))}"
 
 
 class Undoes(Claim):

@@ -33,7 +33,7 @@ class InitialFacts:
             reach.budget.step()
             self.by_symbol.setdefault(fact[0], []).append(fact)
             self.by_objects.setdefault(fact[1:], []).append(fact)
-            if len(fact) == 2 and fact in reach.init and self._is_static(fact[0]):
+            if len(fact) == 2 and fact in reach.init and self.reach.is_static(fact[0]):
                 self.kinds[fact[1]].add(fact[0])
         self.read = {name for formula in formulas_read(self.task) for name in symbols_in(formula)}
 
@@ -47,7 +47,7 @@ class InitialFacts:
             return 1, similar
         if not siblings:
             pattern = (missing[0], *"_" * (len(missing) - 1))
-            doubt = 2 if self._is_static(missing[0]) else 2.5 + len(missing) / 2
+            doubt = 2 if self.reach.is_static(missing[0]) else 2.5 + len(missing) / 2
             return doubt, Unmentioned(pattern) if missing[1:] else None
         if len(missing) == 2:
             return self._judge_property(missing, siblings)
@@ -57,9 +57,6 @@ class InitialFacts:
         siblings = self.by_symbol.get(missing[0], [])
         swapped = self._swapped(missing, siblings)
         return swapped[1] if swapped else self._similar(missing, siblings)
-
-    def _is_static(self, predicate: str) -> bool:
-        return predicate not in self.reach.added and predicate not in self.reach.deleted
 
     def _near(self, found: Ground, remark: str) -> NearMiss:
         return NearMiss(found, remark, self.task.places.get(("init", *found)))
@@ -88,7 +85,7 @@ class InitialFacts:
             unread = fact[0] not in self.read and (len(fact) > 2 or not siblings)
             if (unread or not siblings) and self._alike(missing[0], fact[0]):
                 return self._near(fact, f": did you mean {missing[0]}?")
-            if unread and fact[1:] and fact in self.reach.init and self._is_static(fact[0]):
+            if unread and fact[1:] and fact in self.reach.init and self.reach.is_static(fact[0]):
                 return self._near(fact, f", but nothing reads {fact[0]}")
         for at in range(1, len(missing)):
             if all(fact[at] != missing[at] for fact in siblings):
@@ -99,7 +96,7 @@ class InitialFacts:
 
     def _alike(self, name: str, other: str) -> bool:
         """Whether one may be a misspelling of the other, and not the next of a series."""
-        stems = [text.rstrip("0123456789-_") for text in (name, other)]
+        stems = [_stem(name), _stem(other)]
         plain = [text.replace("-", "").replace("_", "") for text in (name, other)]
         if plain[0] == plain[1]:
             return True
@@ -115,30 +112,36 @@ class InitialFacts:
         self, missing: Ground, siblings: list[Ground]
     ) -> tuple[float, Claim | None]:
         predicate, name = missing
-        if not self._is_static(predicate):
+        if not self.reach.is_static(predicate):
             return 3, None
         if all(not self.kinds[name] <= self.kinds[fact[1]] for fact in siblings):
             return FAR_FETCHED, None
         only = self._near(siblings[0], f", its only fact of {predicate}")
-        return 2.5, only if len(siblings) == 1 else None
+        namesake = any(_stem(fact[1]) == _stem(name) for fact in siblings)
+        return 2 if namesake else 3, only if len(siblings) == 1 else None
 
     def _judge_relation(
         self, missing: Ground, siblings: list[Ground]
     ) -> tuple[float, Claim | None]:
-        best: tuple[float, Claim | None] = (5, None)
+        doubt, evidence = 4.5, None
+        oddity = 3 * (len(set(missing)) < len(missing))
         for at in range(1, len(missing)):
             listed = {fact[at] for fact in siblings}
             if missing[at] in listed:
-                if len(listed) == len(siblings) > 1:
-                    best = (best[0] + 1, best[1])  # It would be the only object with two.
+                oddity += 3 * (len(listed) == len(siblings))  # No other object has two.
                 continue
+            # The share of objects of its kind that have such a fact.
             self.reach.budget.step(len(self.kinds) // 4)
             peers = [name for name, kind in self.kinds.items() if kind == self.kinds[missing[at]]]
             share = len(listed.intersection(peers)) / (len(peers) - 1) if peers[1:] else 0.7
-            pattern = (missing[0], *["_"] * (at - 1), missing[at], *["_"] * (len(missing) - at - 1))
-            if 4.5 - 2.5 * share < best[0]:
-                best = (4.5 - 2.5 * share, Unmentioned(pattern))
-        return best
+            if 4.5 - 2.5 * share < doubt:
+                pattern = (missing[0], *"_" * (at - 1), missing[at], *"_" * (len(missing) - at - 1))
+                doubt, evidence = 4.5 - 2.5 * share, Unmentioned(pattern) if share > 0.6 else None
+        return doubt + oddity, None if oddity else evidence
+
+
+def _stem(name: str) -> str:
+    return name.rstrip("0123456789-_")
 
 
 def _exchanged(fact: Ground, i: int, j: int) -> Ground:

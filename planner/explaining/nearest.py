@@ -33,6 +33,8 @@ def nearest_state(reach: Surveyed, goals: list[Condition]) -> Nearest:
     best = reach.everywhere
     for digit in reversed(digits):
         best = best & digit or best
+    # Where a goal had to be given up, there is more to learn than where it was never left.
+    best = next((best & ~states for states in where if states & 1 and best & ~states), best)
     first = best & -best
     held = [goal for goal, states in zip(goals, where, strict=True) if states & first]
     missed = [goal for goal, states in zip(goals, where, strict=True) if not states & first]

@@ -48,6 +48,9 @@ class Reach:
         self.changed = {one.target.function for one in assignments}
         self.assigned = {one.target.function for one in assignments if one.operator == "assign"}
 
+    def is_static(self, predicate: str) -> bool:
+        return predicate not in self.added and predicate not in self.deleted
+
     def where(self, condition: Condition, binding: Binding) -> int:
         self.budget.step(3)
         whole = opened(condition)

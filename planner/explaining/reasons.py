@@ -116,9 +116,13 @@ def _traced(
     from planner.explaining.repairs import best_cause
 
     never = _unreachable(reach, goals)
-    yield Never(tuple(never), "" if undone is None else "from there, ")
+    yield Never(tuple(never), undone is None)
     causes = Tracer(reach, InitialFacts(plain), undone).causes(never[0])
-    yield from best_cause(plain.task, causes, plain.budget)
+    if causes:
+        cause = best_cause(plain, causes)
+        yield from cause.claims
+        if cause.conflict and undone is None and isinstance(reach, Surveyed):
+            yield from _from_nearest(plain, reach, list(cause.conflict), ())
 
 
 def _explored(task: Task, budget: Budget) -> Reach:

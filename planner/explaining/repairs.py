@@ -3,20 +3,29 @@
 from __future__ import annotations
 
 from planner.containers.meter import Meter
-from planner.explaining.claims import Claim, Repair
+from planner.explaining.claims import EffectRepair, Repair, Unprovided
+from planner.explaining.lost_effects import lost_effects
 from planner.model.errors import LimitError
+from planner.model.formulas import Effect
 from planner.situations.validation import Validator
+from planner.situations.world import ground
 from planner.solving.agile import lookahead
 from planner.solving.options import Options
 from planner.solving.run import Run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from planner.explaining.budget import Budget
     from planner.explaining.chains import Cause
-    from planner.model.task import Ground, Task
+    from planner.explaining.reach import Reach
+    from planner.model.formulas import Atom
+    from planner.model.task import Action, Ground, Task
 
-MOST_TRIALS = 8
+MOST_TRIALS = 8  # Of each kind.
+NEAR_MISS = 1.5  # Facts with less doubt are tried before effects are.
+MOST_DOUBT = 6
 MARGIN = 2.5  # Causes that are more doubtful than the best by this much are not tried.
 
 
@@ -44,15 +53,57 @@ class Trial(Run):
         return None
 
 
-def best_cause(task: Task, causes: list[Cause], budget: Budget) -> tuple[Claim, ...]:
-    """The claims of the first cause whose repair works, or else of the least doubtful."""
+def best_cause(plain: Reach, causes: list[Cause]) -> Cause:
+    """The first whose repair works, with that repair, or else the least doubtful."""
+    most = min(MOST_DOUBT, causes[0].doubt + MARGIN)
+    likely = [cause for cause in causes[:MOST_TRIALS] if cause.doubt <= most]
     try:
-        for cause in causes[:MOST_TRIALS]:
-            if cause.fact is None or cause.doubt > causes[0].doubt + MARGIN:
-                break
-            plan = Trial(task.replace(init=(*task.init, cause.fact)), budget).plan()
-            if plan is not None:
-                return (*cause.claims, Repair(cause.fact, plan))
+        return (
+            next(_with_fact(plain, [c for c in likely if c.doubt < NEAR_MISS]), None)
+            or next(_with_effect(plain, causes), None)
+            or next(_with_fact(plain, [c for c in likely if c.doubt >= NEAR_MISS]), causes[0])
+        )
     except LimitError:
-        pass
-    return causes[0].claims if causes else ()
+        return causes[0]
+
+
+def with_effect(task: Task, name: str, atom: Atom) -> Task:
+    actions = [
+        action.replace(effects=(*action.effects, Effect(adds=(atom,))))
+        if action.name == name
+        else action
+        for action in task.domain.actions
+    ]
+    return task.replace(domain=task.domain.replace(actions=tuple(actions)))
+
+
+def _with_fact(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
+    for cause in causes:
+        # A cause of another kind is not passed over, and to assume the goal is no repair.
+        if not (cause.fact and cause.links and isinstance(cause.end[0], Unprovided)):
+            return
+        if cause.fact not in plain.init:
+            task = plain.task.replace(init=(*plain.task.init, cause.fact))
+            plan = Trial(task, plain.budget).plan()
+            if plan is not None:
+                yield cause.replace(end=(*cause.end, Repair(cause.fact, plan)))
+
+
+def _with_effect(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
+    missing = {cause.fact[0] for cause in causes if cause.fact}
+    for _, (action, atom) in zip(range(MOST_TRIALS), lost_effects(plain, missing), strict=False):
+        plan = Trial(with_effect(plain.task, action.name, atom), plain.budget).plan()
+        if plan is not None:
+            given = _given(action, atom, plan)
+            fitting = [cause for cause in causes if cause.fact and cause.fact[0] == atom.predicate]
+            cause = min(fitting, key=lambda cause: (cause.fact not in given, len(cause.links)))
+            yield cause.replace(
+                end=(cause.end[0], EffectRepair(action.name, atom, plan, action.place))
+            )
+
+
+def _given(action: Action, atom: Atom, plan: tuple[Ground, ...]) -> set[Ground]:
+    """The facts that an effect adds in the course of a plan."""
+    names = [parameter.name for parameter in action.parameters]
+    steps = [dict(zip(names, step[1:], strict=True)) for step in plan if step[0] == action.name]
+    return {ground((atom.predicate, *atom.arguments), binding) for binding in steps}

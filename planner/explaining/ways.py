@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from planner.explaining.claims import Claim, Misfit, NoObjects
-from planner.explaining.conditions import conjuncts, opened, requirements, unsigned
+from planner.explaining.conditions import conjuncts, opened, requirements, terms_of, unsigned
 from planner.model.formulas import TRUE, And, Atom, Comparison, Exists, ForAll, Not, Or
 from planner.model.value import Value
 from planner.situations.interpreter import Interpreter
@@ -44,13 +44,17 @@ class Ways:
     def __init__(self, reach: Reach) -> None:
         self.reach, self.task = reach, reach.task
         self._functions = Interpreter(self.task).functions
-        self._effects: dict[tuple[str, bool], list[tuple[Action, Effect, Atom]]] = {}
+        # By symbol and sign, which is None for a function.
+        self._effects: dict[tuple[str, bool | None], list[tuple[Action, Effect, Ground]]] = {}
         for action in self.task.domain.actions:
             for effect in action.effects:
-                for positive, atoms in ((True, effect.adds), (False, effect.deletes)):
-                    for atom in atoms:
-                        key = atom.predicate, positive
-                        self._effects.setdefault(key, []).append((action, effect, atom))
+                changes = [(atom.predicate, True, atom.arguments) for atom in effect.adds]
+                changes += [(atom.predicate, False, atom.arguments) for atom in effect.deletes]
+                changes += [
+                    (a.target.function, None, a.target.arguments) for a in effect.assignments
+                ]
+                for name, sign, terms in changes:
+                    self._effects.setdefault((name, sign), []).append((action, effect, terms))
 
     def to(self, wanted: Condition) -> Iterator[Way]:
         """For a ground condition that does not hold. Only the most promising are listed."""
@@ -66,11 +70,10 @@ class Ways:
         elif isinstance(atom, Atom) and atom.predicate in self.reach.derived:
             yield from self._rules(atom, atom is whole)
         elif isinstance(atom, Atom):
-            for action, effect, pattern in self._effects.get((atom.predicate, atom is whole), ()):
-                self.reach.budget.step(2)
-                binding = _matched(pattern.arguments, atom.arguments)
-                if binding is not None:
-                    yield from self._instances(action, effect, binding)
+            yield from self._changes(atom.predicate, atom is whole, atom.arguments)
+        elif isinstance(atom, Comparison):
+            for term in terms_of(atom):
+                yield from self._changes(term.function, None, term.arguments)
 
     def weight(self, lack: Condition) -> int:
         atom = unsigned(lack)
@@ -80,6 +83,13 @@ class Ways:
             return EQUALITY_LACK
         changing = self.reach.added if atom is lack else self.reach.deleted
         return FLUENT_LACK if atom.predicate in changing else STATIC_LACK
+
+    def _changes(self, name: str, sign: bool | None, objects: Ground) -> Iterator[Way]:
+        for action, effect, terms in self._effects.get((name, sign), ()):
+            self.reach.budget.step(2)
+            binding = _matched(terms, objects)
+            if binding is not None:
+                yield from self._instances(action, effect, binding)
 
     def _rules(self, atom: Atom, positive: bool) -> Iterator[Way]:
         bodies = []

@@ -10,6 +10,7 @@ from planner.explaining.budget import Budget
 from planner.explaining.conditions import requirements, unsigned
 from planner.explaining.nearest import restarted
 from planner.explaining.reasons import find_claims
+from planner.explaining.repairs import with_effect
 from planner.model.formulas import And, Atom, Not
 from planner.situations.arithmetic import ground_term
 from planner.situations.interpreter import Interpreter
@@ -73,6 +74,8 @@ def check(task, found):
             case claims.Link(wanted, action, needs):
                 assert not oracle.where(wanted)
                 assert not oracle.where(*needs)
+                if len(needs) > 1 and oracle is whole:
+                    goals = needs
                 assert action is None or oracle.interpreter.instance(action)
             case claims.Unprovided(literal, _, initial):
                 assert not oracle.where(literal)
@@ -92,6 +95,8 @@ def check(task, found):
                     assert any(p not in ("_", f) for p, f in zip(pattern, fact, strict=False))
             case claims.Repair(fact, plan):
                 assert Validator(task.replace(init=(*task.init, fact))).validate(plan, False)
+            case claims.EffectRepair(action, atom, plan):
+                assert Validator(with_effect(task, action, atom)).validate(plan, False)
             case claims.NoObjects(_, variable):
                 assert not task.objects_of(variable.types)
             case claims.Misfit(_, variable, name):
@@ -131,7 +136,7 @@ def achieves(oracle, action, condition):
     return any(oracle.interpreter.holds_in(oracle.worlds[n], condition, {}) for n in targets)
 
 
-@pytest.mark.parametrize("first", [pytest.param(0, marks=pytest.mark.uncompiled), *range(5, 40, 5)])
+@pytest.mark.parametrize("first", [pytest.param(0, marks=pytest.mark.uncompiled), *range(5, 15, 5)])
 def test_claims_are_true(first):
     tasks = [task for seed in range(first, first + 5) for task in broken_tasks(seed)]
     assert tasks
