@@ -11,7 +11,7 @@ from planner.solving.limits import Limits
 WORK_PER_SECOND = 600_000_000
 LEAST_WORK = 200_000_000
 LEAST_SEARCH_WORK = 5_000_000
-PYTHON_STEP = 1000  # The work of a few lines that are not compiled.
+PYTHON_STEP = 400  # The work of a few lines that are not compiled.
 
 
 class Budget:

@@ -103,6 +103,15 @@ class Skipped(Claim):
         return f"and so on, through {len(self.links)} more steps"
 
 
+class Circular(Claim):
+    """The chain has come back to a condition that it passed."""
+
+    condition: Condition
+
+    def __str__(self) -> str:
+        return f"that is a circle: this way to {_text(self.condition)} needs it first"
+
+
 class Unprovided(Claim):
     """A literal that is false at the start and stays so. If `changed`, actions would give it."""
 
@@ -196,14 +205,14 @@ class Misfit(Claim):
 
     def __str__(self) -> str:
         declared = f"{self.name} is declared as {' and '.join(self.types)}{_at(self.place)}"
-        return f"{self.owner} takes {self.variable}, but {declared}"
+        return f"{self.owner} needs {self.variable}, but {declared}"
 
 
 class NoValue(Claim):
     term: FunctionTerm
 
     def __str__(self) -> str:
-        return f"{self.term} has no value: :init gives it none, so what reads or changes it fails"
+        return f"{self.term} is given no value in :init, and cannot be read or updated without one"
 
 
 class Range(Claim):
@@ -213,13 +222,13 @@ class Range(Claim):
     low: Number
     high: Number
     given: tuple[Condition, ...] = ()
+    initial: bool = True  # Whether the start is :init.
 
     def __str__(self) -> str:
         low, high = number_text(self.low), number_text(self.high)
         amount = f"is always {low}" if low == high else f"stays between {low} and {high}"
-        return f"{self.term} {amount}" + (
-            f" in states with {_listed(self.given)}" if self.given else ""
-        )
+        states = f" in states with {_listed(self.given)}" if self.given else ""
+        return f"{'' if self.initial else 'from there, '}{self.term} {amount}{states}"
 
 
 class Borderline(Claim):

@@ -77,6 +77,13 @@ def unsigned(condition: Condition) -> Condition:
     return condition.part if isinstance(condition, Not) else condition
 
 
+def opposites(conditions: Sequence[Condition]) -> tuple[Condition, ...]:
+    """One of them with its negation, if there are two such."""
+    known = set(conditions)
+    negations = (one for one in conditions if isinstance(one, Not) and one.part in known)
+    return next(((one.part, one) for one in negations), ())
+
+
 def fact_of(atom: Atom) -> Ground:
     return (atom.predicate, *atom.arguments)
 

@@ -37,7 +37,8 @@ def lost_effects(reach: Reach, predicates: Collection[str]) -> Iterator[tuple[Ac
     shapes = [Shape(action, reach) for action in reach.task.domain.actions]
     guesses = [(shape, _arrivals(shape)) for shape in shapes]
     guesses += [(shape, _returns(shape, shapes, reach)) for shape in shapes]
-    guesses += [(shape, _purposes(shape, reach)) for shape in shapes]
+    idle_first = sorted(shapes, key=lambda shape: len(shape.deletes))
+    guesses += [(shape, _purposes(shape, reach)) for shape in idle_first]
     for shape, atoms in guesses:
         for atom in atoms:
             reach.budget.step(10)

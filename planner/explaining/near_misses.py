@@ -30,7 +30,7 @@ class InitialFacts:
         # In a domain without types, static predicates of one argument stand in for them.
         self.kinds = {name: set(types) for name, types in self.task.objects.items()}
         for fact in (*self.task.init, *self.task.values):
-            reach.budget.step()
+            reach.budget.step(3)
             self.by_symbol.setdefault(fact[0], []).append(fact)
             self.by_objects.setdefault(fact[1:], []).append(fact)
             if len(fact) == 2 and fact in reach.init and self.reach.is_static(fact[0]):
@@ -47,7 +47,7 @@ class InitialFacts:
             return 1, similar
         if not siblings:
             pattern = (missing[0], *"_" * (len(missing) - 1))
-            doubt = 2 if self.reach.is_static(missing[0]) else 2.5 + len(missing) / 2
+            doubt = 2.5 + len(missing) / 2 if missing[0] in self.reach.added else 2
             return doubt, Unmentioned(pattern) if missing[1:] else None
         if len(missing) == 2:
             return self._judge_property(missing, siblings)
@@ -76,7 +76,8 @@ class InitialFacts:
                     mutual = sum(_exchanged(fact, i, j) in self.facts for fact in siblings)
                     if 2 * mutual >= len(siblings):
                         return 0, self._near(found, ", which goes the other way only")
-                    return 2.8, self._near(found, ", with the arguments the other way round")
+                    doubt = 2.8 if len(missing) == 3 else 5  # A third argument may tell the way.
+                    return doubt, self._near(found, ", with the arguments the other way round")
         return None
 
     def _similar(self, missing: Ground, siblings: list[Ground]) -> Claim | None:
@@ -118,17 +119,22 @@ class InitialFacts:
             return FAR_FETCHED, None
         only = self._near(siblings[0], f", its only fact of {predicate}")
         namesake = any(_stem(fact[1]) == _stem(name) for fact in siblings)
-        return 2 if namesake else 3, only if len(siblings) == 1 else None
+        self.reach.budget.step(len(self.kinds) // 4)
+        odd_one_out = list(self.kinds.values()).count(self.kinds[name]) == 1
+        return 4 - namesake - odd_one_out, only if len(siblings) == 1 else None
 
     def _judge_relation(
         self, missing: Ground, siblings: list[Ground]
     ) -> tuple[float, Claim | None]:
-        doubt, evidence = 4.5, None
+        doubt, evidence, rival = 4.5, None, None
         oddity = 3 * (len(set(missing)) < len(missing))
         for at in range(1, len(missing)):
             listed = {fact[at] for fact in siblings}
             if missing[at] in listed:
-                oddity += 3 * (len(listed) == len(siblings))  # No other object has two.
+                mixed = any(self.kinds[name] != self.kinds[missing[1]] for name in missing[2:])
+                if mixed and len(listed) == len(siblings):  # It would be the only one with two.
+                    oddity += min(3, len(siblings))
+                    rival = next(fact for fact in siblings if fact[at] == missing[at])
                 continue
             # The share of objects of its kind that have such a fact.
             self.reach.budget.step(len(self.kinds) // 4)
@@ -137,7 +143,9 @@ class InitialFacts:
             if 4.5 - 2.5 * share < doubt:
                 pattern = (missing[0], *"_" * (at - 1), missing[at], *"_" * (len(missing) - at - 1))
                 doubt, evidence = 4.5 - 2.5 * share, Unmentioned(pattern) if share > 0.6 else None
-        return doubt + oddity, None if oddity else evidence
+        if missing[0] in self.reach.added:
+            doubt = max(doubt, 3.6)  # The object may well be described by another predicate.
+        return doubt + oddity, self._near(rival, " instead") if rival else evidence
 
 
 def _stem(name: str) -> str:

@@ -81,7 +81,7 @@ def blockers(
     ways, interpreter = Ways(start), start.interpreter
     for goal in missed[:MOST_GOALS]:
         options = [way for way in ways.to(goal) if way.action]
-        way = min(options, key=lambda way: sum(map(ways.weight, way.lacks)), default=None)
+        way = min(options, key=lambda way: sum(map(ways.instances.weight, way.lacks)), default=None)
         action = way.action if way else None
         if way and action and way.lacks:
             yield Blocked(goal, action, way.lacks)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from planner.explaining.budget import Budget
 from planner.explaining.claims import Claim, Exclusive, Never, NoGoalState
-from planner.explaining.conditions import fact_of, requirements
+from planner.explaining.conditions import fact_of, opposites, requirements
 from planner.explaining.nearest import blockers, nearest_state, restarted
 from planner.explaining.reach import Reach, Surveyed, smallest_conflict
 from planner.grounding.ground import ground
@@ -17,7 +17,7 @@ from planner.grounding.reachability import explore
 from planner.grounding.relations import Database
 from planner.grounding.schemas import action_schema, axiom_schemas
 from planner.model.errors import PlannerError
-from planner.model.formulas import Atom, Not
+from planner.model.formulas import Atom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,6 +53,9 @@ def find_claims(task: Task, budget: Budget) -> list[Claim]:
 
 def _claims(task: Task, budget: Budget) -> Iterator[Claim]:
     goals = requirements(task, task.goal, budget.step)
+    if pair := opposites(goals):
+        yield Exclusive(pair)
+        return
     plain = Reach(task, budget)
     if _unreachable(plain, goals):
         yield from _traced(plain, plain, goals)
@@ -111,7 +114,7 @@ def _traced(
     undone: Mapping[Condition, Ground] | None = None,
 ) -> Iterator[Claim]:
     """The goals that `reach` rules out, and the chain from the first to its cause."""
-    from planner.explaining.chains import Tracer
+    from planner.explaining.causes import Tracer
     from planner.explaining.near_misses import InitialFacts
     from planner.explaining.repairs import best_cause
 
@@ -151,11 +154,7 @@ def _grounded(task: Task, budget: Budget) -> tuple[GroundTask, Reach]:
 def _exclusive_pair(
     grounded: GroundTask, goals: list[Condition], budget: Budget
 ) -> tuple[Condition, ...]:
-    """Two goals that are opposites, or in one mutex group."""
-    known = set(goals)
-    for goal in goals:
-        if isinstance(goal, Not) and goal.part in known:
-            return goal.part, goal
+    """Two goals that are in one mutex group."""
     atoms = {fact_of(goal): goal for goal in goals if isinstance(goal, Atom)}
     wanted = {fact: grounded.names.atom(fact) for fact in grounded.goal.tolist()}
     for group in range(len(grounded.mutex_groups)):

@@ -18,14 +18,16 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from planner.explaining.budget import Budget
-    from planner.explaining.chains import Cause
     from planner.explaining.reach import Reach
+    from planner.explaining.walk import Cause
     from planner.model.formulas import Atom
     from planner.model.task import Action, Ground, Task
 
-MOST_TRIALS = 8  # Of each kind.
+MOST_TRIALS = 12  # Of each kind.
+MOST_ALIKE = 4
 NEAR_MISS = 1.5  # Facts with less doubt are tried before effects are.
 MOST_DOUBT = 6
+LEAST_TRIAL_WORK = 30_000_000
 MARGIN = 2.5  # Causes that are more doubtful than the best by this much are not tried.
 
 
@@ -48,7 +50,7 @@ class Trial(Run):
             if operators is not None:
                 actions = map(self.ground.names.action, operators)
                 return Validator(self.task, self.limits.check).validate(actions, False).actions
-            if meter.work > self.budget.search_work:
+            if meter.work >= max(LEAST_TRIAL_WORK, self.budget.search_work):
                 break
         return None
 
@@ -56,7 +58,9 @@ class Trial(Run):
 def best_cause(plain: Reach, causes: list[Cause]) -> Cause:
     """The first whose repair works, with that repair, or else the least doubtful."""
     most = min(MOST_DOUBT, causes[0].doubt + MARGIN)
-    likely = [cause for cause in causes[:MOST_TRIALS] if cause.doubt <= most]
+    # A cause that no fact would mend is not passed over for a more doubtful one.
+    mendable = causes[0].fact and isinstance(causes[0].end[0], Unprovided)
+    likely = _varied([c for c in causes if c.doubt <= most]) if mendable else []
     try:
         return (
             next(_with_fact(plain, [c for c in likely if c.doubt < NEAR_MISS]), None)
@@ -77,12 +81,21 @@ def with_effect(task: Task, name: str, atom: Atom) -> Task:
     return task.replace(domain=task.domain.replace(actions=tuple(actions)))
 
 
+def _varied(causes: list[Cause]) -> list[Cause]:
+    """Of those that end in a fact that is not the goal itself, a few for each predicate."""
+    chosen = []
+    predicates: list[str] = []
+    for cause in causes:
+        if cause.fact and cause.links and isinstance(cause.end[0], Unprovided):
+            if predicates.count(cause.fact[0]) < MOST_ALIKE:
+                predicates.append(cause.fact[0])
+                chosen.append(cause)
+    return chosen[:MOST_TRIALS]
+
+
 def _with_fact(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
     for cause in causes:
-        # A cause of another kind is not passed over, and to assume the goal is no repair.
-        if not (cause.fact and cause.links and isinstance(cause.end[0], Unprovided)):
-            return
-        if cause.fact not in plain.init:
+        if cause.fact and cause.fact not in plain.init:
             task = plain.task.replace(init=(*plain.task.init, cause.fact))
             plan = Trial(task, plain.budget).plan()
             if plan is not None:
@@ -90,13 +103,15 @@ def _with_fact(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
 
 
 def _with_effect(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
+    if causes[0].conflict:
+        return  # What was lost shows only from the nearest state.
     missing = {cause.fact[0] for cause in causes if cause.fact}
     for _, (action, atom) in zip(range(MOST_TRIALS), lost_effects(plain, missing), strict=False):
         plan = Trial(with_effect(plain.task, action.name, atom), plain.budget).plan()
         if plan is not None:
             given = _given(action, atom, plan)
             fitting = [cause for cause in causes if cause.fact and cause.fact[0] == atom.predicate]
-            cause = min(fitting, key=lambda cause: (cause.fact not in given, len(cause.links)))
+            cause = min(fitting, key=lambda c: (c.fact not in given, not c.links, len(c.links)))
             yield cause.replace(
                 end=(cause.end[0], EffectRepair(action.name, atom, plan, action.place))
             )

@@ -4,27 +4,21 @@ from __future__ import annotations
 
 from planner.explaining.claims import Claim, Misfit, NoObjects
 from planner.explaining.conditions import conjuncts, opened, requirements, terms_of, unsigned
-from planner.model.formulas import TRUE, And, Atom, Comparison, Exists, ForAll, Not, Or
+from planner.explaining.instances import Instances
+from planner.model.formulas import TRUE, And, Atom, Comparison, Exists, ForAll, Imply, Not, Or
 from planner.model.value import Value
+from planner.situations.arithmetic import ASSIGNMENT_OPERATORS
 from planner.situations.interpreter import Interpreter
-from planner.situations.syntax import substituted, symbols_in, variables_in
+from planner.situations.syntax import substituted, symbols_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from planner.explaining.reach import Reach
-    from planner.model.formulas import Condition, Effect, Parameter
+    from planner.model.formulas import Condition, Effect, FunctionTerm, Parameter
     from planner.model.task import Action, Ground
     from planner.situations.world import Binding
-
-MOST_TESTS = 1500  # In the search for the instances of one action.
-MOST_INSTANCES = 40
-# How much an instance is marked down for each need that never holds.
-FLUENT_LACK = 1
-STATIC_LACK = 2
-EQUALITY_LACK = 8
-SLACK = 2  # Instances are kept if they are within this of the best.
 
 
 class Way(Value):
@@ -43,18 +37,18 @@ class Way(Value):
 class Ways:
     def __init__(self, reach: Reach) -> None:
         self.reach, self.task = reach, reach.task
+        self.instances = Instances(reach)
         self._functions = Interpreter(self.task).functions
-        # By symbol and sign, which is None for a function.
-        self._effects: dict[tuple[str, bool | None], list[tuple[Action, Effect, Ground]]] = {}
+        # By symbol and the kind of change.
+        self._effects: dict[tuple[str, str], list[tuple[Action, Effect, Ground]]] = {}
         for action in self.task.domain.actions:
             for effect in action.effects:
-                changes = [(atom.predicate, True, atom.arguments) for atom in effect.adds]
-                changes += [(atom.predicate, False, atom.arguments) for atom in effect.deletes]
-                changes += [
-                    (a.target.function, None, a.target.arguments) for a in effect.assignments
-                ]
-                for name, sign, terms in changes:
-                    self._effects.setdefault((name, sign), []).append((action, effect, terms))
+                changes = [(atom.predicate, "add", atom.arguments) for atom in effect.adds]
+                changes += [(atom.predicate, "delete", atom.arguments) for atom in effect.deletes]
+                for one in effect.assignments:
+                    changes.append((one.target.function, one.operator, one.target.arguments))
+                for name, change, terms in changes:
+                    self._effects.setdefault((name, change), []).append((action, effect, terms))
 
     def to(self, wanted: Condition) -> Iterator[Way]:
         """For a ground condition that does not hold. Only the most promising are listed."""
@@ -63,33 +57,29 @@ class Ways:
         if isinstance(whole, (And, ForAll)):
             yield from self._cases((), whole, {})
         elif isinstance(whole, Or):
-            for part in whole.parts:
+            # An author means the conclusion to be met, not the premise to be escaped.
+            for part in whole.parts[isinstance(wanted, Imply) :]:
                 yield from self._cases((), part, {})
         elif isinstance(whole, Exists):
             yield from self._cases(whole.variables, whole.body, {})
         elif isinstance(atom, Atom) and atom.predicate in self.reach.derived:
             yield from self._rules(atom, atom is whole)
         elif isinstance(atom, Atom):
-            yield from self._changes(atom.predicate, atom is whole, atom.arguments)
+            yield from self._changes(
+                atom.predicate, "add" if atom is whole else "delete", atom.arguments
+            )
         elif isinstance(atom, Comparison):
             for term in terms_of(atom):
-                yield from self._changes(term.function, None, term.arguments)
+                for change in _helpful_changes(atom, atom is whole, term):
+                    yield from self._changes(term.function, change, term.arguments)
 
-    def weight(self, lack: Condition) -> int:
-        atom = unsigned(lack)
-        if not isinstance(atom, Atom):
-            return FLUENT_LACK
-        if atom.predicate == "=":
-            return EQUALITY_LACK
-        changing = self.reach.added if atom is lack else self.reach.deleted
-        return FLUENT_LACK if atom.predicate in changing else STATIC_LACK
-
-    def _changes(self, name: str, sign: bool | None, objects: Ground) -> Iterator[Way]:
-        for action, effect, terms in self._effects.get((name, sign), ()):
+    def _changes(self, name: str, change: str, objects: Ground) -> Iterator[Way]:
+        for action, effect, terms in self._effects.get((name, change), ()):
             self.reach.budget.step(2)
             binding = _matched(terms, objects)
             if binding is not None:
-                yield from self._instances(action, effect, binding)
+                lost = Atom(name, objects) if change == "delete" else None
+                yield from self._of_effect(action, effect, binding, lost)
 
     def _rules(self, atom: Atom, positive: bool) -> Iterator[Way]:
         bodies = []
@@ -111,13 +101,16 @@ class Ways:
     def _cases(
         self, variables: Sequence[Parameter], body: Condition, binding: Binding
     ) -> Iterator[Way]:
-        if obstacle := self._obstacle("exists", variables, binding):
+        if obstacle := self._obstacle("the condition", variables, binding):
             yield Way(None, obstacle=obstacle)
             return
-        for full in self._best_bindings(variables, conjuncts(body), binding):
+        for full in self.instances.best(variables, conjuncts(body), binding):
             yield self._way(None, body, full, ())
 
-    def _instances(self, action: Action, effect: Effect, binding: Binding) -> Iterator[Way]:
+    def _of_effect(
+        self, action: Action, effect: Effect, binding: Binding, lost: Atom | None
+    ) -> Iterator[Way]:
+        """Since an add wins, an instance is left out if it adds the atom that is to be `lost`."""
         variables = action.parameters + effect.variables
         if obstacle := self._obstacle(action.name, variables, binding):
             yield Way(None, obstacle=obstacle)
@@ -135,7 +128,9 @@ class Ways:
         ]
         body = And((action.precondition, effect.condition, *defined))
         deletes = [atom for e in fired for atom in e.deletes]
-        for full in self._best_bindings(variables, conjuncts(body), binding):
+        for full in self.instances.best(variables, conjuncts(body), binding):
+            if lost and any(substituted(atom, full) == lost for e in fired for atom in e.adds):
+                continue
             instance = (action.name, *[full[parameter.name] for parameter in action.parameters])
             yield self._way(instance, body, full, deletes)
 
@@ -160,34 +155,14 @@ class Ways:
         empty = (v for v in variables if not self.task.objects_of(v.types))
         return next((NoObjects(owner, variable) for variable in empty), None)
 
-    def _best_bindings(
-        self, variables: Sequence[Parameter], needs: list[Condition], start: Binding
-    ) -> list[Binding]:
-        """Those under which the needs lack least, by a branch and bound that may be cut short."""
-        order, due = _schedule([v for v in variables if v.name not in start], needs)
-        found: list[tuple[int, Binding]] = []
-        bound, tests = float("inf"), 0
 
-        def extend(depth: int, binding: Binding, lacking: int) -> None:
-            nonlocal bound, tests
-            if depth == len(order):
-                found.append((lacking, binding))
-                bound = min(bound, lacking + SLACK)
-                return
-            options = []
-            for name in self.task.objects_of(order[depth].types):
-                longer = {**binding, order[depth].name: name}
-                lacks = [need for need in due[depth] if not self.reach.where(need, longer)]
-                options.append((lacking + sum(map(self.weight, lacks)), longer))
-                tests += len(due[depth]) or 1
-                self.reach.budget.step(2)
-            for total, longer in sorted(options, key=lambda option: option[0]):
-                if total <= bound and (tests < MOST_TESTS or not found or depth + 1 == len(order)):
-                    extend(depth + 1, longer, total)
-
-        extend(0, start, 0)
-        found.sort(key=lambda pair: pair[0])
-        return [binding for lacking, binding in found[:MOST_INSTANCES] if lacking <= bound]
+def _helpful_changes(comparison: Comparison, positive: bool, term: FunctionTerm) -> list[str]:
+    """All kinds of assignment, less the one that moves a whole side the wrong way."""
+    changes = ["assign", *ASSIGNMENT_OPERATORS]
+    if comparison.operator != "=" and term in (comparison.left, comparison.right):
+        rises = (">" in comparison.operator) == (positive == (term == comparison.left))
+        changes.remove("decrease" if rises else "increase")
+    return changes
 
 
 def _matched(terms: Ground, objects: Ground) -> Binding | None:
@@ -196,19 +171,3 @@ def _matched(terms: Ground, objects: Ground) -> Binding | None:
         if (binding.setdefault(term, name) if term[0] == "?" else term) != name:
             return None
     return binding
-
-
-def _schedule(
-    variables: list[Parameter], needs: list[Condition]
-) -> tuple[list[Parameter], list[list[Condition]]]:
-    """An order that lets needs be tested early, and those that each variable completes."""
-    names = {variable.name for variable in variables}
-    waiting = [(need, names.intersection(variables_in(need))) for need in needs]
-    order, due = [], []
-    while variables:
-        chosen = max(variables, key=lambda v: sum(free == {v.name} for _, free in waiting))
-        variables.remove(chosen)
-        order.append(chosen)
-        due.append([need for need, free in waiting if free == {chosen.name}])
-        waiting = [(need, free - {chosen.name}) for need, free in waiting]
-    return order, due

@@ -72,11 +72,12 @@ def check(task, found):
             case claims.Skipped(links):
                 found += links
             case claims.Link(wanted, action, needs):
-                assert not oracle.where(wanted)
                 assert not oracle.where(*needs)
                 if len(needs) > 1 and oracle is whole:
                     goals = needs
                 assert action is None or oracle.interpreter.instance(action)
+            case claims.Circular(condition):
+                assert not oracle.where(condition)
             case claims.Unprovided(literal, _, initial):
                 assert not oracle.where(literal)
                 assert not (initial and whole.at_start(literal))
