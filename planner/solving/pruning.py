@@ -38,8 +38,8 @@ class PrunedRun(Run):
     def __setattr__(self, name: str, value: object) -> None:
         setattr(self.whole, name, value)
 
-    def follow(self, search: Search, budget: float = float("inf")) -> Steps:
-        for plan in self.whole.follow(search, budget):
+    def follow(self, search: Search, budget: float = float("inf"), plans: float = 1) -> Steps:
+        for plan in self.whole.follow(search, budget, plans):
             yield None if plan is None else [self.ground.origins[operator] for operator in plan]
 
 
