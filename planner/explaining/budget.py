@@ -11,6 +11,7 @@ from planner.solving.limits import Limits
 WORK_PER_SECOND = 600_000_000
 LEAST_WORK = 200_000_000
 LEAST_SEARCH_WORK = 5_000_000
+MOST_SEARCH_WORK = 16_000_000  # More states would show in the run's peak memory.
 PYTHON_STEP = 400  # The work of a few lines that are not compiled.
 
 
@@ -24,7 +25,7 @@ class Budget:
         # Rounded down to a power of two, so that noise in the clock seldom shows.
         verdict = 1 << int(busy * WORK_PER_SECOND).bit_length() >> 1
         self.left = LEAST_WORK + verdict // 2
-        self.search_work = max(LEAST_SEARCH_WORK, verdict // 16)
+        self.search_work = min(max(LEAST_SEARCH_WORK, verdict // 32), MOST_SEARCH_WORK)
         backstop = 2 + seconds_spent
         seconds = backstop if time_limit is None else min(backstop, time_limit - seconds_spent)
         self._limits = Limits(seconds, memory_limit)

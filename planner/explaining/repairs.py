@@ -27,7 +27,7 @@ MOST_TRIALS = 12  # Of each kind.
 MOST_ALIKE = 4
 NEAR_MISS = 1.5  # Facts with less doubt are tried before effects are.
 MOST_DOUBT = 6
-LEAST_TRIAL_WORK = 30_000_000
+TRIAL_WORK = 30_000_000
 MARGIN = 2.5  # Causes that are more doubtful than the best by this much are not tried.
 
 
@@ -50,7 +50,7 @@ class Trial(Run):
             if operators is not None:
                 actions = map(self.ground.names.action, operators)
                 return Validator(self.task, self.limits.check).validate(actions, False).actions
-            if meter.work >= max(LEAST_TRIAL_WORK, self.budget.search_work):
+            if meter.work > TRIAL_WORK:
                 break
         return None
 
