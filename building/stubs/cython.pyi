@@ -9,6 +9,11 @@ class _Pointer(Protocol):
     def __getitem__(self, index: builtins.int, /) -> builtins.int: ...
     def __setitem__(self, index: builtins.int, value: builtins.int, /) -> None: ...
 
+class _NoGil(Protocol):
+    def __call__(self, function: _T, /) -> _T: ...
+    def __enter__(self) -> None: ...
+    def __exit__(self, *error: object) -> None: ...
+
 int: TypeAlias = builtins.int
 longlong: TypeAlias = builtins.int
 double: TypeAlias = float
@@ -18,7 +23,7 @@ p_longlong: TypeAlias = _Pointer
 p_void: TypeAlias = Any
 compiled: bool
 gil: Any
-nogil: Any
+nogil: _NoGil
 NULL: Any
 
 def cclass(cls: _T) -> _T: ...

@@ -6,6 +6,7 @@ import inspect
 import os
 import runpy
 import traceback
+from time import monotonic
 
 from planner.heuristics.custom import Custom
 from planner.heuristics.heuristic import DEAD_END
@@ -23,24 +24,31 @@ if TYPE_CHECKING:
     from planner.solving.run import Run
 
 INFINITY = float("inf")
+TICK_PERIOD = 0.01
 
 
 def custom_heuristic(run: Run, given: str | Callable[..., object]) -> Custom:
     function = load_function(given) if isinstance(given, str) else given
     name = getattr(function, "__name__", type(function).__name__)
-    extra = (run.task,) if takes_task(function, name) else ()
-    factor, tick, admissible = run.ground.scale.factor, run.tick, run.options.admissible
+    task, with_task, admissible = run.task, takes_task(function, name), run.options.admissible
+    factor, next_tick = run.scale.factor, 0.0
+    largest = HOPELESS // factor
     # Without the user's word, a dead end is only tried last.
     dead_end = DEAD_END if admissible else HOPELESS
 
     def estimate(state: State) -> int:
-        tick()  # No count of work can tell how long the function takes.
+        nonlocal next_tick
+        if monotonic() > next_tick:  # No count of work can tell how long the function takes.
+            next_tick = monotonic() + TICK_PERIOD
+            run.tick()
         try:
-            value: Any = function(state, *extra)
+            value: Any = function(state, task) if with_task else function(state)
         except (LimitError, MemoryError):
             raise
         except (Exception, SystemExit) as error:
             raise failure(f"the heuristic {name}", error, source_file(function)) from error
+        if type(value) is int and 0 <= value < largest:
+            return value * factor
         try:
             if value is None or value == INFINITY:
                 return dead_end

@@ -95,7 +95,7 @@ def _prepare(run: Run, strategy: Strategy) -> None:
         strategy.keeps_all_plans or options.observed or options.has_custom_heuristic,
         OPTIMAL_MUTEX_EFFORT if options.optimal else 1,
         CUSTOM_RESOLUTION if options.has_custom_heuristic else 1,
-        Race(run) if strategy in (DEFAULT, OPTIMAL, ANYTIME) else None,
+        Race(run) if strategy in (DEFAULT, OPTIMAL, ANYTIME) and not options.loop_free else None,
     )
     scale = run.scale
     if scale.obstacle and options.cheapest and metric is not None:

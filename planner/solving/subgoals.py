@@ -142,7 +142,7 @@ class Route:
     def _search(self, budget: float) -> Steps:
         """On a run of its own, since what it proves holds only for the leg."""
         run = self.run
-        depth, cost = len(self.plan), run.ground.scale.amount(self.cost)
+        depth, cost = len(self.plan), run.scale.amount(self.cost)
 
         def observer(visit: Visit) -> None:
             run.report(visit.replace(depth=depth + visit.depth, cost=cost + visit.cost))
@@ -150,7 +150,7 @@ class Route:
         watching = observer if run.options.observed else None
         part = Run(run.task, run.options.replace(trace=False, observer=watching, on_progress=None))
         part.ground, part.space, part.limits = run.ground, run.space, run.limits
-        part.counts = run.counts
+        part.scale, part.counts = run.scale, run.counts
         part.shared(Describer, lambda: self.describer)
         heuristic = estimates.chosen_heuristic(part, run.meter, "ff")
         return part.follow(

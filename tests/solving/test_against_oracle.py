@@ -9,6 +9,8 @@ from random import Random
 import pytest
 
 from planner.model.errors import UnsupportedError
+from planner.model.formulas import And, Atom, Not
+from planner.solving.estimates import HEURISTICS
 from planner.solving.graph import state_graph
 from planner.solving.options import Options
 from planner.solving.solve import plans, solve
@@ -98,6 +100,33 @@ def test_each_strategy_keeps_its_guarantees(seed):
             assert result.optimal == (graph.optimal_cost is not None), name
         if name in ("bfs", "iddfs") and result.plan:
             assert len(result.plan) == min(graph.depths[goal] for goal in graph.goals)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_each_heuristic_serves_each_search(seed):
+    task, graph = drawn(seed)
+    for name, estimate in HEURISTICS.items():
+        for variant in (
+            {"search": "ehc"},
+            {"search": "subgoals"},
+            {"search": "greedy", "max_length": 99},
+            *[{"search": "idastar"}] * (all_plans(graph, 0, FEW, True) is not None),
+            *[{"top": 3}] * estimate.admissible,
+        ):
+            result = solve(task, Options(heuristic=name, **variant))
+            check_claims(result, graph)
+            assert result.plan or graph.optimal_cost is None or variant["search"] == "ehc"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_stages_lose_a_plan(seed):
+    task, graph = drawn(seed)
+    random = Random(seed)
+    states = random.choices(graph.states, k=3)
+    stages = [And(tuple(Atom(a[0], a[1:]) for a in sorted(state.atoms))) for state in states]
+    result = solve(task, Options(search="subgoals", stages=(*stages, Not(task.goal)), trace=True))
+    assert result.status == ("unsolvable" if graph.optimal_cost is None else "solved")
+    assert {visit.state for visit in result.trace} <= set(graph.states)
 
 
 @pytest.mark.parametrize("features", [STRIPS, ("negation", "disjunction", "costs", "derived")])

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
+from time import sleep
 
 import pytest
 
@@ -141,10 +142,10 @@ def test_subgoals_builds_a_tower_from_the_bottom():
     ],
 )
 def test_given_stages(stages, way):
-    task = roads("ab1 ac1 ad1 az1 bc1 cz1")
+    task = roads("ab0.5 ac0.5 ad0.5 az0.5 bc0.5 cz0.5")
     result = planner.solve(task, search="subgoals", stages=stages, trace=True)
     assert route(result.plan) == way
-    assert (result.trace[-1].depth, result.trace[-1].cost) == (len(way), len(way))
+    assert (result.trace[-1].depth, result.trace[-1].cost) == (len(way), len(way) / 2)
     assert {len(visit.state.atoms) for visit in result.trace} == {1}
 
 
@@ -190,6 +191,10 @@ class TestCustomHeuristic:
     def test_estimates_may_be_fractions(self, value):
         result = planner.solve(self.task, heuristic=lambda state: value, trace=True)
         assert result.trace[0].estimate == Fraction(57, 100)
+
+    def test_a_slow_function_does_not_outlast_the_time_limit(self):
+        result = planner.solve(self.task, heuristic=lambda s: sleep(0.1) or 0, time_limit=0.05)
+        assert result.status == "timeout"
 
     def test_the_task_goes_to_a_second_parameter(self):
         seen = []
