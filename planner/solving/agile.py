@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from planner.heuristics.heuristic import UNIT_COSTS
 from planner.solving import estimates
-from planner.solving.improvement import polished, try_exhaustively
+from planner.solving.improvement import polished
+from planner.solving.optimal import try_if_tiny
 from planner.solving.portfolio import Member, Portfolio
 
 TYPE_CHECKING = False
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from planner.containers.meter import Meter
     from planner.solving.run import Run, Steps
 
-TINY = 200_000
 LEAST_BEFORE_PRUNING = 3_000_000
 WORTH_A_RESTART = 0.95
 
@@ -102,8 +102,7 @@ def members() -> list[Member]:
 
 
 def good_plan(run: Run) -> Steps:
-    if run.ground.size < TINY // 100:
-        try_exhaustively(run, TINY)
+    try_if_tiny(run)
     if not run.settled:
         yield from first_plan(run, members())
     yield from polished(run)

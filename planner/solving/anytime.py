@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from planner.solving.agile import good_plan
 from planner.solving.improvement import cheaper_plans, neighbourhoods, restarts
-from planner.solving.optimal import provers
-from planner.solving.portfolio import Member
+from planner.solving.optimal import Provers
+from planner.solving.portfolio import Member, Portfolio
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,5 +15,6 @@ if TYPE_CHECKING:
 def better_plans(run: Run) -> Steps:
     yield from good_plan(run)
     if run.best is not None and not run.settled:
-        members = [Member(restarts, 3), Member(neighbourhoods, 1), *provers(run)]
-        yield from cheaper_plans(run, members)
+        provers = Provers(run)
+        members = [Member(restarts, 8), Member(neighbourhoods, 3), *provers.members]
+        yield from cheaper_plans(Portfolio(run, members, provers.rebalance))

@@ -6,28 +6,20 @@ from planner.containers.arrays import ints
 from planner.containers.meter import Meter
 from planner.heuristics.heuristic import COSTS_PLUS_ONE, UNIT_COSTS
 from planner.model.errors import LimitError
-from planner.search.best_first import BestFirst
 from planner.solving import estimates
+from planner.solving.optimal import try_exhaustively, try_lmcut
 from planner.solving.portfolio import Member, Portfolio
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.heuristics.heuristic import Heuristic
     from planner.solving.run import Run, Steps
 
 WEIGHTS = (5, 3, 2, 1)
 # Budgets of work. A million is about a millisecond.
-BLINK = 60_000_000
+BLINK = 20_000_000
 GLANCE = 600_000
 LEAST_POLISH = 2_000_000
 SMALL_SPACE = 2**30  # In combinations of values, of which few are usually reachable.
-
-
-def try_exhaustively(run: Run, budget: float, heuristic: Heuristic | None = None) -> None:
-    """Settles the run, if A* can within the budget."""
-    for plan in run.follow(BestFirst(run.space, Meter(run.tick), heuristic), budget):
-        if plan is not None:
-            run.offer(plan)
 
 
 def shorten_best(run: Run) -> None:
@@ -74,8 +66,9 @@ def restarts(run: Run, meter: Meter) -> Steps:
         yield from search(1, step)
 
 
-def cheaper_plans(run: Run, members: list[Member], budget: float = float("inf")) -> Steps:
-    for plan in Portfolio(run, members).plans(budget):
+def cheaper_plans(portfolio: Portfolio, budget: float = float("inf")) -> Steps:
+    run = portfolio.run
+    for plan in portfolio.plans(budget):
         if plan is not None and run.offer(plan):
             shorten_best(run)
             yield run.best
@@ -83,14 +76,17 @@ def cheaper_plans(run: Run, members: list[Member], budget: float = float("inf"))
 
 def _polish(run: Run) -> None:
     """Spends a little work, in proportion to what the first plan took."""
-    size, spent = run.ground.size, run.meter.work
-    if _has_small_space(run):
-        try_exhaustively(run, BLINK)
-    if not run.settled and run.best and 20 * size * len(run.best) < 10 * GLANCE:
-        try_exhaustively(run, GLANCE, estimates.lmcut(run, run.meter))
+    spent = run.meter.work
+    try_lmcut(run, GLANCE)
+    if not run.settled and _has_small_space(run):
+        from planner.solving.pruning import pruned_astar
+
+        try_exhaustively(
+            run, BLINK, pruned_astar(run, run.meter, estimates.scp(run, run.meter), BLINK)
+        )
     if not run.settled:
         members = [Member(restarts), Member(neighbourhoods, 0.5)]
-        for _ in cheaper_plans(run, members, LEAST_POLISH + spent // 8):
+        for _ in cheaper_plans(Portfolio(run, members), LEAST_POLISH + spent // 8):
             pass
 
 

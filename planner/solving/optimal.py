@@ -1,4 +1,8 @@
-"""`--optimal`: searches that prove lower bounds, interleaved, under the best plan known."""
+"""`--optimal`: searches that prove lower bounds, interleaved, under the best plan known.
+
+LM-cut goes first, as it needs no set-up. If the task outlasts it, the task is pruned by pairs, and
+pattern databases and symbolic search join in. Whichever has proved the most gets the most turns.
+"""
 
 from __future__ import annotations
 
@@ -11,16 +15,106 @@ if TYPE_CHECKING:
     from planner.containers.meter import Meter
     from planner.solving.run import Run, Steps
 
+# Amounts of work. A million is about a millisecond.
+TINY = 200_000
+OPENING = 1_000_000
+MOST_PRUNING = 2_000_000_000
+SYMBOLIC_DELAY = 10_000_000
+SYMBOLIC_TRIAL = 300_000_000
+
+
+def try_exhaustively(run: Run, budget: float, search: BestFirst) -> None:
+    """Settles the run, if this A* can within the budget."""
+    for plan in run.follow(search, budget):
+        if plan is not None:
+            run.offer(plan)
+
+
+def try_if_tiny(run: Run) -> None:
+    """A blind search may be over before a heuristic could even be imported."""
+    if run.ground.size < TINY // 100:
+        try_exhaustively(run, TINY, BestFirst(run.space, run.meter))
+
+
+def try_lmcut(run: Run, budget: int) -> None:
+    """Unless a few evaluations, each of many passes over the task, would use up the budget."""
+    if not run.settled and run.ground.size * (len(run.ground.goal) + 10) < budget:
+        search = BestFirst(run.space, run.meter, estimates.lmcut(run, run.meter))
+        try_exhaustively(run, budget, search)
+
+
+def _pruned(run: Run, meter: Meter) -> Run:
+    from planner.grounding.pairs import pair_work
+    from planner.solving.pruning import pruned
+
+    work = pair_work(run.ground)
+    return pruned(run, meter, min(4 * work, MOST_PRUNING) if work < MOST_PRUNING else 0)
+
 
 def lmcut_astar(run: Run, meter: Meter) -> Steps:
-    return run.follow(BestFirst(run.space, meter, estimates.lmcut(run, meter)))
+    from planner.solving.pruning import pruned_astar
+
+    view = _pruned(run, meter)
+    return view.follow(pruned_astar(view, meter, estimates.lmcut(view, meter)))
 
 
-def provers(run: Run) -> list[Member]:
-    return [Member(lmcut_astar)]
+def scp_astar(run: Run, meter: Meter) -> Steps:
+    from planner.solving.pruning import pruned_astar
+
+    view = _pruned(run, meter)
+    return view.follow(pruned_astar(view, meter, estimates.scp(view, meter)))
+
+
+def symbolic_search(run: Run, meter: Meter) -> Steps:
+    from planner.solving.symbolic import symbolic
+
+    return symbolic(run, meter)
+
+
+class Provers:
+    """The members that prove bounds, and their shares."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.scp, self.lmcut = Member(scp_astar), Member(lmcut_astar)
+        self.symbolic = Member(symbolic_search, 1, SYMBOLIC_DELAY)
+        self.members = [self.scp, self.lmcut, self.symbolic]
+
+    def rebalance(self) -> None:
+        scp, lmcut, symbolic = [self.run.proved_by.get(m.meter, 0) for m in self.members]
+        # The two A* are alike but for their estimates, so the one behind seldom catches up.
+        self.scp.share = 1 if scp >= lmcut else 0.5
+        self.lmcut.share = 1 if lmcut > scp else 0.3 if lmcut == scp else 0.08
+        # Symbolic search starts from a bound of nothing, so it gets time to show its pace.
+        if symbolic > max(scp, lmcut):
+            self.symbolic.share = 3
+        elif self.symbolic.meter.work > SYMBOLIC_TRIAL and 2 * symbolic < max(scp, lmcut):
+            self.symbolic.share = 0.25
+        else:
+            self.symbolic.share = 0.8
+
+
+def upper_bounds(run: Run, meter: Meter) -> Steps:
+    from planner.solving.agile import lama
+    from planner.solving.improvement import restarts
+
+    yield from lama(run, meter)
+    yield from restarts(run, meter)
 
 
 def cheapest_plan(run: Run) -> Steps:
-    for plan in Portfolio(run, provers(run)).plans():
-        if plan is not None and run.offer(plan):
-            yield plan
+    from planner.solving.improvement import cheaper_plans, shorten_best
+
+    try_if_tiny(run)
+    try_lmcut(run, OPENING)
+    if run.settled:
+        shorten_best(run)
+        yield run.best
+        return
+    provers, planner = Provers(run), Member(upper_bounds, 0.5)
+
+    def rebalance() -> None:
+        provers.rebalance()
+        planner.share = 0.15 if run.best is None else 0.04
+
+    yield from cheaper_plans(Portfolio(run, [planner, *provers.members], rebalance))

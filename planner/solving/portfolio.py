@@ -25,8 +25,7 @@ HARD = 30_000_000  # Work after which starting threads costs nothing that anyone
 class Member:
     """`start` is called at the member's first turn, with the meter on which it counts its work.
 
-    That turn comes when a member with a share of 1 would have done `delay` work. A member may
-    change its `share` as it goes.
+    That turn comes when a member with a share of 1 would have done `delay` work.
     """
 
     def __init__(
@@ -34,13 +33,14 @@ class Member:
     ) -> None:
         self.start, self.share = start, share
         self.clock = delay
+        self.meter = Meter()
         self.steps: Steps | None = None
         self.busy = False
 
     def take_turn(self, run: Run) -> list[int] | None:
         if self.steps is None:
-            self.meter = Meter(run.tick)
-            self.steps = self.start(run, self.meter)
+            self.meter.tick = run.tick
+            self.steps = self._steps(run)
         before = self.meter.work
         try:
             return next(self.steps)
@@ -48,10 +48,17 @@ class Member:
             self.clock += (self.meter.work - before + 1) / self.share
             self.work = self.meter.work - before
 
+    def _steps(self, run: Run) -> Steps:
+        yield from self.start(run, self.meter)
+
 
 class Portfolio:
-    def __init__(self, run: Run, members: list[Member]) -> None:
-        self.run, self.members = run, members
+    """`rebalance` is called between turns, and may change the members' shares."""
+
+    def __init__(
+        self, run: Run, members: list[Member], rebalance: Callable[[], None] = lambda: None
+    ) -> None:
+        self.run, self.members, self.rebalance = run, list(members), rebalance
         self.lock = allocate_lock()
         self.found: list[list[int]] = []
         self.errors: list[BaseException] = []
@@ -71,6 +78,7 @@ class Portfolio:
                 if ended or run.settled:
                     return
                 self._serve()
+                self.rebalance()
                 run.tick()
                 if self.work > HARD and not self.threads:
                     self._spread_out()
@@ -79,6 +87,8 @@ class Portfolio:
             for thread in self.threads:
                 thread.join()
             run.stopping = False
+            for member in self.members:
+                member.steps = None  # Its memory is free for what comes next.
             run.meter.work += self.work
 
     def _serve(self) -> None:

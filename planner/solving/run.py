@@ -49,6 +49,7 @@ class Run:
         self.meter = Meter(self.tick)
         self.lower, self.upper = 0, UNBOUNDED
         self.scale = CostScale()
+        self.proved_by: dict[Meter | None, int] = {}
         self.best: list[int] | None = None
         self.count: int | None = None  # Of plans that were counted and not listed.
         self.trace: list[Visit] = []
@@ -97,7 +98,9 @@ class Run:
         found: T = self._shared[key]
         return found
 
-    def prove(self, lower: int) -> None:
+    def prove(self, lower: int, meter: Meter | None = None) -> None:
+        """The meter tells a portfolio which member proved it."""
+        self.proved_by[meter] = lower
         self.lower = max(self.lower, lower)
 
     def offer(self, plan: list[int]) -> bool:
@@ -128,7 +131,9 @@ class Run:
                     self.counts[name] += getattr(search, name) - counted[name]
                     counted[name] = getattr(search, name)
             proved = outcome == EXHAUSTED and search.complete
-            self.prove(search.bound if proved else min(search.lower_bound, search.bound))
+            self.prove(
+                search.bound if proved else min(search.lower_bound, search.bound), search.meter
+            )
             self.estimate = search.best_estimate if search.best_estimate >= 0 else self.estimate
             if outcome == EXHAUSTED:
                 return

@@ -87,7 +87,7 @@ def _search(run: Run, meter: Meter, share: float) -> Steps:
                 yield (
                     [view.ground.origins[o] for o in plan] if isinstance(view, PrunedRun) else plan
                 )
-            run.prove(lower)
+            run.prove(lower, meter)
             # OxiDD aborts the process if it cannot allocate, and other members may have grown.
             if limited and address_space_left() < INDEX_BYTES * capacity:
                 raise MemoryError
