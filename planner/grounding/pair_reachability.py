@@ -105,7 +105,7 @@ class PairReachability:
             self.before.close()
             self.after.close()
         self._partners(self.possible, self.task.initial, 0, self.task.basic_count, self.row)
-        return self.alive.data[self.operators.count] and self._has_all(
+        return self.alive.data[self.operators.count] != 0 and self._has_all(
             self.row, self.task.initial, 0, self.task.basic_count
         )
 

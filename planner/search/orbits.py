@@ -6,20 +6,35 @@ states, and is turned into a real plan of the same cost at the end.
 
 A symmetry that moves the initial state may lead to states that cannot be reached, of which
 mutexes and heuristics promise nothing. Then a node keeps the state that first came to it.
+
+Where merging does not pay, it stops, and later states are known by themselves.
 """
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.arrays import NONE, Ints, Lists, Longs, ints
+from planner.containers.bits import BITS, Bits, bit_of
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
 from planner.grounding.task import GroundTask
 from planner.search.best_first import Merger
 from planner.search.search import Nodes
+from planner.search.trial import Trial
 from planner.states.layout import Layout
 from planner.states.state import Space, State
+
+WORTH = 2000  # To merge one successor in a hundred may halve the search.
+
+
+@cython.cfunc
+@cython.nogil
+def _is_row(rows: Rows, number: cython.int, words: Ints) -> cython.bint:
+    for word in range(rows.width):
+        if rows.cells.data[number * rows.width + word] != words.data[word]:
+            return False
+    return True
 
 
 @cython.final
@@ -28,11 +43,15 @@ class Orbits(Merger):
     task: GroundTask
     layout: Layout
     meter: Meter
+    trial: Trial
     generators: Lists  # The image of each fact.
     moves: Lists  # Per generator, pairs: a variable that it alters, and where its value is from.
     moved: Ints  # The variables that any generator alters.
+    movers: Longs  # Per fact, a bit for each generator that moves it, modulo BITS.
+    untried: Bits  # Likewise, the generators that may lower `values`.
+    work: cython.longlong
     keeps_initial: cython.bint
-    least_states: Rows  # Per node, unless `keeps_initial`.
+    keys: Rows  # Per node, the state that it is known by; unless `keeps_initial`.
     values: Ints  # Per variable that is moved, its fact.
     new_values: Ints
     least: Ints  # Packed.
@@ -42,16 +61,20 @@ class Orbits(Merger):
 
     def __init__(self, space: Space, meter: Meter, generators: Lists) -> None:
         self.task, self.layout, self.meter = space.task, space.layout, meter
-        self.generators, self.moves, self.moved = generators, Lists(), Ints()
-        self.values, self.new_values = Ints(self.task.basic_count), Ints(self.task.basic_count)
+        self.generators, self.moves, self.trial = generators, Lists(), Trial(meter, WORTH)
+        count = self.task.basic_count
+        self.values, self.new_values = Ints(), Ints(count)
+        self.values.assign(self.task.initial)
+        self.movers, self.untried = Longs(self.task.fact_count), Bits(BITS)
         self.least, self.applied = Ints(self.layout.width), Ints()
         self.stored, self.real = State(space, meter), State(space, meter)
         self.keeps_initial = True
         for generator in range(generators.count):
             self._list_moves(generator)
-        self.least_states = Rows(self.layout.width, meter)
+        self.moved = ints(sorted(set(self.moves.items.tolist())))
+        self.keys = Rows(self.layout.width, meter)
         self._descend(self.real.words.data)
-        self.least_states.insert(self.least.data, 0)
+        self.keys.insert(self.least.data, 0)
 
     @cython.cfunc
     def _list_moves(self, generator: cython.int) -> None:
@@ -60,6 +83,7 @@ class Orbits(Merger):
         for fact in range(task.first_fact.data[task.basic_count]):
             image = images[offset + fact]
             if image != fact:
+                self.movers.data[fact] |= bit_of(generator)
                 sources.data[task.variable_of.data[image]] = task.variable_of.data[fact]
                 if self.real.holds.data[image] != self.real.holds.data[fact]:
                     self.keeps_initial = False
@@ -67,18 +91,27 @@ class Orbits(Merger):
             if sources.data[variable] != NONE:
                 self.moves.items.push(variable)
                 self.moves.items.push(sources.data[variable])
-                self.moved.push(variable)
         self.moves.close()
-        self.moved.sort_unique(0)
-        self.meter.spend(2 * task.fact_count + 10 * self.moved.size)
+        self.untried.add(generator % BITS)
+        self.meter.spend(2 * task.fact_count)
 
     @cython.cfunc
     @cython.nogil
     def insert(self, nodes: Nodes, words: Ints) -> cython.int:
+        if not self.trial.pays:
+            return self._node(nodes, words, words)
         self._descend(words.data)
+        node = self._node(nodes, self.least, words)
+        merged: cython.bint = node < nodes.parents.size and not _is_row(nodes.states, node, words)
+        self.trial.record(self.work, merged, not merged)
+        return node
+
+    @cython.cfunc
+    @cython.nogil
+    def _node(self, nodes: Nodes, key: Ints, words: Ints) -> cython.int:
         if self.keeps_initial:
-            return nodes.states.insert(self.least.data, 0)
-        node = self.least_states.insert(self.least.data, 0)
+            return nodes.states.insert(key.data, 0)
+        node = self.keys.insert(key.data, 0)
         if node == nodes.states.count:
             nodes.states.append(words.data, 0)
         return node
@@ -86,56 +119,62 @@ class Orbits(Merger):
     @cython.cfunc
     @cython.nogil
     def _descend(self, words: cython.p_int) -> None:
-        """Fills `least` and `applied`."""
-        least, values, first = self.least.data, self.values.data, self.task.first_fact.data
+        """Applies the first generator that lowers the state, while there is one.
+
+        None lowers the state that the last call left, so only those that move a fact which has
+        come or gone since need be tried.
+        """
+        least, first = self.least.data, self.task.first_fact.data
         word_of, kept = self.layout.word_of.data, self.layout.kept.data
-        for word in range(self.layout.width):
-            least[word] = words[word]
         for i in range(self.moved.size):
             variable = self.moved.data[i]
             bits = words[word_of[first[variable]]] & ~kept[first[variable]]
-            values[variable] = first[variable] + (bits >> self.layout.shifts.data[variable])
-        self.applied.size = 0
-        count, work = self.generators.count, 10 + 2 * self.moved.size
-        generator: cython.int = 0
-        untried = count
-        while untried:
-            lower = self._lowers(generator)
-            work += 6
-            untried -= 1
-            if lower:
-                work += self._apply(generator)
-                untried = count
-            generator = generator + 1 if generator + 1 < count else 0
-        self.meter.spend(work)
+            self._set(variable, first[variable] + (bits >> self.layout.shifts.data[variable]))
+        for word in range(self.layout.width):
+            least[word] = words[word]
+        self.applied.size, self.work = 0, 10 + 2 * self.moved.size
+        while self.untried.words.data[0]:
+            generator = self.untried.first(0, BITS)
+            self.untried.remove(generator)
+            while generator < self.generators.count and not self._lowers(generator):
+                generator += BITS
+            if generator < self.generators.count:
+                self._apply(generator)
+
+    @cython.cfunc
+    @cython.nogil
+    def _set(self, variable: cython.int, fact: cython.int) -> None:
+        if self.values.data[variable] != fact:
+            old, self.values.data[variable] = self.values.data[variable], fact
+            self.untried.words.data[0] |= self.movers.data[old] | self.movers.data[fact]
 
     @cython.cfunc
     @cython.nogil
     def _lowers(self, generator: cython.int) -> cython.bint:
         """Whether it gives a lower fact to the first variable that it changes."""
         moves, values, images = self.moves.items.data, self.values.data, self.generators.items.data
-        offset = generator * self.task.fact_count
-        for i in range(self.moves.starts.data[generator], self.moves.starts.data[generator + 1], 2):
-            fact = images[offset + values[moves[i + 1]]]
-            if fact != values[moves[i]]:
-                return fact < values[moves[i]]
-        return False
+        start, stop = self.moves.starts.data[generator], self.moves.starts.data[generator + 1]
+        offset, i = generator * self.task.fact_count, start
+        while i < stop and images[offset + values[moves[i + 1]]] == values[moves[i]]:
+            i += 2
+        self.work += 10 + ((i - start) >> 1)
+        return i < stop and images[offset + values[moves[i + 1]]] < values[moves[i]]
 
     @cython.cfunc
     @cython.nogil
-    def _apply(self, generator: cython.int) -> cython.int:
-        """Gives the work that it took."""
+    def _apply(self, generator: cython.int) -> None:
         moves, values, images = self.moves.items.data, self.values.data, self.generators.items.data
         start, stop = self.moves.starts.data[generator], self.moves.starts.data[generator + 1]
         offset, least = generator * self.task.fact_count, self.least.data
         for i in range(start, stop, 2):
             self.new_values.data[moves[i]] = images[offset + values[moves[i + 1]]]
         for i in range(start, stop, 2):
-            values[moves[i]] = fact = self.new_values.data[moves[i]]
+            fact = self.new_values.data[moves[i]]
             word = self.layout.word_of.data[fact]
             least[word] = least[word] & self.layout.kept.data[fact] | self.layout.bits.data[fact]
+            self._set(moves[i], fact)
         self.applied.push(generator)
-        return 10 + 2 * (stop - start)
+        self.work += 10 + 2 * (stop - start)
 
     @cython.cfunc
     def trace(self, nodes: Nodes, node: cython.int, plan: Ints) -> None:
@@ -153,13 +192,20 @@ class Orbits(Merger):
             self.stored.step(nodes.operators.data[path.data[step]])
             plan.push(self._operator_towards(to_real))
             self.real.step(plan.data[plan.size - 1])
-            self._descend(self.stored.words.data)
+            self._find_way_to_key(nodes, path.data[step])
             for i in range(self.applied.size):
                 self._compose(to_real, self.applied.data[i], True)
             nodes.load(path.data[step], self.stored)
-            self._descend(self.stored.words.data)
+            self._find_way_to_key(nodes, path.data[step])
             while self.applied.size:
                 self._compose(to_real, self.applied.pop(), False)
+
+    @cython.cfunc
+    def _find_way_to_key(self, nodes: Nodes, node: cython.int) -> None:
+        """Fills `applied` with the generators from `stored` to the state the node is known by."""
+        self.applied.size = 0
+        if not _is_row(nodes.states if self.keeps_initial else self.keys, node, self.stored.words):
+            self._descend(self.stored.words.data)
 
     @cython.cfunc
     def _operator_towards(self, to_real: Ints) -> cython.int:

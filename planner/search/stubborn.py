@@ -14,13 +14,13 @@ import cython
 
 from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.meter import Meter
+from planner.containers.tables import LOW_BITS
 from planner.grounding.task import GroundTask
 from planner.search.best_first import Pruner
+from planner.search.trial import Trial
 from planner.states.state import State
 
-TRIAL = 256  # Every so many states, pruning stops for good unless it has paid.
 WORTH = 8
-
 ALL = -2
 
 
@@ -55,12 +55,8 @@ class StubbornSets(Pruner):
     task: GroundTask
     achievers: Marks
     users: Marks
-    active: cython.bint
+    trial: Trial
     clock: cython.int  # Counts states. A mark is valid if it is this.
-    kept: cython.longlong  # Successors in all, as is the next.
-    saved: cython.longlong
-    spent: cython.longlong  # Work on stubborn sets,
-    started: cython.longlong  # and the meter's reading at the first.
     included_at: Ints  # Per operator, as is the next.
     applicable_at: Ints
     left_out: cython.int  # How many applicable operators are not in the set.
@@ -69,10 +65,9 @@ class StubbornSets(Pruner):
     work: cython.int
 
     def __init__(self, task: GroundTask, meter: Meter) -> None:
-        self.task, self.active = task, True
+        self.task, self.trial, self.clock = task, Trial(meter, WORTH), 0
         self.achievers = Marks(task, task.operators.effects, meter)
         self.users = Marks(task, task.operators.preconditions, meter)
-        self.clock = self.kept = self.saved = self.spent = self.started = 0
         self.included_at, self.applicable_at = (
             Ints(task.operators.count),
             Ints(task.operators.count),
@@ -82,33 +77,19 @@ class StubbornSets(Pruner):
     @cython.cfunc
     @cython.nogil
     def prune(self, state: State, operators: Ints) -> None:
-        if not self.active or operators.size < 2:
+        if not self.trial.pays or operators.size < 2 or self.clock == LOW_BITS:
             return
-        if not self.clock:
-            self.started = state.meter.work
         self.clock += 1
         self.left_out, self.work = operators.size, 20 + 2 * operators.size
         for i in range(operators.size):
             self.applicable_at.data[operators.data[i]] = self.clock
         self._build(state)
-        state.meter.spend(self.work)
-        self.spent += self.work
-        self.kept += operators.size - self.left_out
-        self.saved += self.left_out
         kept: cython.int = 0
         for i in range(operators.size):
             operators.data[kept] = operators.data[i]
             kept += self.included_at.data[operators.data[i]] == self.clock
         operators.size = kept
-        if self.clock % TRIAL == 0:
-            self.active = self.clock >> 30 == 0 and self._pays(state.meter)
-
-    @cython.cfunc
-    @cython.nogil
-    def _pays(self, meter: Meter) -> cython.bint:
-        """A little pruning only saves duplicates, while much of it compounds along a path."""
-        gain: cython.double = self.saved / (self.kept + 1.0)
-        return self.spent <= WORTH * gain * gain * (meter.work - self.started - self.spent)
+        self.trial.record(self.work, self.left_out, kept)
 
     @cython.cfunc
     @cython.nogil

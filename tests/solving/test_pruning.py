@@ -8,7 +8,8 @@ from planner.containers.arrays import ints
 from planner.containers.meter import Meter
 from planner.grounding.symmetries import find_symmetries
 from planner.search.best_first import BestFirst
-from planner.search.search import UNBOUNDED
+from planner.search.orbits import Orbits
+from planner.search.search import RUNNING, UNBOUNDED
 from planner.search.stubborn import stubborn_sets
 from planner.situations.validation import Validator
 from planner.solving import estimates
@@ -92,6 +93,20 @@ def workshop(seed):
 @pytest.mark.parametrize("seed", seeds(60))
 def test_random_tasks_with_symmetries(seed):
     check_all_prunings(workshop(seed))
+
+
+@pytest.mark.parametrize("seed", seeds(60))
+def test_merging_may_stop_at_any_time(seed):
+    task = workshop(seed)
+    run = prepared(task)
+    expected = cost_found(run, BestFirst(run.space, Meter()))
+    run = prepared(task)
+    search = pruned_astar(run, Meter(), None)
+    if isinstance(search.merger, Orbits) and search.advance(1 + 20 * seed) == RUNNING:
+        search.merger.trial.pays = False
+        assert cost_found(run, search) == expected
+    else:
+        assert cost_found(run, pruned_astar(run, Meter(), None)) == expected
 
 
 LAMPS = """
