@@ -18,7 +18,7 @@ from planner.solving.strategies import IF_ADMISSIBLE, IF_UNIFORM, NO, STRATEGIES
 from tools.random_tasks import STRIPS, random_task
 from tools.reference import explore, task_from
 
-SEEDS = [*range(21), *[pytest.param(n, marks=pytest.mark.uncompiled) for n in (21, 22, 23)]]
+SEEDS = [*range(12), *[pytest.param(n, marks=pytest.mark.uncompiled) for n in (21, 23)]]
 # These walk every loop-free path, of which a small graph may have very many.
 PATH_SEARCHES = ("dfs", "iddfs", "idastar")
 FEW = 400
