@@ -78,8 +78,8 @@ class Collection:
         for column, partition in enumerate(self.partitions, 1):
             for projection, table in partition.tables.items():
                 tables[projection][column] = table
-        lookup = Lookup(len(self.partitions), self.outline.meter)
+        lookup = Lookup(self.outline.task, len(self.partitions), self.outline.meter)
         for projection, columns in tables.items():
             lookup.add(projection, columns)
-        lookup.close(self.outline.task)
+        lookup.close()
         return lookup

@@ -26,7 +26,7 @@ class FlawFinder:
         self.outline, self.saturator, self.cursor = outline, saturator, cursor
 
     def flaws(self, projection: Projection, costs: Ints, words: Ints, sample: int) -> list[int]:
-        """Variables on which a cheapest abstract plan from the sample fails, the earliest first."""
+        """What the pattern would need to see that its cheapest plan fails, the earliest first."""
         cursor, saturator = self.cursor, self.saturator
         cursor.load(words.data, sample * cursor.words.size)
         state = projection.state_of(cursor.values.data, 0)
@@ -48,18 +48,22 @@ class FlawFinder:
             cursor.step(operator)
             state = _target(projection, step)
             if projection.state_of(cursor.values.data, 0) != state:
-                for variable in projection.pattern:
-                    found += self.outline.conditions(operator, variable)
+                for variable in projection.variables.tolist():
+                    found += [~other for other in self.outline.conditions(operator, variable)]
                 break
         else:
             found = found or self._unmet(self.outline.goal.tolist())
-        return [variable for variable in found if variable not in projection.pattern]
+        pattern, variable_of = set(projection.pattern), self.outline.task.variable_of
+        return [
+            item
+            for item in found
+            if item not in pattern and (item < 0 or ~variable_of.data[item] not in pattern)
+        ]
 
     @cython.cfunc
     def _unmet(self, facts: list[int]) -> list[int]:
         self.outline.meter.spend(200 + 30 * len(facts))
-        variable_of, holds = self.outline.task.variable_of, self.cursor.holds
-        return [variable_of.data[fact] for fact in facts if not holds.data[fact]]
+        return [fact for fact in facts if not self.cursor.holds.data[fact]]
 
     @cython.cfunc
     def _fittest(self, projection: Projection, label: cython.int, costs: Ints) -> cython.int:

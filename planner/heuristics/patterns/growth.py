@@ -15,7 +15,8 @@ from planner.heuristics.patterns.flaws import FlawFinder
 from planner.heuristics.patterns.lookup import GrowingHeuristic
 from planner.heuristics.patterns.outline import Outline
 from planner.heuristics.patterns.projector import Projector
-from planner.heuristics.patterns.systematic import CausalGraph, with_variable
+from planner.heuristics.patterns.refinement import Refinement
+from planner.heuristics.patterns.systematic import CausalGraph
 from planner.states.state import State
 
 TYPE_CHECKING = False
@@ -30,10 +31,18 @@ if TYPE_CHECKING:
 
 FIRST_BUDGET = 100_000
 GROWTH = 1.4
+SEARCH_SHARE = 1.0  # The search's work between two rounds, over that of a round.
 PIECE = 2_000_000  # Work after which the search, and so a portfolio, gets a word in.
 MAX_SAMPLES = 1000
 WORK_PER_SAMPLE = 30_000
 MAX_HELD = 1 << 30  # Integers.
+MAX_PROJECTION_WORK = 1 << 29
+SH = (0.07, 0.1, 0.35, 0.18, 0.3)
+LIM = 1.5
+FINE = 0.6
+PER = 0.5
+REN = 1
+LOW = 0.05
 
 
 def saturated_patterns(
@@ -43,10 +52,11 @@ def saturated_patterns(
 
 
 class Growth:
-    """Each way to grow is a generator, which yields wherever it may be broken off."""
+    """Each way to grow yields where it may be paused: True if nothing is lost by ending there."""
 
     def __init__(self, space: Space, meter: Meter, spare_memory: Callable[[], float]) -> None:
         outline = Outline(space.task, meter)
+        self.task, self.goal = space.task, outline.goal.tolist()
         self.meter, self.spare_memory, self.cursor = meter, spare_memory, State(space, meter)
         self.projector, self.collection = Projector(outline), Collection(outline)
         self.partitioner = self.collection.partitioner
@@ -56,7 +66,6 @@ class Growth:
         self.random = Random(1).random
         self.budget = FIRST_BUDGET + 20 * space.task.size  # The work of a round,
         self.limit = 0  # and of one projection.
-        self.allowance = MAX_HELD
         self.heuristic = GrowingHeuristic(space.task, meter)
         self.heuristic.growth = self._rounds()
 
@@ -73,27 +82,30 @@ class Growth:
             collection.drop_useless()
             heuristic.lookup = collection.lookup()
             heuristic.most_samples = min(MAX_SAMPLES, 16 + self.budget // WORK_PER_SAMPLE)
-            heuristic.stride = (heuristic.evaluations - evaluations) // heuristic.most_samples | 1
+            heuristic.stride = (
+                int(REN * (heuristic.evaluations - evaluations)) // heuristic.most_samples | 1
+            )
             evaluations = heuristic.evaluations
-            self.budget = min(int(self.budget * GROWTH), 1 << 50)
-            yield 2 * meter.work - started
+            yield meter.work + int(SEARCH_SHARE * max(meter.work - started, self.budget))
+            self.budget = int(self.budget * GROWTH)
 
     def _round(self) -> Iterator[None]:
-        collection = self.collection
+        collection, allowance = self.collection, MAX_HELD
         if self.budget > PIECE:  # A third of the memory, since the search needs the rest.
-            self.allowance = int(min(MAX_HELD, (self.spare_memory() / 4 + collection.held) / 3))
+            allowance = int(min(allowance, (self.spare_memory() / 4 + collection.held) / 3))
         for way, share in (
-            (self._start_systematically, 0.15),
-            (self._extend_systematically, 0.15),
-            (self._start_by_flaws, 0.2),
-            (self._extend_by_flaws, 0.15),
-            (self._reorder, 0.35),
+            (self._start_systematically, SH[0]),
+            (self._extend_systematically, SH[1]),
+            (self._start_by_flaws, SH[2]),
+            (self._extend_by_flaws, SH[3]),
+            (self._reorder, SH[4]),
         ):
             deadline = self.meter.work + share * self.budget
-            self.limit = min(int(share * self.budget / 3), self.allowance - collection.held)
-            if self.limit > 0 and self.partitioner.alive():
-                for _ in way():
-                    if self.meter.work > deadline or collection.held > self.allowance:
+            room = allowance - collection.held
+            self.limit = min(int(share * self.budget / LIM), room, MAX_PROJECTION_WORK)
+            if room > 0 and self.partitioner.alive():
+                for may_end in way():
+                    if may_end and (self.meter.work > deadline or collection.held > allowance):
                         break
                     yield
 
@@ -108,54 +120,62 @@ class Growth:
         known = self.collection.projections.get(pattern)
         return known or self.projector.project(pattern, self.limit)
 
-    def _start_systematically(self) -> Iterator[None]:
+    def _start_systematically(self) -> Iterator[bool]:
         partition = self.collection.add(self.partitioner.start())
         for pattern in self.graph.patterns():
             if pattern not in self.collection.projections and (found := self._project(pattern)):
                 self.collection.offer(partition, found)
-            yield
+            yield True
 
-    def _extend_systematically(self) -> Iterator[None]:
-        """Goes on where it stopped in the last round."""
+    def _extend_systematically(self) -> Iterator[bool]:
+        """Adds to the best partition, and goes on where it stopped in the last round."""
         for pattern in self.untried:
             if found := self._project(pattern):
                 self.collection.offer(self.collection.partitions[0], found)
-            yield
+            yield True
         self.untried = self.graph.patterns()
 
-    def _refinements(self, goal: int, partition: Partition, sample: int) -> Iterator[Projection]:
-        pattern: Pattern = (goal,)
-        while found := self._project(pattern):
+    def _refine(
+        self, goal: int, fine: bool, partition: Partition, sample: int
+    ) -> Iterator[Projection]:
+        refinement = Refinement(self.task, goal, fine, self.random)
+        while found := self._project(refinement.pattern):
             yield found
             flaws = self.finder.flaws(found, partition.remaining, self.collection.samples, sample)
             if not flaws:
                 return
-            pattern = with_variable(pattern, flaws[int(self.random() ** 2 * len(flaws))])
+            refinement.mend(flaws)
+            self.meter.spend(3000 + 100 * (len(flaws) + len(found.pattern)))
 
-    def _start_by_flaws(self) -> Iterator[None]:
+    def _start_by_flaws(self) -> Iterator[bool]:
         """Covers the goals with patterns that are as large as a random limit lets them be."""
         partition = self.collection.add(self.partitioner.start())
-        sample = self._pick(self.partitioner.alive())
-        self.limit = int(self.limit * 0.05 ** self.random())
+        sample, fine = self._pick(self.partitioner.alive()), self.random() < FINE / 2
+        self.limit = int(self.limit * LOW ** self.random())
         covered: set[int] = set()
-        for goal in self._shuffled(self.graph.goals):
-            if goal not in covered:
-                for largest in [*self._refinements(goal, partition, sample)][-1:]:
-                    self.collection.offer(partition, largest)
-                    covered.update(largest.pattern)
-                yield
+        for goal in self._shuffled(self.goal):
+            largest = None
+            if self.task.variable_of[goal] not in covered:
+                for found in self._refine(goal, fine, partition, sample):
+                    largest = found
+                    yield False
+            if largest:
+                self.collection.offer(partition, largest)
+                covered.update(largest.variables.tolist())
+            yield True
 
-    def _extend_by_flaws(self) -> Iterator[None]:
-        while self.graph.goals and (alive := self.partitioner.alive()):
-            sample = self._pick(alive)
+    def _extend_by_flaws(self) -> Iterator[bool]:
+        """Refines patterns just until they add to the partition that is best for some sample."""
+        while self.goal and (alive := self.partitioner.alive()):
+            sample, fine = self._pick(alive), self.random() < FINE
             partition = max(self.collection.partitions, key=lambda p: p.estimate(sample))
-            for found in self._refinements(self._pick(self.graph.goals), partition, sample):
+            for found in self._refine(self._pick(self.goal), fine, partition, sample):
                 if self.collection.offer(partition, found):
                     break
-                yield
-            yield
+                yield True
+            yield True
 
-    def _reorder(self) -> Iterator[None]:
+    def _reorder(self) -> Iterator[bool]:
         """Puts first the projections that tell most of a sample, for the least cost to others."""
         partitioner = self.partitioner
         projections = list(self.collection.projections.values())
@@ -171,11 +191,12 @@ class Growth:
             self.meter.spend(400 * len(projections))
             order = sorted(projections, key=scores.__getitem__, reverse=True)
             partition = partitioner.start()
-            for focus in (sample, NONE) if self.random() < 0.5 else (NONE,):
+            for focus in (sample, NONE) if self.random() < PER else (NONE,):
                 for projection in order:
                     partitioner.extend(partition, projection, focus)
+                    yield False
                 if not partitioner.gain(partition):
                     break
             else:
                 partitioner.count_in(self.collection.add(partition))
-            yield
+            yield True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import Ints, Lists
+from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.tables import Sequences
 from planner.grounding.task import Operators
 from planner.heuristics.patterns.outline import Outline
@@ -20,7 +20,7 @@ RULE = 5
 
 ADDS = 0
 DELETES = 1
-UNCERTAIN = 2  # It has a condition outside the pattern, so it may fire or not.
+UNCERTAIN = 2  # It has a condition that the pattern does not name, so it may fire or not.
 
 
 @cython.final
@@ -32,8 +32,10 @@ class Labeller:
     source: Operators
     labels: Sequences
     fields: Ints  # Per fact: the bits of its variable, or 0 outside the pattern,
-    values: Ints  # and what they are when it holds.
-    seen: Ints  # A flag per operator.
+    values: Ints  # what they are when it holds,
+    named: Ints  # and whether it then must hold.
+    seen: Ints  # Per operator, the `stamp` of the last projection to look at it.
+    stamp: cython.int
     rules: Ints
     outcomes: Ints
 
@@ -41,29 +43,34 @@ class Labeller:
         task = outline.task
         self.outline, self.source = outline, task.operators
         self.fields, self.values = Ints(task.fact_count), Ints(task.fact_count)
+        self.named, self.stamp = Ints(task.fact_count), 0
         self.seen, self.rules, self.outcomes = Ints(task.operators.count), Ints(), Ints()
 
     @cython.cfunc
     def label(self, projection: Projection) -> None:
         """Fills `labels`, and the projection's lists of operators."""
-        self.labels = Sequences()
+        self.labels, self.stamp = Sequences(), self.stamp + 1
         with cython.nogil:
             self._place(projection, True)
             for i in range(projection.variables.size):
                 self._label_changers(projection, projection.variables.data[i])
-            for i in range(projection.operators.size):
-                self.seen.data[projection.operators.data[i]] = False
             self._place(projection, False)
 
     @cython.cfunc
     @cython.nogil
     def _place(self, projection: Projection, inside: cython.bint) -> None:
+        first_fact = self.outline.task.first_fact.data
         for i in range(projection.variables.size):
-            first, field = projection.firsts.data[i], projection.field(i)
-            stop = self.outline.task.first_fact.data[projection.variables.data[i] + 1]
-            for fact in range(first, stop):
+            variable, field = projection.variables.data[i], projection.field(i)
+            for fact in range(first_fact[variable], first_fact[variable + 1]):
                 self.fields.data[fact] = inside * field
-                self.values.data[fact] = inside * (fact - first) << projection.shifts.data[i]
+                self.values.data[fact] = (
+                    inside * projection.parts.data[projection.bases.data[i] + fact]
+                )
+        for i in range(projection.meanings.items.size):
+            if projection.meanings.items.data[i] != NONE:
+                self.named.data[projection.meanings.items.data[i]] = inside
+        self.outline.meter.spend(2 * projection.parts.size)
 
     @cython.cfunc
     @cython.nogil
@@ -71,20 +78,23 @@ class Labeller:
         starts, first = self.outline.changers.starts.data, self.source.first_conditional.data
         for i in range(starts[variable], starts[variable + 1]):
             operator = self.outline.changers.items.data[i]
-            if self.seen.data[operator] or self.outline.useless.data[operator]:
+            if self.seen.data[operator] == self.stamp or self.outline.useless.data[operator]:
                 continue
-            self.seen.data[operator] = True
+            self.seen.data[operator] = self.stamp
             self.rules.size = 0
             self._push_facts(self.outline.preconditions, operator)
             self._push_facts(self.source.effects, operator)
             self.rules.push(ADDS)
             for effect in range(first[operator], first[operator + 1]):
                 self._push_conditional(effect)
-            projection.operators.push(operator)
-            projection.labels.push(self.labels.insert(self.rules.data, 0, self.rules.size))
-            self.outline.meter.spend(
-                25 + self.rules.size + 2 * (first[operator + 1] - first[operator])
-            )
+            work = 10 + 2 * (first[operator + 1] - first[operator])
+            rules = self.rules.data
+            moved = rules[CHANGED] & (~rules[TESTED] | rules[REQUIRED] ^ rules[GIVEN])
+            if moved or self.rules.size > RULE:
+                projection.operators.push(operator)
+                projection.labels.push(self.labels.insert(rules, 0, self.rules.size))
+                work += 15 + self.rules.size
+            self.outline.meter.spend(work)
 
     @cython.cfunc
     @cython.nogil
@@ -107,7 +117,7 @@ class Labeller:
             if self.fields.data[fact]:
                 kind: cython.int = DELETES if self.outline.task.negative.data[fact] else ADDS
                 for j in range(conditions[effect], conditions[effect + 1]):
-                    if not self.fields.data[self.source.conditions.items.data[j]]:
+                    if not self.named.data[self.source.conditions.items.data[j]]:
                         kind = UNCERTAIN
                 self._push_facts(self.source.conditions, effect)
                 self.rules.push(self.fields.data[fact])

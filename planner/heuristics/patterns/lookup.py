@@ -12,7 +12,7 @@ import cython
 from planner.containers.arrays import NONE, Ints, Lists, Longs, grouped
 from planner.containers.meter import Meter
 from planner.containers.queues import UNREACHED
-from planner.containers.tables import Rows
+from planner.containers.tables import LOW_BITS, Rows
 from planner.grounding.task import GroundTask
 from planner.heuristics.heuristic import DEAD_END, REAL_COSTS, Heuristic, cost_unit
 from planner.heuristics.patterns.projection import DIRECT, Projection, hashed_cell
@@ -38,28 +38,30 @@ RECORD = 7
 class Lookup:
     """Sum 0 counts the projections that see a dead end. The others are one per partition."""
 
+    task: GroundTask
     meter: Meter
     sums: Longs
     records: Ints
     index: Ints  # From codes to rows.
     cells: Ints
-    seen: Ints  # Triples: a variable, a record that sees it, and its shift there.
+    seen: Ints  # Triples: a variable, a record that sees it, and its base in `parts`.
+    parts: Ints  # Those of all projections.
     variables: Ints  # Those that are seen. For each:
     facts: Ints  # the fact that the codes show,
-    firsts: Ints
-    watchers: Lists  # and pairs of a record and a shift.
+    watchers: Lists  # and pairs of a record and a base.
     stale: Ints
 
-    def __init__(self, partitions: cython.int, meter: Meter) -> None:
-        self.meter, self.sums = meter, Longs(partitions + 1)
+    def __init__(self, task: GroundTask, partitions: cython.int, meter: Meter) -> None:
+        self.task, self.meter, self.sums = task, meter, Longs(partitions + 1)
         self.records, self.index, self.cells, self.seen = Ints(), Ints(), Ints(), Ints()
-        self.variables, self.facts, self.firsts = Ints(), Ints(), Ints()
+        self.variables, self.facts, self.parts = Ints(), Ints(), Ints()
         self.watchers, self.stale = Lists(), Ints()
 
     def add(self, projection: Projection, tables: dict[int, Ints]) -> None:
         """`tables` has the projection's table in some partitions, which are counted from 1."""
         record, width = self.records.size, len(tables) + 1
-        for value in (0, self.index.size, projection.mask, 0, self.cells.size, width, False):
+        code = projection.code_of(self.task.initial.data, 0)
+        for value in (code, self.index.size, projection.mask, 0, self.cells.size, width, True):
             self.records.push(value)
         for value in (0, *tables):
             self.cells.push(value)
@@ -69,9 +71,9 @@ class Lookup:
         for i in range(projection.variables.size):
             self.seen.push(projection.variables.data[i])
             self.seen.push(record)
-            self.seen.push(projection.shifts.data[i])
+            self.seen.push(self.parts.size + projection.bases.data[i])
+        self.parts.extend(projection.parts.data, 0, projection.parts.size)
         self.stale.push(record)
-        self.records.data[record + STALE] = True
 
     @cython.cfunc
     def _add_rows(self, projection: Projection, tables: list[Ints]) -> Ints:
@@ -110,7 +112,8 @@ class Lookup:
             cell += 1 + hashed
         self.meter.spend(2 * projection.index.size)
 
-    def close(self, task: GroundTask) -> None:
+    def close(self) -> None:
+        task = self.task
         keys = Ints(self.seen.size, NONE)
         for i in range(0, self.seen.size, 3):
             keys.data[i] = self.seen.data[i]
@@ -118,12 +121,11 @@ class Lookup:
         for variable in range(task.basic_count):
             if places.length(variable):
                 self.variables.push(variable)
-                self.firsts.push(task.first_fact.data[variable])
+                self.facts.push(task.initial.data[variable])
                 for i in range(places.starts.data[variable], places.starts.data[variable + 1]):
                     place = places.items.data[i]
                     self.watchers.items.extend(self.seen.data, place + 1, place + 3)
                 self.watchers.close()
-        self.facts.assign(self.firsts)
         self.stale.reserve(self.stale.size + 1)
 
     @cython.cfunc
@@ -141,19 +143,24 @@ class Lookup:
     @cython.nogil
     def _update_codes(self, values: cython.p_int) -> cython.int:
         records, facts, variables = self.records.data, self.facts.data, self.variables.data
-        starts, watchers = self.watchers.starts.data, self.watchers.items.data
+        starts, watchers, parts = (
+            self.watchers.starts.data,
+            self.watchers.items.data,
+            self.parts.data,
+        )
         stale, count, work = self.stale.data, self.stale.size, 5 + (self.variables.size >> 1)
         for i in range(self.variables.size):
-            fact = values[variables[i]]
-            if fact != facts[i]:
-                flipped = (fact - self.firsts.data[i]) ^ (facts[i] - self.firsts.data[i])
-                facts[i] = fact
+            old, new = facts[i], values[variables[i]]
+            if old != new:
+                facts[i] = new
                 for j in range(starts[i], starts[i + 1], 2):
                     record = watchers[j]
-                    records[record + CODE] ^= flipped << watchers[j + 1]
+                    flipped = parts[watchers[j + 1] + old] ^ parts[watchers[j + 1] + new]
+                    records[record + CODE] ^= flipped
                     stale[count] = record
-                    count += 1 - records[record + STALE]
-                    records[record + STALE] = True
+                    changed: cython.int = flipped != 0
+                    count += changed & ~records[record + STALE]
+                    records[record + STALE] |= changed
                 work += 6 + ((starts[i + 1] - starts[i]) >> 1)
         self.stale.size = count
         return work
@@ -193,7 +200,8 @@ class GrowingHeuristic(Heuristic):
     """Answers from `lookup`, and lets `growth` replace that as the search goes on.
 
     `growth` does a piece of work at each call, and gives the meter's reading at which it wants
-    the next. Of the states evaluated, every `stride`th is kept as a sample, over the oldest.
+    the next. Of the states evaluated, every `stride`th is kept as a sample. When they are
+    enough, it replaces any but the first, so some stay from earlier parts of the search.
     """
 
     lookup: Lookup
@@ -204,18 +212,18 @@ class GrowingHeuristic(Heuristic):
     samples: Ints  # Packed states.
     sample_count: cython.int
     most_samples: cython.int
-    next_sample: cython.int
+    lot: cython.longlong
     stride: cython.longlong
     evaluations: cython.longlong
     sample_due: cython.longlong
 
     def __init__(self, task: GroundTask, meter: Meter) -> None:
         Heuristic.__init__(self)
-        self.improves, self.lookup, self.samples = True, Lookup(0, meter), Ints()
+        self.improves, self.lookup, self.samples = True, Lookup(task, 0, meter), Ints()
         self.unit = cost_unit(task, REAL_COSTS)
         self.ceiling = (cython.cast(cython.longlong, 1) << 60) // self.unit
-        self.due = self.evaluations = self.sample_due = self.sample_count = self.next_sample = 0
-        self.stride = self.most_samples = 1
+        self.due = self.evaluations = self.sample_due = self.sample_count = 0
+        self.stride, self.most_samples, self.lot = 1, 2, 1
 
     @cython.cfunc
     @cython.nogil
@@ -233,11 +241,12 @@ class GrowingHeuristic(Heuristic):
     @cython.nogil
     def _sample(self, state: State) -> None:
         self.sample_due = self.evaluations + self.stride
-        if self.next_sample >= self.most_samples:
-            self.next_sample = 0
-        self.sample_count = max(self.sample_count, self.next_sample + 1)
-        width = state.words.size
-        self.samples.resize(self.sample_count * width, 0)
+        place, width = self.sample_count, state.words.size
+        if place < self.most_samples:
+            self.sample_count += 1
+            self.samples.resize(self.sample_count * width, 0)
+        else:
+            self.lot = self.lot * 48271 % LOW_BITS
+            place = 1 + self.lot % (place - 1)
         for word in range(width):
-            self.samples.data[self.next_sample * width + word] = state.words.data[word]
-        self.next_sample += 1
+            self.samples.data[place * width + word] = state.words.data[word]

@@ -1,10 +1,14 @@
-"""A projection: the state space that is left when only the variables of a pattern are seen."""
+"""A projection: the state space that is left when only what a pattern names can be seen.
+
+A pattern is a sorted tuple of whole variables, each as its complement, and of single facts. Those
+facts of a variable that it does not name count as one value (Kreft et al. 2023).
+"""
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints
+from planner.containers.arrays import NONE, Ints, Lists
 from planner.grounding.task import GroundTask
 
 CODE_BITS = 31
@@ -35,8 +39,10 @@ class Projection:
 
     pattern: tuple[int, ...]
     variables: Ints
-    firsts: Ints  # Per variable, its first fact.
-    shifts: Ints  # With the number of all bits last.
+    shifts: Ints  # Per variable, and last the number of all bits.
+    meanings: Lists  # Per variable and value, its fact; NONE if it stands for several.
+    parts: Ints  # What a fact of variable `i` adds to a code is at `bases[i] + fact`.
+    bases: Ints
     count: cython.int
     index: Ints  # From code to state, or NONE. Hashed, unless `mask` is DIRECT.
     mask: cython.int
@@ -53,18 +59,43 @@ class Projection:
 
     def __init__(self, task: GroundTask, pattern: tuple[int, ...]) -> None:
         self.pattern, self.count, self.mask = pattern, 0, DIRECT
-        self.variables, self.firsts, self.shifts = Ints(), Ints(), Ints(1)
-        variable: cython.int
-        for variable in pattern:
-            first = task.first_fact.data[variable]
-            bits: cython.int = 1
-            while 1 << bits < task.first_fact.data[variable + 1] - first:
-                bits += 1
-            self.shifts.push(self.shifts.data[self.variables.size] + bits)
-            self.variables.push(variable)
-            self.firsts.push(first)
+        self.variables, self.shifts, self.meanings = Ints(), Ints(1), Lists()
+        self.parts, self.bases = Ints(), Ints()
+        named: dict[int, list[int]] = {}
+        item: cython.int
+        for item in pattern:
+            if item < 0:
+                named[~item] = []
+            else:
+                named.setdefault(task.variable_of.data[item], []).append(item)
+        for variable, facts in named.items():
+            self._add_variable(task, variable, facts)
         self.index, self.goals, self.starts, self.arrivals = Ints(), Ints(), Ints(), Ints()
         self.loops, self.operators, self.labels, self.sampled = Ints(), Ints(), Ints(), Ints()
+
+    @cython.cfunc
+    def _add_variable(self, task: GroundTask, variable: cython.int, facts: list[int]) -> None:
+        first, stop = task.first_fact.data[variable], task.first_fact.data[variable + 1]
+        meanings, start = self.meanings.items, self.meanings.items.size
+        fact: cython.int
+        if facts:
+            meanings.push(NONE)
+            for fact in facts:
+                meanings.push(fact)
+        else:
+            for fact in range(first, stop):
+                meanings.push(fact)
+        self.meanings.close()
+        shift, base = self.shifts.data[self.variables.size], self.parts.size - first
+        bits: cython.int = 1
+        while 1 << bits < meanings.size - start:
+            bits += 1
+        self.variables.push(variable)
+        self.shifts.push(shift + bits)
+        self.bases.push(base)
+        self.parts.resize(base + stop, 0)
+        for i in range(start + 1, meanings.size * (shift + bits <= CODE_BITS)):
+            self.parts.data[base + meanings.data[i]] = (i - start) << shift
 
     @property
     def size(self) -> int:
@@ -82,8 +113,7 @@ class Projection:
     def code_of(self, values: cython.p_int, start: cython.int) -> cython.int:
         code: cython.int = 0
         for i in range(self.variables.size):
-            value = values[start + self.variables.data[i]] - self.firsts.data[i]
-            code |= value << self.shifts.data[i]
+            code |= self.parts.data[self.bases.data[i] + values[start + self.variables.data[i]]]
         return code
 
     @cython.cfunc

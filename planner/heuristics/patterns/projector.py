@@ -22,13 +22,13 @@ SEVERAL = -2
 @cython.final
 @cython.cclass
 class Projector:
-    """The pattern's facts have local numbers: those of variable `i` start at `offsets[i]`."""
+    """A local fact is a position in the projection's `meanings`."""
 
     outline: Outline
     meter: Meter
     labeller: Labeller
     projection: Projection
-    offsets: Ints
+    offsets: Ints  # Per variable, its first local fact.
     watchers: Lists  # Per local fact, labels that need it; last, those that need nothing.
     tests: Ints  # For each item of `watchers`, the pair TESTED and REQUIRED.
     groups: Lists  # Per local fact, the mutex groups that it shares with other variables.
@@ -39,7 +39,7 @@ class Projector:
 
     def __init__(self, outline: Outline) -> None:
         self.outline, self.meter, self.labeller = outline, outline.meter, Labeller(outline)
-        self.offsets, self.tests, self.codes = Ints(), Ints(), Ints()
+        self.tests, self.codes = Ints(), Ints()
         self.groups, self.departures = Lists(), Lists()
         self.marks = Ints(outline.task.mutex_groups.count, NONE)
 
@@ -51,13 +51,7 @@ class Projector:
         bits = projection.shifts.data[projection.variables.size]
         if bits > CODE_BITS:
             return None
-        self.offsets.size = 0
-        self.offsets.push(0)
-        for i in range(projection.variables.size):
-            size = (
-                task.first_fact.data[projection.variables.data[i] + 1] - projection.firsts.data[i]
-            )
-            self.offsets.push(self.offsets.data[i] + size)
+        self.offsets = projection.meanings.starts
         self.labeller.label(projection)
         self._watch_labels()
         self._find_groups()
@@ -109,21 +103,27 @@ class Projector:
     @cython.cfunc
     def _find_groups(self) -> None:
         starts, groups = self.outline.groups_of.starts.data, self.outline.groups_of.items.data
-        firsts, offsets, marks = self.projection.firsts.data, self.offsets.data, self.marks.data
+        facts, offsets, marks = (
+            self.projection.meanings.items.data,
+            self.offsets.data,
+            self.marks.data,
+        )
         count = self.projection.variables.size
         for i in range(count):
-            for j in range(starts[firsts[i]], starts[firsts[i] + offsets[i + 1] - offsets[i]]):
-                marks[groups[j]] = i if marks[groups[j]] in (NONE, i) else SEVERAL
+            for local in range(offsets[i] + (facts[offsets[i]] == NONE), offsets[i + 1]):
+                for j in range(starts[facts[local]], starts[facts[local] + 1]):
+                    marks[groups[j]] = i if marks[groups[j]] in (NONE, i) else SEVERAL
         self.groups.truncate(0)
-        for i in range(count):
-            for fact in range(firsts[i], firsts[i] + offsets[i + 1] - offsets[i]):
+        for local in range(offsets[count]):
+            fact = facts[local]
+            if fact != NONE:
                 for j in range(starts[fact], starts[fact + 1]):
                     if marks[groups[j]] == SEVERAL:
                         self.groups.items.push(groups[j])
                     else:
                         marks[groups[j]] = NONE
-                self.groups.close()
                 self.meter.spend(8 + 3 * (starts[fact + 1] - starts[fact]))
+            self.groups.close()
         for j in range(self.groups.items.size):
             marks[self.groups.items.data[j]] = NONE
 
@@ -240,11 +240,11 @@ class Projector:
         tested: cython.int = 0
         required: cython.int = 0
         for j in range(self.outline.goal.size):
+            fact = self.outline.goal.data[j]
             for i in range(self.projection.variables.size):
-                value = self.outline.goal.data[j] - self.projection.firsts.data[i]
-                if 0 <= value < self.offsets.data[i + 1] - self.offsets.data[i]:
+                if self.projection.variables.data[i] == self.outline.task.variable_of.data[fact]:
                     tested |= self.projection.field(i)
-                    required |= value << self.projection.shifts.data[i]
+                    required |= self.projection.parts.data[self.projection.bases.data[i] + fact]
         for state in range(self.codes.size):
             if self.codes.data[state] & tested == required:
                 self.projection.goals.push(state)

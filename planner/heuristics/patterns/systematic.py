@@ -17,10 +17,6 @@ if TYPE_CHECKING:
 MAX_PATTERNS = 200_000
 
 
-def with_variable(pattern: Pattern, variable: int) -> Pattern:
-    return tuple(sorted((*pattern, variable)))
-
-
 class CausalGraph:
     """It is worked out only as far as patterns are asked for."""
 
@@ -30,7 +26,7 @@ class CausalGraph:
         self._causes: dict[int, list[int]] = {}
 
     def patterns(self) -> Iterator[Pattern]:
-        queue: list[Pattern] = [(goal,) for goal in self.goals]
+        queue: list[Pattern] = [(~goal,) for goal in self.goals]
         yield from queue
         caused: dict[int, list[int]] = {}
         for goal in self.goals:
@@ -39,11 +35,11 @@ class CausalGraph:
         seen = set()
         for pattern in queue:
             neighbours: set[int] = set()
-            for variable in pattern:
-                neighbours.update(self._causes_of(variable), caused.get(variable, ()))
+            for item in pattern:
+                neighbours.update(self._causes_of(~item), caused.get(~item, ()))
             self.outline.meter.spend(500 + 50 * len(neighbours))
-            for variable in sorted(neighbours.difference(pattern)):
-                larger = with_variable(pattern, variable)
+            for variable in sorted(neighbours.difference([~item for item in pattern])):
+                larger = tuple(sorted((*pattern, ~variable)))
                 self.outline.meter.spend(300)
                 if larger not in seen:
                     seen.add(larger)

@@ -1,0 +1,50 @@
+"""Grows a pattern from one goal, by adding what makes its plans fail."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from planner.grounding.task import GroundTask
+    from planner.heuristics.patterns.systematic import Pattern
+
+FACTS_PER_FLAW = 5  # A pattern of facts takes several at once, or it would be rebuilt too often.
+
+
+class Refinement:
+    """A `fine` one adds single facts, and any other their whole variables.
+
+    No choice among the flaws is best everywhere, so each refinement draws its own habits.
+    """
+
+    def __init__(
+        self, task: GroundTask, goal: int, fine: bool, random: Callable[[], float]
+    ) -> None:
+        self.task, self.fine, self.random = task, fine, random
+        self.from_the_end = random() < 0.5
+        # Alternative ways to a fact tend to need facts of one predicate, and all must be barred.
+        self.keeps_to_predicates = random() < 0.5
+        self.predicates: set[int] = set()
+        self.pattern: Pattern = ()
+        self._add([goal])
+
+    def mend(self, flaws: list[int]) -> None:
+        predicates = self.task.predicates
+        if self.keeps_to_predicates:
+            flaws = [f for f in flaws if f >= 0 and predicates[f] in self.predicates] or flaws
+        if self.from_the_end:
+            flaws = flaws[::-1]
+        count = 1 + self.fine * len(self.pattern) // FACTS_PER_FLAW
+        chosen = [flaws[int(self.random() ** 2 * len(flaws))] for _ in range(count)]
+        self.predicates.update([predicates[flaw] for flaw in chosen if flaw >= 0])
+        self._add(chosen)
+
+    def _add(self, flaws: list[int]) -> None:
+        first_fact, variable_of = self.task.first_fact, self.task.variable_of
+        items = set(self.pattern)
+        for item in flaws:
+            variable = ~item if item < 0 else variable_of[item]
+            binary = first_fact[variable + 1] - first_fact[variable] == 2
+            items.add(item if self.fine and not binary else ~variable)
+        self.pattern = tuple(sorted([i for i in items if i < 0 or ~variable_of[i] not in items]))
