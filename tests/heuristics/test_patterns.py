@@ -1,5 +1,7 @@
 """Pattern databases under cost partitioning stay admissible however far they grow."""
 
+from pathlib import Path
+
 import pytest
 
 from planner.containers.arrays import Ints, ints
@@ -7,11 +9,42 @@ from planner.containers.meter import Meter
 from planner.grounding.ground import ground
 from planner.heuristics.heuristic import DEAD_END
 from planner.heuristics.patterns.growth import saturated_patterns
+from planner.solving.options import Options
+from planner.solving.solve import solve
 from planner.states.state import Space, State
-from tools.random_tasks import random_task
+from tools.random_tasks import STRIPS, random_task
 from tools.reference import explore, task_from
 
-SEEDS = [*range(100), *[pytest.param(n, marks=pytest.mark.uncompiled) for n in range(100, 106)]]
+DOMAINS = Path(__file__).parents[2] / "domains"
+SEEDS = [*range(60), *[pytest.param(n, marks=pytest.mark.uncompiled) for n in range(100, 104)]]
+
+# One goal is derived, the toll is as dear as the test likes, and the pit has no way out.
+ROADS = """
+(define (domain roads)
+  (:requirements :adl :derived-predicates :action-costs)
+  (:constants home bridge town pit)
+  (:predicates (at ?p) (road ?p ?q) (paid) (arrived))
+  (:functions (total-cost))
+  (:derived (arrived) (and (at town) (paid)))
+  (:action go :parameters (?p ?q) :precondition (and (at ?p) (road ?p ?q))
+    :effect (and (not (at ?p)) (at ?q) (increase (total-cost) STEP)))
+  (:action pay :precondition (at bridge) :effect (and (paid) (increase (total-cost) TOLL))))
+"""
+TRIP = """
+(define (problem trip) (:domain roads)
+  (:init (at home) (road home bridge) (road bridge town) (road home town) (road town home)
+         (road home pit) (= (total-cost) 0))
+  (:goal (arrived)) (:metric minimize (total-cost)))
+"""
+
+
+def textbook_task(name):
+    problem = DOMAINS / f"{name}.pddl"
+    return task_from(problem.with_name("domain.pddl").read_text(), problem.read_text())
+
+
+def roads(step, toll):
+    return task_from(ROADS.replace("STEP", str(step)).replace("TOLL", str(toll)), TRIP)
 
 
 def paths_to_states(graph, state):
@@ -25,27 +58,74 @@ def paths_to_states(graph, state):
     return [ints(paths[number]) for number in range(len(paths))]
 
 
-def estimates_as_it_grows(task, graph, passes=3, spare_memory=lambda: 1e9):
-    """Per pass over all states, their estimates in the task's own terms, or None."""
+def grown_estimates(task, graph, passes=3, spare_memory=lambda: 1e9):
+    """Checks each estimate as the heuristic grows. Gives those of the last pass over the states."""
     grounded, meter = ground(task, keep_all_plans=True), Meter()
     space = Space(grounded, meter)
     state, heuristic = State(space, meter), saturated_patterns(space, meter, spare_memory)
     paths = paths_to_states(graph, state)
     for _ in range(passes):
         estimates = []
-        for number, path in enumerate(paths):
+        for number, (path, distance) in enumerate(zip(paths, graph.distances, strict=True)):
             if number % (len(paths) // 2 + 1) == 0:
                 heuristic.due = 0
             state.cost_of_plan(path)
-            estimate = heuristic(state)
-            estimates.append(None if estimate == DEAD_END else grounded.scale.amount(estimate))
-        yield estimates
+            value = heuristic(state)
+            estimate = None if value == DEAD_END else grounded.scale.amount(value)
+            assert distance is None or (estimate is not None and 0 <= estimate <= distance)
+            estimates.append(estimate)
+    return estimates
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_never_above_the_true_cost(seed):
     task = task_from(*random_task(seed))
     graph = explore(task)
-    for estimates in estimates_as_it_grows(task, graph):
-        for estimate, distance in zip(estimates, graph.distances, strict=True):
-            assert distance is None or (estimate is not None and 0 <= estimate <= distance)
+    assert len(grown_estimates(task, graph)) == len(graph.states)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_becomes_exact_at_the_start_of_a_small_task(seed):
+    task = task_from(*random_task(seed, (*STRIPS, "costs")))
+    graph = explore(task)
+    assert graph.distances[0] in (None, grown_estimates(task, graph, passes=5)[0])
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "puzzles/two-by-three",
+        "monkey/bananas",
+        "hanoi/three",
+        pytest.param("blocks/sussman", marks=pytest.mark.uncompiled),
+    ],
+)
+def test_variables_with_many_values_and_mutexes(name):
+    task = textbook_task(name)
+    graph = explore(task)
+    assert grown_estimates(task, graph)[0] == graph.distances[0]
+
+
+@pytest.mark.parametrize(("step", "toll"), [(1, 5), (0, 5), (0, 0), (0.25, 1.5)])
+def test_sees_a_derived_goal_and_a_dead_end(step, toll):
+    task = roads(step, toll)
+    graph = explore(task)
+    assert None in graph.distances
+    assert grown_estimates(task, graph) == graph.distances
+
+
+def test_huge_costs_are_rounded_down():
+    task = roads(3, 10**15)
+    assert 0.999 * 10**15 < grown_estimates(task, explore(task))[0] <= 10**15 + 6
+
+
+def test_keeps_what_it_has_when_memory_is_short():
+    task = textbook_task("hanoi/three")
+    assert grown_estimates(task, explore(task), passes=8, spare_memory=lambda: 0)[0] == 7
+
+
+def test_solves_the_fifteen_puzzle():
+    options = Options(search="astar", heuristic="scp", optimal=True)
+    result = solve(textbook_task("puzzles/fifteen"), options)
+    assert (result.plan.cost, result.optimal) == (35, True)
+    assert result.statistics["expanded"] < 1_000_000

@@ -31,18 +31,12 @@ if TYPE_CHECKING:
 
 FIRST_BUDGET = 100_000
 GROWTH = 1.4
-SEARCH_SHARE = 1.0  # The search's work between two rounds, over that of a round.
+SEARCH_SHARE = 1.5  # The search's work between two rounds, over that of a round.
 PIECE = 2_000_000  # Work after which the search, and so a portfolio, gets a word in.
 MAX_SAMPLES = 1000
 WORK_PER_SAMPLE = 30_000
 MAX_HELD = 1 << 30  # Integers.
 MAX_PROJECTION_WORK = 1 << 29
-SH = (0.07, 0.1, 0.35, 0.18, 0.3)
-LIM = 1.5
-FINE = 0.6
-PER = 0.5
-REN = 1
-LOW = 0.05
 
 
 def saturated_patterns(
@@ -82,9 +76,7 @@ class Growth:
             collection.drop_useless()
             heuristic.lookup = collection.lookup()
             heuristic.most_samples = min(MAX_SAMPLES, 16 + self.budget // WORK_PER_SAMPLE)
-            heuristic.stride = (
-                int(REN * (heuristic.evaluations - evaluations)) // heuristic.most_samples | 1
-            )
+            heuristic.stride = (heuristic.evaluations - evaluations) // heuristic.most_samples | 1
             evaluations = heuristic.evaluations
             yield meter.work + int(SEARCH_SHARE * max(meter.work - started, self.budget))
             self.budget = int(self.budget * GROWTH)
@@ -94,15 +86,16 @@ class Growth:
         if self.budget > PIECE:  # A third of the memory, since the search needs the rest.
             allowance = int(min(allowance, (self.spare_memory() / 4 + collection.held) / 3))
         for way, share in (
-            (self._start_systematically, SH[0]),
-            (self._extend_systematically, SH[1]),
-            (self._start_by_flaws, SH[2]),
-            (self._extend_by_flaws, SH[3]),
-            (self._reorder, SH[4]),
+            (self._start_systematically, 0.07),
+            (self._extend_systematically, 0.1),
+            (self._start_large, 0.27),
+            (self._start_fine, 0.15),
+            (self._extend_by_flaws, 0.13),
+            (self._reorder, 0.28),
         ):
             deadline = self.meter.work + share * self.budget
             room = allowance - collection.held
-            self.limit = min(int(share * self.budget / LIM), room, MAX_PROJECTION_WORK)
+            self.limit = min(int(share * self.budget / 1.5), room, MAX_PROJECTION_WORK)
             if room > 0 and self.partitioner.alive():
                 for may_end in way():
                     if may_end and (self.meter.work > deadline or collection.held > allowance):
@@ -147,11 +140,21 @@ class Growth:
             refinement.mend(flaws)
             self.meter.spend(3000 + 100 * (len(flaws) + len(found.pattern)))
 
-    def _start_by_flaws(self) -> Iterator[bool]:
+    def _start_large(self) -> Iterator[bool]:
+        return self._cover(False, self.limit)
+
+    def _start_fine(self) -> Iterator[bool]:
+        """Gives each goal a small pattern of facts, which does the work of its landmarks."""
+        most = self.limit // (1 + len(self.goal))
+        while self.partitioner.alive():
+            yield from self._cover(True, most)
+            yield True
+
+    def _cover(self, fine: bool, most: int) -> Iterator[bool]:
         """Covers the goals with patterns that are as large as a random limit lets them be."""
         partition = self.collection.add(self.partitioner.start())
-        sample, fine = self._pick(self.partitioner.alive()), self.random() < FINE / 2
-        self.limit = int(self.limit * LOW ** self.random())
+        sample = self._pick(self.partitioner.alive())
+        self.limit = int(most * 0.05 ** self.random())
         covered: set[int] = set()
         for goal in self._shuffled(self.goal):
             largest = None
@@ -167,7 +170,7 @@ class Growth:
     def _extend_by_flaws(self) -> Iterator[bool]:
         """Refines patterns just until they add to the partition that is best for some sample."""
         while self.goal and (alive := self.partitioner.alive()):
-            sample, fine = self._pick(alive), self.random() < FINE
+            sample, fine = self._pick(alive), self.random() < 0.6
             partition = max(self.collection.partitions, key=lambda p: p.estimate(sample))
             for found in self._refine(self._pick(self.goal), fine, partition, sample):
                 if self.collection.offer(partition, found):
@@ -176,22 +179,23 @@ class Growth:
             yield True
 
     def _reorder(self) -> Iterator[bool]:
-        """Puts first the projections that tell most of a sample, for the least cost to others."""
+        """Puts first the projections that tell most of a sample, for the least cost."""
         partitioner = self.partitioner
         projections = list(self.collection.projections.values())
-        thefts = partitioner.thefts(projections)
         for partition in self.collection.partitions:
             partitioner.count_in(partition)
         for sample in self._shuffled(partitioner.alive()):
             thrift = min(1, 1.5 * self.random())
             scores = {
-                p: partitioner.distance(p, sample) / max(1, theft) ** thrift * (10 + self.random())
-                for p, theft in zip(projections, thefts, strict=True)
+                p: partitioner.distance(p, sample)
+                / (1 + p.appetite) ** thrift
+                * (10 + self.random())
+                for p in projections
             }
             self.meter.spend(400 * len(projections))
             order = sorted(projections, key=scores.__getitem__, reverse=True)
             partition = partitioner.start()
-            for focus in (sample, NONE) if self.random() < PER else (NONE,):
+            for focus in (sample, NONE):
                 for projection in order:
                     partitioner.extend(partition, projection, focus)
                     yield False

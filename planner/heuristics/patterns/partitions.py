@@ -99,11 +99,12 @@ class Partitioner:
             self.saturator.price(projection, self.outline.costs)
             self.saturator.solve(projection, NONE)
             self.saturator.saturate(projection)
-        projection.distances, projection.needs = Ints(), Ints()
+        projection.distances, projection.appetite = Ints(), 0
         projection.distances.assign(self.saturator.distances)
-        projection.needs.assign(self.saturator.needs)
         for i in range(projection.operators.size):
-            if projection.needs.data[projection.labels.data[i]] == UNUSED:
+            need = self.saturator.needs.data[projection.labels.data[i]]
+            projection.appetite += max(0, need)
+            if need == UNUSED:
                 self.outline.useless.data[projection.operators.data[i]] = True
 
     @cython.ccall
@@ -167,30 +168,6 @@ class Partitioner:
     def count_in(self, partition: Partition) -> None:
         for sample in range(self.dead.size):
             self.best.data[sample] = max(self.best.data[sample], partition.estimates.data[sample])
-
-    def thefts(self, projections: list[Projection]) -> list[float]:
-        """Per projection, how much of the cost that it wants is wanted by the others too."""
-        costs = self.outline.costs
-        surplus = Longs(costs.size)
-        projection: Projection
-        for operator in range(costs.size):
-            surplus.data[operator] = costs.data[operator]
-        for projection in projections:
-            for i in range(projection.operators.size):
-                need = projection.needs.data[projection.labels.data[i]]
-                surplus.data[projection.operators.data[i]] -= need
-        thefts: list[float] = []
-        for projection in projections:
-            theft: cython.double = 0
-            for i in range(projection.operators.size):
-                operator = projection.operators.data[i]
-                if not self.outline.useless.data[operator]:
-                    need = projection.needs.data[projection.labels.data[i]]
-                    left = surplus.data[operator] + need
-                    theft += max(0, need - left) if left >= 0 else max(need, left)
-            thefts.append(theft)
-            self.meter.spend(100 + 4 * projection.operators.size)
-        return thefts
 
     def distance(self, projection: Projection, sample: cython.int) -> int:
         return projection.distances.data[projection.sampled.data[sample]]

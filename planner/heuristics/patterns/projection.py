@@ -55,7 +55,7 @@ class Projection:
 
     sampled: Ints  # Per sample, its state.
     distances: Ints  # Per state, under the full costs,
-    needs: Ints  # and per label, the cost that those take.
+    appetite: cython.longlong  # and what those take of the costs of all operators.
 
     def __init__(self, task: GroundTask, pattern: tuple[int, ...]) -> None:
         self.pattern, self.count, self.mask = pattern, 0, DIRECT
