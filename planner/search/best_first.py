@@ -97,7 +97,9 @@ class BestFirst(Search):
             self.admissible and cost_weight == estimate_weight and not (by_depth or prefers)
         )
         self.nodes, self.estimates, self.closed = Nodes(self.state), Longs(), Ints()
-        self.open, self.preferred_open, self.preferred_credit = BucketQueue(), BucketQueue(), 0
+        # An estimate that improves was at its best for the newest states, so ties go to those.
+        self.open = BucketQueue(heuristic is not None and heuristic.improves)
+        self.preferred_open, self.preferred_credit = BucketQueue(), 0
         self.preferred_at = Ints(space.task.operators.count if prefers else 0, NONE)
         self.applicable, self.successor = Ints(), State(space, meter)
         self._add_node(0)
