@@ -45,6 +45,8 @@ class LandmarkCut(Heuristic):
     counts: Ints
     hmax: Ints  # Per fact.
     supporters: Ints  # Per rule, its costliest condition; NONE while it is unreached.
+    bias: cython.int  # 1 if the last of equally costly conditions is the supporter, 0 if the first.
+    used: Ints  # A flag per goal.
     in_zone: Ints
     zone: Ints
     in_cut: Ints
@@ -76,21 +78,29 @@ class LandmarkCut(Heuristic):
         self.costs, self.counts, self.supporters = Ints(), Ints(), Ints(source.count)
         self.hmax, self.in_zone, self.zone = Ints(facts), Ints(facts), Ints()
         self.in_cut, self.cut, self.entering = Ints(self.full_costs.size), Ints(), Ints()
-        self.queue = MonotoneQueue()
+        self.queue, self.bias, self.used = MonotoneQueue(), NONE, Ints(task.goal.size)
 
     @cython.cfunc
     @cython.nogil
     def evaluate(self, state: State) -> cython.longlong:
+        if self.bias == NONE:  # Ties matter much, and neither way wins on all tasks: try both.
+            self.bias = 1
+            other = self._sum_landmarks(state)
+            self.bias = 0
+            self.bias = other > self._sum_landmarks(state)
+        return self._sum_landmarks(state)
+
+    @cython.cfunc
+    @cython.nogil
+    def _sum_landmarks(self, state: State) -> cython.longlong:
         self.costs.assign(self.full_costs)
+        self.used.fill(False)
         self._explore(state)
         total: cython.longlong = 0
         while True:
             state.meter.spend(self.work)
             self.work = 20 + state.task.goal.size
-            hardest = self.always
-            for i in range(state.task.goal.size):
-                if self.hmax.data[state.task.goal.data[i]] > self.hmax.data[hardest]:
-                    hardest = state.task.goal.data[i]
+            hardest = self._hardest_goal(state.task.goal)
             if self.hmax.data[hardest] == UNREACHED:
                 return DEAD_END
             if self.hmax.data[hardest] >= LARGE:
@@ -100,6 +110,21 @@ class LandmarkCut(Heuristic):
             least = self._find_cut(hardest)
             total += least
             self._discount_cut(least)
+
+    @cython.cfunc
+    @cython.nogil
+    def _hardest_goal(self, goal: Ints) -> cython.int:
+        """Of equals, one that has had no cut yet: its zone, and so its cut, is small."""
+        best: cython.int = NONE
+        highest: cython.longlong = 1
+        for i in range(goal.size):
+            score = 2 * cython.cast(cython.longlong, self.hmax.data[goal.data[i]]) + 1 - self.used.data[i]
+            if score > highest:
+                best, highest = i, score
+        if best == NONE:
+            return self.always
+        self.used.data[best] = True
+        return goal.data[best]
 
     @cython.cfunc
     @cython.nogil
@@ -122,8 +147,7 @@ class LandmarkCut(Heuristic):
                     rule = watchers[i]
                     counts[rule] -= 1
                     if counts[rule] == 0:
-                        self.supporters.data[rule] = fact
-                        self._relax(rule)
+                        self._support(rule)
                 self.work += 6 + starts[fact + 1] - starts[fact]
 
     @cython.cfunc
@@ -187,24 +211,24 @@ class LandmarkCut(Heuristic):
                 self.rules_of.starts.data[operator], self.rules_of.starts.data[operator + 1]
             ):
                 if supporters[self.rules_of.items.data[j]] != NONE:
-                    self._resupport(self.rules_of.items.data[j])
+                    self._support(self.rules_of.items.data[j])
         starts, watchers = self.watchers.starts.data, self.watchers.items.data
         while self.queue.size:
             fact = self.queue.pop()
             if self.queue.key == hmax[fact]:
                 for i in range(starts[fact], starts[fact + 1]):
                     if supporters[watchers[i]] == fact:
-                        self._resupport(watchers[i])
+                        self._support(watchers[i])
                 self.work += 6 + starts[fact + 1] - starts[fact]
 
     @cython.cfunc
     @cython.nogil
-    def _resupport(self, rule: cython.int) -> None:
+    def _support(self, rule: cython.int) -> None:
         hmax, conditions = self.hmax.data, self.conditions.items.data
-        best = self.supporters.data[rule]
-        for i in range(self.conditions.starts.data[rule], self.conditions.starts.data[rule + 1]):
-            if hmax[conditions[i]] > hmax[best]:
-                best = conditions[i]
+        start = self.conditions.starts.data[rule]
+        best = conditions[start]
+        for i in range(start + 1, self.conditions.starts.data[rule + 1]):
+            best = conditions[i] if hmax[conditions[i]] + self.bias > hmax[best] else best
         self.supporters.data[rule] = best
         self.work += 5
         self._relax(rule)

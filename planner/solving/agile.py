@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from planner.heuristics.heuristic import UNIT_COSTS
+from planner.search.best_first import BestFirst
 from planner.solving import estimates
-from planner.solving.improvement import polished
+from planner.solving.improvement import has_small_space, polished
 from planner.solving.optimal import try_if_tiny
 from planner.solving.portfolio import Member, Portfolio
 
@@ -97,14 +98,20 @@ def first_plan(run: Run, members: list[Member]) -> Steps:
         plans.close()
 
 
-def members() -> list[Member]:
-    return [Member(lookahead, 0.5), Member(lama_then_pruned, 1, 500_000), Member(width, 1, 500_000)]
+def blind(run: Run, meter: Meter) -> Steps:
+    return run.follow(BestFirst(run.space, meter))
+
+
+def members(run: Run) -> list[Member]:
+    # Nothing shows sooner than a blind search that a small space holds no plan.
+    exhaustive = [Member(blind, 2, 500_000)] if has_small_space(run) else []
+    return exhaustive + [Member(lookahead, 0.5), Member(lama_then_pruned, 1, 500_000), Member(width, 1, 500_000)]
 
 
 def good_plan(run: Run) -> Steps:
     try_if_tiny(run)
     if not run.settled:
-        yield from first_plan(run, members())
+        yield from first_plan(run, members(run))
     yield from polished(run)
 
 

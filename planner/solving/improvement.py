@@ -78,7 +78,7 @@ def _polish(run: Run) -> None:
     """Spends a little work, in proportion to what the first plan took."""
     spent = run.meter.work
     try_lmcut(run, GLANCE)
-    if not run.settled and _has_small_space(run):
+    if not run.settled and has_small_space(run):
         from planner.solving.pruning import pruned_astar
 
         try_exhaustively(
@@ -90,7 +90,7 @@ def _polish(run: Run) -> None:
             pass
 
 
-def _has_small_space(run: Run) -> bool:
+def has_small_space(run: Run) -> bool:
     starts = run.ground.first_fact
     combinations = 1
     for variable in range(min(run.ground.basic_count, 32)):

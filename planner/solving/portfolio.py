@@ -66,7 +66,7 @@ class Portfolio:
         self.work = 0
 
     def plans(self, budget: float = float("inf")) -> Steps:
-        """The members' plans as they come, until all end, or the run is settled or out of budget."""
+        """The members' plans, until all end, or the run is settled or out of budget."""
         run = self.run
         try:
             while True:
