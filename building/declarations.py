@@ -69,7 +69,11 @@ class Translation:
 
     def __init__(self, module: Module, modules: dict[str, Module]) -> None:
         self.lines = module.text.split("\n")
-        self.declared = ["cimport cython", "from libc.limits cimport INT_MIN", *(f"cdef class {n}" for n in sorted(module.classes))]
+        self.declared = [
+            "cimport cython",
+            "from libc.limits cimport INT_MIN",
+            *(f"cdef class {n}" for n in sorted(module.classes)),
+        ]
         self.classes = set(module.classes)
         for node in module.body:
             if isinstance(node, ast.ImportFrom) and node.module in modules:
@@ -149,4 +153,6 @@ class Translation:
                 self.rewrite(inner, " " * inner.col_offset + "return 0")
             elif isinstance(inner, ast.AugAssign) and is_plain_access(inner.target):
                 value = ast.unparse(ast.BinOp(inner.target, inner.op, inner.value))
-                self.rewrite(inner, f"{' ' * inner.col_offset}{ast.unparse(inner.target)} = {value}")
+                self.rewrite(
+                    inner, f"{' ' * inner.col_offset}{ast.unparse(inner.target)} = {value}"
+                )

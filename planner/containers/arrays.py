@@ -12,7 +12,7 @@ import cython
 from planner.containers.meter import Meter
 
 if cython.compiled:
-    from cython.cimports.libc.stdlib import free, realloc  # type: ignore[import-not-found]
+    from cython.cimports.libc.stdlib import free, realloc  # type: ignore[import-untyped]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -54,7 +54,7 @@ class Translator:
         can_empty = self._can_be_emptied(variables)
         for variable in range(variables.count):
             start, stop = variables.starts.data[variable], variables.starts.data[variable + 1]
-            self._add_variable(variables.items.data, start, stop, can_empty.data[variable])
+            self._add_variable(variables.items.data, start, stop, can_empty.data[variable] > 0)
         single = Ints(1)
         for derived in range(2):
             self.task.basic_count = self.task.variable_count

@@ -118,7 +118,11 @@ class LandmarkCut(Heuristic):
         best: cython.int = NONE
         highest: cython.longlong = 1
         for i in range(goal.size):
-            score = 2 * cython.cast(cython.longlong, self.hmax.data[goal.data[i]]) + 1 - self.used.data[i]
+            score = (
+                2 * cython.cast(cython.longlong, self.hmax.data[goal.data[i]])
+                + 1
+                - self.used.data[i]
+            )
             if score > highest:
                 best, highest = i, score
         if best == NONE:

@@ -191,7 +191,7 @@ class Novelty(Measure):
     @cython.cfunc
     @cython.nogil
     def _merge(self, row: cython.int, mirror: cython.int, bit: cython.int) -> cython.bint:
-        """Adds the facts at hand to a row, and `bit` to the rows in `mirror` of those that are new."""
+        """Adds the facts at hand to a row, and `bit` to the rows in `mirror` of the new ones."""
         current, words = self.current.data, self.words.data
         fresh: cython.int = 0
         for word in range(self.width):

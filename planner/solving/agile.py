@@ -105,7 +105,12 @@ def blind(run: Run, meter: Meter) -> Steps:
 def members(run: Run) -> list[Member]:
     # Nothing shows sooner than a blind search that a small space holds no plan.
     exhaustive = [Member(blind, 2, 500_000)] if has_small_space(run) else []
-    return exhaustive + [Member(lookahead, 0.5), Member(lama_then_pruned, 1, 500_000), Member(width, 1, 500_000)]
+    return [
+        *exhaustive,
+        Member(lookahead, 0.5),
+        Member(lama_then_pruned, 1, 500_000),
+        Member(width, 1, 500_000),
+    ]
 
 
 def good_plan(run: Run) -> Steps:
