@@ -66,7 +66,8 @@ def pruned_astar(
     """A* with stubborn sets, in which symmetric states are one.
 
     The two agree: from each state that it expands, a stubborn set keeps the first step of a
-    cheapest plan, and a symmetric successor has a plan of the same cost and length.
+    cheapest plan, and a symmetric successor has a plan of the same cost and length. The heuristic
+    must not depend on the path to a state, since paths jump between symmetric states.
     """
     from planner.grounding.symmetries import find_symmetries
     from planner.search.stubborn import stubborn_sets
@@ -74,7 +75,7 @@ def pruned_astar(
     search = BestFirst(run.space, meter, heuristic)
     search.pruner = stubborn_sets(run.ground, meter)
     generators = run.shared(
-        find_symmetries, lambda: find_symmetries(run.ground, meter, symmetry_work)
+        (find_symmetries, symmetry_work), lambda: find_symmetries(run.ground, meter, symmetry_work)
     )
     if generators.count:
         from planner.search.orbits import Orbits
