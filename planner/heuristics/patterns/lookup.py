@@ -231,7 +231,7 @@ class GrowingHeuristic(Heuristic):
         self.evaluations += 1
         if self.evaluations >= self.sample_due:
             self._sample(state)
-        if state.meter.work >= self.due:
+        if self.lookup.meter.work >= self.due:
             with cython.gil:
                 self.due = next(self.growth)
         estimate = self.lookup.estimate(state.values.data)
