@@ -2,21 +2,23 @@
 
 Local search swaps pairs of variables to lower the sum of squared distances between neighbours in
 the causal graph (Kissmann and Edelkamp, "Improving cost-optimal domain-independent symbolic
-planning", 2011).
+planning", 2011). Here a link weighs more, the more operators make it.
 """
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import Ints, Lists, Longs
+from planner.containers.arrays import NONE, Ints, Lists, Longs
 from planner.containers.meter import Meter
 from planner.containers.tables import LOW_BITS, Rows
 from planner.grounding.task import GroundTask
 
+HEAVIEST = 15
 HUB_SHARE = 0.75
 RESTARTS = 20
 SWAPS_PER_PAIR = 6
+SWAP_WORK = 6
 MOST_WORK = 30_000_000
 
 
@@ -27,66 +29,81 @@ class CausalGraph:
 
     task: GroundTask
     meter: Meter
-    edges: Rows
+    links: Rows  # Pairs of variables, the lower first.
+    weights: Ints  # Per link.
+    links_of: Lists  # Per variable.
     pair: Ints
 
     def __init__(self, task: GroundTask, meter: Meter) -> None:
         self.task, self.meter = task, meter
-        self.edges, self.pair = Rows(2, meter), Ints(2)
-        operators = task.operators
-        effects, conditional = operators.effects, operators.conditional_effects
-        first = operators.first_conditional.data
-        for operator in range(operators.count):
-            for i in range(effects.starts.data[operator], effects.starts.data[operator + 1]):
-                self._link(effects.items.data[i], operators.preconditions, operator)
-                self._link(effects.items.data[i], effects, operator)
-            for effect in range(first[operator], first[operator + 1]):
-                for i in range(
-                    conditional.starts.data[effect], conditional.starts.data[effect + 1]
-                ):
-                    self._link(conditional.items.data[i], operators.preconditions, operator)
-                    self._link(conditional.items.data[i], effects, operator)
-                    self._link(conditional.items.data[i], operators.conditions, effect)
-                    self._link(conditional.items.data[i], conditional, effect)
+        self.links, self.weights, self.pair = Rows(2, meter), Ints(), Ints(2)
+        for operator in range(task.operators.count):
+            self._link_operator(operator)
         for axiom in range(task.axiom_heads.size):
             self._link(task.axiom_heads.data[axiom], task.axiom_bodies, axiom)
+        ends = Lists()
+        most: float = max(self.weights.tolist(), default=1)
+        for link in range(self.links.count):
+            ends.append(self.links.cells.data, 2 * link, 2 * link + 2)
+            self.weights.data[link] = 1 + int(HEAVIEST * (self.weights.data[link] / most) ** 0.75)
+            meter.spend(50)
+        self.links_of = ends.inverted(task.variable_count, meter)
+
+    @cython.cfunc
+    def _link_operator(self, operator: cython.int) -> None:
+        operators = self.task.operators
+        effects, conditional = operators.effects, operators.conditional_effects
+        for i in range(effects.starts.data[operator], effects.starts.data[operator + 1]):
+            self._link(effects.items.data[i], operators.preconditions, operator)
+            self._link(effects.items.data[i], effects, operator)
+        first = operators.first_conditional.data
+        for effect in range(first[operator], first[operator + 1]):
+            for i in range(conditional.starts.data[effect], conditional.starts.data[effect + 1]):
+                self._link(conditional.items.data[i], operators.preconditions, operator)
+                self._link(conditional.items.data[i], effects, operator)
+                self._link(conditional.items.data[i], operators.conditions, effect)
+                self._link(conditional.items.data[i], conditional, effect)
 
     @cython.cfunc
     def _link(self, fact: cython.int, lists: Lists, index: cython.int) -> None:
-        variable_of, pair = self.task.variable_of.data, self.pair.data
+        variable_of = self.task.variable_of.data
         for i in range(lists.starts.data[index], lists.starts.data[index + 1]):
             one, other = variable_of[fact], variable_of[lists.items.data[i]]
             if one != other:
-                pair[0], pair[1] = min(one, other), max(one, other)
-                self.edges.insert(pair, 0)
+                link = self.links.insert(self._pair(one, other), 0)
+                self.weights.resize(self.links.count, 0)
+                self.weights.data[link] += 1
         self.meter.spend(5 + 8 * lists.length(index))
 
     @cython.cfunc
-    def neighbours(self) -> Lists:
-        ends, cells = Lists(), self.edges.cells.data
-        for edge in range(self.edges.count):
-            ends.append(cells, 2 * edge, 2 * edge + 2)
-        result = ends.inverted(self.task.variable_count, self.meter)
-        for variable in range(result.count):
-            for i in range(result.starts.data[variable], result.starts.data[variable + 1]):
-                edge = result.items.data[i]
-                result.items.data[i] = cells[2 * edge] + cells[2 * edge + 1] - variable
-        return result
+    def _pair(self, one: cython.int, other: cython.int) -> cython.p_int:
+        self.pair.data[0], self.pair.data[1] = min(one, other), max(one, other)
+        return self.pair.data
+
+    @cython.cfunc
+    def weight(self, one: cython.int, other: cython.int) -> cython.int:
+        link = self.links.find(self._pair(one, other), 0)
+        return 0 if link == NONE else self.weights.data[link]
 
 
 @cython.final
 @cython.cclass
 class Arrangement:
-    neighbours: Lists
-    meter: Meter
+    """A position for each variable. Its spread is the weighted sum of squared lengths of links."""
+
+    graph: CausalGraph
     positions: Ints
-    pulls: Longs  # Per variable, the sum of its neighbours' positions.
+    degrees: Longs  # Per variable, the weight of its links,
+    pulls: Longs  # and the weighted sum of its neighbours' positions.
     seed: cython.longlong
 
-    def __init__(self, neighbours: Lists, meter: Meter) -> None:
-        self.neighbours, self.meter, self.seed = neighbours, meter, 1
-        self.positions, self.pulls = Ints(neighbours.count), Longs(neighbours.count)
-        for variable in range(neighbours.count):
+    def __init__(self, graph: CausalGraph) -> None:
+        self.graph, self.seed = graph, 1
+        count = graph.links_of.count
+        self.positions, self.degrees, self.pulls = Ints(count), Longs(count), Longs(count)
+        for i in range(2 * graph.links.count):
+            self.degrees.data[graph.links.cells.data[i]] += graph.weights.data[i >> 1]
+        for variable in range(count):
             self._move(variable, variable)
 
     @cython.cfunc
@@ -97,11 +114,14 @@ class Arrangement:
 
     @cython.cfunc
     def _move(self, variable: cython.int, position: cython.int) -> None:
-        starts, shift = self.neighbours.starts.data, position - self.positions.data[variable]
+        starts, links = self.graph.links_of.starts.data, self.graph.links_of.items.data
+        ends, weights = self.graph.links.cells.data, self.graph.weights.data
+        shift = position - self.positions.data[variable]
         self.positions.data[variable] = position
         for i in range(starts[variable], starts[variable + 1]):
-            self.pulls.data[self.neighbours.items.data[i]] += shift
-        self.meter.spend(starts[variable + 1] - starts[variable])
+            neighbour = ends[2 * links[i]] + ends[2 * links[i] + 1] - variable
+            self.pulls.data[neighbour] += weights[links[i]] * shift
+        self.graph.meter.spend(2 * (starts[variable + 1] - starts[variable]))
 
     @cython.cfunc
     def _swap(self, one: cython.int, other: cython.int) -> None:
@@ -113,8 +133,8 @@ class Arrangement:
     def _change(self, variable: cython.int, position: cython.longlong) -> cython.longlong:
         """By how much the spread would grow if this variable alone moved there."""
         old: cython.longlong = self.positions.data[variable]
-        degree = self.neighbours.length(variable)
-        return (position - old) * (degree * (position + old) - 2 * self.pulls.data[variable])
+        degree, pull = self.degrees.data[variable], self.pulls.data[variable]
+        return (position - old) * (degree * (position + old) - 2 * pull)
 
     @cython.cfunc
     def shuffle(self) -> None:
@@ -123,32 +143,31 @@ class Arrangement:
 
     @cython.cfunc
     def improve(self, swaps: cython.longlong) -> None:
-        positions = self.positions.data
+        positions, work = self.positions.data, cython.cast(cython.int, SWAP_WORK)
         for _ in range(swaps):
             one, other = self._random_variable(), self._random_variable()
             change = self._change(one, positions[other]) + self._change(other, positions[one])
             if change < 0:
                 # A link between the two keeps its length, but was counted twice as closing.
                 distance: cython.longlong = positions[one] - positions[other]
-                if change + 2 * distance * distance < 0 or not self.neighbours.has(one, other):
+                if change + 2 * distance * distance * self.graph.weight(one, other) < 0:
                     self._swap(one, other)
-            self.meter.spend(6)
+            self.graph.meter.spend(work)
 
     @cython.cfunc
     def spread(self) -> cython.longlong:
         total: cython.longlong = 0
         for variable in range(self.positions.size):
             position: cython.longlong = self.positions.data[variable]
-            degree = self.neighbours.length(variable)
-            total += position * (degree * position - self.pulls.data[variable])
+            total += position * (self.degrees.data[variable] * position - self.pulls.data[variable])
         return total
 
 
 def variable_order(task: GroundTask, meter: Meter) -> list[int]:
     """The basic variables, from the top of a diagram to its bottom."""
-    neighbours = CausalGraph(task, meter).neighbours()
-    arrangement = Arrangement(neighbours, meter)
-    swaps = min(SWAPS_PER_PAIR * task.variable_count**2, MOST_WORK // 6)
+    graph, count = CausalGraph(task, meter), task.variable_count
+    arrangement = Arrangement(graph)
+    swaps = min(SWAPS_PER_PAIR * count * cython.cast(cython.longlong, count), MOST_WORK // SWAP_WORK)
     deadline = meter.work + MOST_WORK
     results: list[tuple[int, list[int]]] = []
     while len(results) < RESTARTS and meter.work < deadline:
@@ -159,6 +178,6 @@ def variable_order(task: GroundTask, meter: Meter) -> list[int]:
     # A variable that is linked to nearly all would end up in the middle. It serves better at the
     # top, where it selects the operators that apply before the rest of a diagram is visited.
     for variable in range(task.basic_count):
-        if neighbours.length(variable) >= HUB_SHARE * (task.variable_count - 1):
-            positions[variable] -= task.variable_count
+        if graph.links_of.length(variable) >= HUB_SHARE * (count - 1):
+            positions[variable] -= count
     return sorted(range(task.basic_count), key=positions.__getitem__)
