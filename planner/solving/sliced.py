@@ -61,7 +61,7 @@ class Sliced:
                 yield
         finally:
             self._abandon()
-            own.tick = self.error = None
+            self.error = None
 
     def _work(self, meter: Meter) -> None:
         try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from planner.grounding.pairs import pair_work
 from planner.model.errors import unsupported
 from planner.solving.limits import address_space_left
 from planner.solving.pruning import PrunedRun, pruned
@@ -15,14 +16,16 @@ if TYPE_CHECKING:
 
 # Operations recurse once per bit, on a stack whose size is the system's choice.
 MOST_VARIABLES = 5_000
-MOST_NODES = 1 << 28
+PRUNING_WORK = 1_000_000_000
+
 FEWEST_NODES = 1 << 12
-NODE_BYTES = 16  # Claimed at the start, and touched when used.
+FIRST_NODES = 1 << 23
+MOST_NODES = 1 << 30
+NODE_BYTES = 21  # With its part of the cache. Claimed at the start, and touched when used.
 INDEX_BYTES = 24  # Per node, at worst, for the hash tables, which grow.
 FIXED_BYTES = 8 << 20
 THREAD_BYTES = 256 << 20  # Address space for the stacks and heaps of three threads.
 PORTFOLIO_SHARE = 0.5
-PRUNING_WORK = 300_000_000
 
 
 def obstacle(task: GroundTask) -> str:
@@ -56,41 +59,64 @@ def symbolic_alone(run: Run) -> Steps:
 
 
 def _search(run: Run, meter: Meter, share: float) -> Steps:
-    addresses = address_space_left()
-    limited = addresses < float("inf")
-    spare = min(run.limits.spare_memory() - FIXED_BYTES, addresses - THREAD_BYTES)
-    capacity = int(min(MOST_NODES, share * spare / (NODE_BYTES + INDEX_BYTES)))
-    if capacity < FEWEST_NODES:
-        raise MemoryError
-    view = pruned(run, meter, PRUNING_WORK)
-    if run.settled:
-        return
-    found: list[list[int]] = []
+    """Starts again with a larger table of nodes whenever the search fills one.
 
-    def work(meter: Meter) -> None:
+    A table cannot grow, and nothing but a full table stops an operation that explodes. So a table
+    in proportion to the work done keeps such an operation short, and its cache fit for the size.
+    """
+    run = pruned(run, meter, PRUNING_WORK if pair_work(run.ground) < PRUNING_WORK else 0)
+    wanted = FIRST_NODES
+    while not run.settled:
+        spare = min(run.limits.spare_memory() - FIXED_BYTES, address_space_left() - THREAD_BYTES)
+        affordable = int(min(MOST_NODES, share * spare / (NODE_BYTES + INDEX_BYTES)))
+        if affordable < max(FEWEST_NODES, wanted // 4 if wanted > FIRST_NODES else 0):
+            raise MemoryError
+        attempt = Attempt(run, min(wanted, affordable))
+        try:
+            yield from attempt.steps(meter)
+            return
+        except MemoryError:
+            if wanted > affordable:
+                raise
+        if not attempt.started:
+            return  # With diagrams that large for the task itself, there is no hope.
+        wanted *= 8
+
+
+class Attempt:
+    """A search with room for `capacity` nodes. It raises `MemoryError` if it needs more."""
+
+    def __init__(self, run: Run, capacity: int) -> None:
+        self.run, self.capacity = run, capacity
+        self.started = False
+        self.lower = 0
+        self.found: list[list[int]] = []
+
+    def steps(self, meter: Meter) -> Steps:
+        run, limited = self.run, address_space_left() < float("inf")
+        slices = Sliced(self._work).slices(meter, run.tick)
+        try:
+            for _ in slices:
+                lower = self.lower  # Read first, so that it is not proved ahead of its plan.
+                while self.found:
+                    yield self.found.pop(0)
+                run.prove(lower, meter)
+                yield None
+                # OxiDD aborts the process if it cannot allocate, and other members may have grown.
+                if limited and address_space_left() < INDEX_BYTES * self.capacity:
+                    raise MemoryError
+        finally:
+            slices.close()
+
+    def _work(self, meter: Meter) -> None:
         from planner.search.symbolic.bidirectional import Bidirectional
 
-        search = Bidirectional(view.space, capacity, meter)
+        run = self.run
+        search = Bidirectional(run.space, self.capacity, meter)
+        self.started = True
         for plan in search.plans():
             if plan is not None:
-                found.append(plan)
-            search.bound = min(search.bound, run.upper)
-            bounds[0] = search.lower_bound
-
-    bounds = [0]
-    slices = Sliced(work).slices(meter, run.tick)
-    try:
-        for _ in slices:
-            lower = bounds[0]
-            while found:
-                plan = found.pop(0)
-                yield (
-                    [view.ground.origins[o] for o in plan] if isinstance(view, PrunedRun) else plan
-                )
-            run.prove(lower, meter)
-            # OxiDD aborts the process if it cannot allocate, and other members may have grown.
-            if limited and address_space_left() < INDEX_BYTES * capacity:
-                raise MemoryError
-            yield None
-    finally:
-        slices.close()
+                if isinstance(run, PrunedRun):
+                    plan = [run.ground.origins[operator] for operator in plan]
+                self.found.append(plan)
+            search.bound, self.lower = min(search.bound, run.upper), search.lower_bound

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from planner.search.symbolic.diagrams import Diagram
     from planner.states.state import Space
 
+INVARIANT_WORK = 3_000  # Per fact in a mutex group: what the backward direction needs to start.
+
 
 class Bidirectional:
     """Looks for plans that cost less than `bound`. None costs less than `lower_bound`."""
@@ -36,12 +38,11 @@ class Bidirectional:
         self.diagrams = diagrams = Diagrams(capacity, meter)
         self.encoding = encoding = Encoding(task, variable_order(task, meter), diagrams)
         relations = transition_relations(encoding)
-        initial, goal = (
-            encoding.holding(task.initial.tolist()),
-            encoding.holding(task.goal.tolist()),
-        )
-        self.forward = Direction(diagrams, relations, FORWARD, initial, [])
-        self.backward = Direction(diagrams, relations, BACKWARD, goal, invariants(encoding))
+        initial = encoding.holding(task.initial.tolist())
+        goal = encoding.holding(task.goal.tolist())
+        self.forward = Direction(diagrams, relations, FORWARD, initial)
+        self.backward = Direction(diagrams, relations, BACKWARD, goal, lambda: invariants(encoding))
+        self.backward.expected = INVARIANT_WORK * task.mutex_groups.items.size
         self.unit = gcd(*[relation.cost for relation in relations])
         self.bound, self.lower_bound = UNBOUNDED, 0
 
@@ -49,13 +50,16 @@ class Bidirectional:
         """Gives ever cheaper plans, and None in between, until the bounds meet."""
         forward, backward = self.forward, self.backward
         steps = {forward: forward.explore(), backward: backward.explore()}
-        yield self._meet(forward, 0, forward.closed)
+        yield self._meet(forward, backward, 0, forward.closed)
         while self.lower_bound < self.bound:
-            direction = forward if forward.effort <= backward.effort else backward
+            direction, other = forward, backward
+            if backward.effort < forward.effort:
+                direction, other = backward, forward
             started = self.meter.work
             reached = next(steps[direction], None)
-            plan = None if reached is None else self._meet(direction, *reached)
+            plan = None if reached is None else self._meet(direction, other, *reached)
             direction.work += self.meter.work - started
+            direction.waited, other.waited = 0, other.waited + self.meter.work - started
             # A cheaper plan would have a step from a state that one direction has expanded to
             # one that the other has closed, or a state that both have closed.
             lower = forward.cost + backward.cost
@@ -63,9 +67,10 @@ class Bidirectional:
             self.lower_bound = self.bound if direction.exhausted else min(lower, self.bound)
             yield plan
 
-    def _meet(self, direction: Direction, cost: int, states: Diagram) -> list[int] | None:
+    def _meet(
+        self, direction: Direction, other: Direction, cost: int, states: Diagram
+    ) -> list[int] | None:
         """The cheapest plan that the other direction has through these states, if under bound."""
-        other = self.backward if direction is self.forward else self.forward
         states &= other.closed
         self.diagrams.account(direction.size)
         if not states.satisfiable():

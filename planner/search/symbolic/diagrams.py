@@ -20,13 +20,16 @@ if TYPE_CHECKING:
     T = TypeVar("T")
     Diagram: TypeAlias = BCDDFunction
 
-CACHE_ENTRIES = 1 << 18
-LEAST_GARBAGE = 1 << 19
+# An operation on diagrams much larger than the cache repeats itself, up to exponentially. But
+# the cache is filled at creation, which holds up all threads.
+NODES_PER_CACHE_ENTRY = 8
+MOST_CACHE_ENTRIES = 1 << 22
+NODES_PER_GARBAGE = 16  # Of the capacity. Frequent collections keep the memory in use small.
 
 # Work per call, per node made, per node read, and per node that a collection looks at.
 CALL_WORK = 500
-MAKING_WORK = 80
-READING_WORK = 20
+MAKING_WORK = 150
+READING_WORK = 15
 COLLECTING_WORK = 10
 
 
@@ -55,11 +58,13 @@ class Diagrams:
     def __init__(self, capacity: int, meter: Meter) -> None:
         # OxiDD's one worker stays idle, yet would claim 1 GiB of address space for its stack.
         os.environ.setdefault("OXIDD_STACK_SIZE", str(1 << 24))
-        self.manager: BCDDManager = _oxidd.BCDDManager(capacity, min(capacity, CACHE_ENTRIES), 1)
+        cache = min(capacity // NODES_PER_CACHE_ENTRY, MOST_CACHE_ENTRIES)
+        self.manager: BCDDManager = _oxidd.BCDDManager(capacity, cache, 1)
         self.true, self.false = self.manager.true(), self.manager.false()
         self.capacity, self.meter = capacity, meter
+        meter.spend(COLLECTING_WORK * cache)
         self.nodes = 0
-        self.next_collection = min(LEAST_GARBAGE, capacity // 2)
+        self.next_collection = capacity // NODES_PER_GARBAGE
 
     def account(self, read: int = 0, calls: int = 1) -> None:
         """Counts the work since last time, which went over `read` nodes, and frees garbage."""
@@ -68,11 +73,17 @@ class Diagrams:
         self.nodes = nodes
         self.meter.spend(work)
         if nodes > self.next_collection:
-            self.manager.gc()
-            self.nodes = self.manager.approx_num_inner_nodes()
-            garbage = max(LEAST_GARBAGE, 2 * self.nodes)
-            self.next_collection = min(self.nodes + garbage, (self.nodes + self.capacity) // 2)
-            self.meter.spend(COLLECTING_WORK * nodes)
+            self._collect()
+
+    def _collect(self) -> None:
+        self.meter.spend(COLLECTING_WORK * self.nodes)
+        self.manager.gc()
+        self.nodes = self.manager.approx_num_inner_nodes()
+        room = self.capacity - self.nodes
+        if room < self.capacity // 4:
+            raise MemoryError  # From here on, most of the time would go into collecting.
+        garbage = max(self.capacity // NODES_PER_GARBAGE, 2 * self.nodes)
+        self.next_collection = self.nodes + min(garbage, room // 2)
 
     def size(self, diagram: Diagram) -> int:
         size = diagram.node_count()

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Generator, Iterator
+    from collections.abc import Callable, Generator, Iterator
 
     from planner.search.symbolic.diagrams import Diagram, Diagrams
     from planner.search.symbolic.relations import Bits, Relation
+
+MOST_GROWTH = 10  # Small frontiers mostly take overhead, so they say little of large ones.
+FADING = 0.1
 
 
 class Direction:
@@ -22,23 +25,25 @@ class Direction:
         relations: list[Relation],
         heading: int,
         start: Diagram,
-        invariants: list[Diagram],
+        invariants: Callable[[], list[Diagram]] = list,
     ) -> None:
-        self.diagrams, self.heading, self.invariants = diagrams, heading, invariants
+        self.diagrams, self.heading = diagrams, heading
+        self.find_invariants = invariants
         self.free = [relation for relation in relations if not relation.cost]
         self.paid = [relation for relation in relations if relation.cost]
         self.layers = {0: [start]}
         self.closed = start
         self.open: dict[int, list[Diagram]] = {}
         self.cost, self.complete, self.exhausted = 0, not self.free, False
-        self.size = 1  # Of the frontier.
+        self.size = diagrams.size(start)  # Of the frontier.
         self.work = 0  # Spent on the frontier so far.
-        self.rate = 0.0  # The work per node that the frontier before took.
+        self.expected = 0.0
+        self.waited = 0  # The work of the other direction since this one's last turn.
 
     @property
     def effort(self) -> float:
-        """The work that the frontier is expected to take."""
-        return max(self.rate * self.size, self.work)
+        """The work that the frontier is expected to take. A wrong guess fades with waiting."""
+        return max(self.expected, self.work) - FADING * self.waited
 
     def explore(self) -> Iterator[tuple[int, Diagram] | None]:
         """Gives states as they are reached, with their cost.
@@ -46,7 +51,15 @@ class Direction:
         It gives None between any two operations, so that the other direction can take over from
         one whose diagrams explode.
         """
-        frontier = yield from self._possible(self.closed)
+        self.invariants = self.find_invariants()
+        frontier = self.closed
+        for invariant in self.invariants:
+            self.expected = self.size * self.diagrams.size(invariant)
+            yield None
+            frontier &= invariant
+            self.size = self.diagrams.size(frontier)
+        yield None
+        self.work = 0
         while True:
             if self.free:
                 frontier = yield from self._follow_free_steps(frontier)
@@ -85,21 +98,26 @@ class Direction:
 
     def _images(self, relations: list[Relation], states: Diagram) -> Iterator[tuple[int, Diagram]]:
         """The first is empty, and comes as soon as the effort of the others is known."""
-        self.rate = self.work / self.size
-        self.size, self.work = self.diagrams.size(states), 0
+        size = self.diagrams.size(states)
+        self.expected = self.work * min(size / self.size, MOST_GROWTH)
+        self.size, self.work = size, 0
         yield self.cost, self.diagrams.false
         renamed: dict[Bits, Diagram] = {}
         for relation in relations:
             if relation.bits not in renamed:
                 renamed[relation.bits] = states.substitute(relation.bits.to_odd)
             image = relation.image(renamed[relation.bits], self.heading)
-            self.diagrams.account(self.size)
+            self.diagrams.account(self.size + image.node_count() * relation.breadth)
             yield self.cost + relation.cost, image
 
     def _unseen(self, images: list[Diagram]) -> Generator[None, None, Diagram]:
         states = (yield from self._united(images)) & ~self.closed
         self.diagrams.account(self.size)
-        return (yield from self._possible(states))
+        for invariant in self.invariants:
+            yield None
+            states &= invariant
+            self.diagrams.account(self.size)
+        return states
 
     def _united(self, parts: list[Diagram]) -> Generator[None, None, Diagram]:
         while len(parts) > 1:
@@ -107,13 +125,6 @@ class Direction:
             self.diagrams.account(self.size)
             yield None
         return parts[0]
-
-    def _possible(self, states: Diagram) -> Generator[None, None, Diagram]:
-        for invariant in self.invariants:
-            yield None
-            states &= invariant
-            self.diagrams.account(self.size)
-        return states
 
     def _close(self, states: Diagram) -> tuple[int, Diagram]:
         self.layers.setdefault(self.cost, []).append(states)

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from planner.grounding.task import GroundTask
     from planner.search.symbolic.diagrams import Diagram, Diagrams
 
+MOST_NODES = 300_000  # For a condition on derived facts. Past this, one more can take minutes.
+
 
 class Encoding:
     def __init__(self, task: GroundTask, order: list[int], diagrams: Diagrams) -> None:
@@ -39,9 +41,12 @@ class Encoding:
         return range(self.task.first_fact[variable], self.task.first_fact[variable + 1])
 
     def holding(self, facts: list[int]) -> Diagram:
-        """The states in which all these facts hold."""
-        states = self.diagrams.true
+        """The states in which all these facts hold. Raises `MemoryError` if that is too large."""
+        states: Diagram = self.diagrams.true
         for fact in sorted(facts, key=lambda fact: -self.rank[self.variable_of[fact]]):
+            derived = self.variable_of[fact] >= self.task.basic_count
+            if derived and self.diagrams.size(states) > MOST_NODES:
+                raise MemoryError
             states &= self.before[fact]
             self.diagrams.account()
         return states

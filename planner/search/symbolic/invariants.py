@@ -9,20 +9,22 @@ if TYPE_CHECKING:
     from planner.search.symbolic.diagrams import Diagram
     from planner.search.symbolic.encoding import Encoding
 
-MOST_NODES = 30_000
+    Sized = tuple[Diagram, int]
+
+MOST_NODES = 10_000
+MOST_PAIRS = 2_000_000  # Of nodes. A conjunction may have to visit them all.
 
 
 def invariants(encoding: Encoding) -> list[Diagram]:
     """Sets of states, each of which includes all that are reachable."""
     diagrams, rank, variable_of = encoding.diagrams, encoding.rank, encoding.variable_of
-    groups = [
-        sorted(group, key=lambda fact: -rank[variable_of[fact]])
-        for group in map(
-            encoding.task.mutex_groups.__getitem__, range(len(encoding.task.mutex_groups))
-        )
-    ]
+    mutex_groups = encoding.task.mutex_groups
+    groups = []
+    for number in range(mutex_groups.count):
+        groups.append(sorted(mutex_groups[number], key=lambda fact: -rank[variable_of[fact]]))
+        diagrams.account()
     never_empty = _never_empty(encoding, groups)
-    by_top: dict[int, list[Diagram]] = {}
+    by_top: dict[int, list[Sized]] = {}
     for number, group in enumerate(groups):
         none, one = diagrams.true, diagrams.false
         for fact in group:
@@ -31,15 +33,19 @@ def invariants(encoding: Encoding) -> list[Diagram]:
         diagrams.account(calls=2 * len(group))
         allowed = one if number in never_empty else one | none
         if not allowed.valid():
-            by_top.setdefault(rank[variable_of[group[-1]]], []).append(allowed)
+            by_top.setdefault(rank[variable_of[group[-1]]], []).append(
+                (allowed, diagrams.size(allowed))
+            )
 
-    def join(first: Diagram, second: Diagram) -> Diagram | None:
-        both = first & second
-        return both if diagrams.size(both) <= MOST_NODES else None
+    def join(first: Sized, second: Sized) -> Sized | None:
+        if first[1] * second[1] > MOST_PAIRS:
+            return None
+        both = first[0] & second[0]
+        size = diagrams.size(both)
+        return (both, size) if size <= MOST_NODES else None
 
-    return merged(
-        [part for _, parts in sorted(by_top.items()) for part in merged(parts, join)], join
-    )
+    parts = [part for _, alike in sorted(by_top.items()) for part in merged(alike, join)]
+    return [states for states, _ in merged(parts, join)]
 
 
 def _never_empty(encoding: Encoding, groups: list[list[int]]) -> set[int]:
@@ -53,6 +59,7 @@ def _never_empty(encoding: Encoding, groups: list[list[int]]) -> set[int]:
         for fact in groups[number]:
             of_fact[fact].add(number)
             of_variable[variable_of[fact]].add(number)
+        encoding.diagrams.account(calls=len(groups[number]))
     candidates.difference_update(*of_variable[task.basic_count :])
 
     def check(conditions: list[int], effects: list[int], certain: list[int]) -> None:

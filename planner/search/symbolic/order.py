@@ -167,7 +167,9 @@ def variable_order(task: GroundTask, meter: Meter) -> list[int]:
     """The basic variables, from the top of a diagram to its bottom."""
     graph, count = CausalGraph(task, meter), task.variable_count
     arrangement = Arrangement(graph)
-    swaps = min(SWAPS_PER_PAIR * count * cython.cast(cython.longlong, count), MOST_WORK // SWAP_WORK)
+    swaps = min(
+        SWAPS_PER_PAIR * count * cython.cast(cython.longlong, count), MOST_WORK // SWAP_WORK
+    )
     deadline = meter.work + MOST_WORK
     results: list[tuple[int, list[int]]] = []
     while len(results) < RESTARTS and meter.work < deadline:

@@ -6,6 +6,8 @@ Torralba, Alcázar, Kissmann and Edelkamp, "Efficient symbolic search for cost-o
 
 from __future__ import annotations
 
+from math import isqrt
+
 from planner.search.symbolic.diagrams import AND, merged
 
 TYPE_CHECKING = False
@@ -32,6 +34,7 @@ class Relation:
 
     def __init__(self, cost: int, bits: Bits, pairs: Diagram, size: int) -> None:
         self.cost, self.bits, self.size = cost, bits, size
+        self.breadth = 1 + isqrt(size) // 4  # By measurement: the nodes read per node of an image.
         self.pairs = pairs.substitute(bits.swap), pairs
 
     def image(self, renamed: Diagram, heading: int) -> Diagram:
