@@ -39,7 +39,8 @@ def lookahead(run: Run, meter: Meter) -> Steps:
     from planner.search.lookahead import Lookahead
 
     heuristic = estimates.ff(run, meter, UNIT_COSTS)
-    return run.follow(Deferred(run.space, meter, heuristic, lookahead=Lookahead(heuristic)))
+    second = estimates.landmarks(run, meter, UNIT_COSTS)
+    return run.follow(Deferred(run.space, meter, heuristic, second, Lookahead(heuristic), True))
 
 
 def width(run: Run, meter: Meter) -> Steps:
@@ -51,15 +52,6 @@ def width(run: Run, meter: Meter) -> Steps:
     given = run.ground, estimates.relaxation(run, meter).needed, meter
     yield from run.follow(Width(run.space, meter, heuristic, Novelty(*given, False)))
     yield from run.follow(Width(run.space, meter, heuristic, Novelty(*given, True)))
-    yield from run.follow(Width(run.space, meter, heuristic, Rarity(*given)))
-
-
-def rarity(run: Run, meter: Meter) -> Steps:
-    from planner.search.novelty import Rarity
-    from planner.search.width import Width
-
-    heuristic = estimates.ff(run, meter, UNIT_COSTS)
-    given = run.ground, estimates.relaxation(run, meter).needed, meter
     yield from run.follow(Width(run.space, meter, heuristic, Rarity(*given)))
 
 
@@ -107,7 +99,7 @@ def members(run: Run) -> list[Member]:
     exhaustive = [Member(blind, 2, 500_000)] if has_small_space(run) else []
     return [
         *exhaustive,
-        Member(lookahead, 0.5),
+        Member(lookahead, 1),
         Member(lama_then_pruned, 1, 500_000),
         Member(width, 1, 500_000),
     ]
