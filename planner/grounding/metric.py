@@ -70,6 +70,8 @@ def changing_functions(task: Task) -> tuple[set[str], set[str]]:
     if not changing:
         return changing, changing
     needed = {a.target.function for a in assignments if a.operator not in ("increase", "decrease")}
+    if task.metric is None:
+        needed.discard("total-cost")  # Its effects are ignored, unless something reads it.
     for part in (
         task.goal,
         *[axiom.body for axiom in task.domain.axioms],
@@ -108,7 +110,7 @@ def linear_form(task: Task, expression: Expression, changing: set[str]) -> Linea
     if isinstance(expression, FunctionTerm):
         term = (expression.function, *expression.arguments)
         if term not in task.values:
-            return {STEPS: 1} if term == STEPS else None
+            return {STEPS: 1} if term == STEPS and term[0] not in task.domain.functions else None
         return {term: 1} if term[0] in changing else {(): task.values[term]}
     left = linear_form(task, expression.left, changing)
     right = linear_form(task, expression.right, changing)

@@ -232,8 +232,8 @@ class NumericGrounder:
         factor = resolution
         for number in used:
             factor *= (amounts[number] * factor).denominator
-            if amounts[number] < 0:
-                self._give_up("some actions improve it, so their costs are negative")
+        if min(amounts) < 0:  # Used or not: a best plan may take an action just for its reward.
+            self._give_up("some actions improve it, so their costs are negative")
         if max([amounts[number] for number in used], default=0) * factor >= MAX_COST:
             self._give_up("its costs are too large, or have too many digits")
         self.scale = self.scale.replace(factor=resolution if self.scale.obstacle else factor)
