@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from planner.model.errors import UnsupportedError
 from planner.solving.agile import good_plan
 from planner.solving.improvement import cheaper_plans, neighbourhoods, restarts
 from planner.solving.optimal import Provers
@@ -17,4 +18,7 @@ def better_plans(run: Run) -> Steps:
     if run.best is not None and not run.settled:
         provers = Provers(run)
         members = [Member(restarts, 8), Member(neighbourhoods, 3), *provers.members]
-        yield from cheaper_plans(Portfolio(run, members, provers.rebalance))
+        try:
+            yield from cheaper_plans(Portfolio(run, members, provers.rebalance))
+        except UnsupportedError:
+            return  # Numbers have overflowed in every search. The best plan stands, unproved.

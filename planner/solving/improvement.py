@@ -5,7 +5,7 @@ from __future__ import annotations
 from planner.containers.arrays import ints
 from planner.containers.meter import Meter
 from planner.heuristics.heuristic import COSTS_PLUS_ONE, UNIT_COSTS
-from planner.model.errors import LimitError
+from planner.model.errors import LimitError, UnsupportedError
 from planner.solving import estimates
 from planner.solving.optimal import try_exhaustively, try_lmcut
 from planner.solving.portfolio import Member, Portfolio
@@ -99,7 +99,7 @@ def has_small_space(run: Run) -> bool:
 
 
 def polished(run: Run, thorough: bool = True) -> Steps:
-    """Gives the best plan, improved. A limit or an interruption does not lose it."""
+    """Gives the best plan, improved. A limit, an overflow or an interruption does not lose it."""
     if run.best is None:
         return
     run.phase = "improving"
@@ -110,7 +110,7 @@ def polished(run: Run, thorough: bool = True) -> Steps:
             _polish(run)
             if run.settled and run.best is not before:
                 shorten_best(run)
-    except (LimitError, MemoryError):
+    except (LimitError, MemoryError, UnsupportedError):
         pass
     except KeyboardInterrupt:
         yield run.best

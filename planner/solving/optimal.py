@@ -6,6 +6,7 @@ pattern databases and symbolic search join in. Whichever has proved the most get
 
 from __future__ import annotations
 
+from planner.model.errors import UnsupportedError
 from planner.search.best_first import BestFirst
 from planner.solving import estimates
 from planner.solving.portfolio import Member, Portfolio
@@ -25,9 +26,12 @@ SYMBOLIC_TRIAL = 300_000_000
 
 def try_exhaustively(run: Run, budget: float, search: BestFirst) -> None:
     """Settles the run, if this A* can within the budget."""
-    for plan in run.follow(search, budget):
-        if plan is not None:
-            run.offer(plan)
+    try:
+        for plan in run.follow(search, budget):
+            if plan is not None:
+                run.offer(plan)
+    except UnsupportedError:
+        pass  # A number has overflowed, in a state that other searches may never meet.
 
 
 def try_if_tiny(run: Run) -> None:

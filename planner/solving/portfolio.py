@@ -10,6 +10,7 @@ import time
 from _thread import allocate_lock
 
 from planner.containers.meter import Meter
+from planner.model.errors import UnsupportedError
 from planner.solving.run import Run, Stopped
 
 TYPE_CHECKING = False
@@ -60,21 +61,29 @@ class Portfolio:
     ) -> None:
         self.run, self.members, self.rebalance = run, list(members), rebalance
         self.lock = allocate_lock()
-        self.found: list[list[int]] = []
+        self.found: list[tuple[Member, list[int]]] = []
+        self.overflow: UnsupportedError | None = None
         self.errors: list[BaseException] = []
         self.threads: list[Thread] = []
         self.work = 0
 
     def plans(self, budget: float = float("inf")) -> Steps:
-        """The members' plans, until all end, or the run is settled or out of budget."""
+        """The members' plans, until all end, or the run is settled or out of budget.
+
+        A member whose numbers overflow drops out. That is an error only if none can finish.
+        """
         run = self.run
         try:
             while True:
                 ended = not self.members or run.settled or self.work > budget
                 while self.found:
-                    yield self.found.pop(0)
+                    member, plan = self.found.pop(0)
+                    yield plan
+                    member.busy = False
                 if self.errors:
                     raise self.errors[0]
+                if self.overflow and not self.members and not run.settled:
+                    raise self.overflow
                 if ended or run.settled:
                     return
                 self._serve()
@@ -103,13 +112,16 @@ class Portfolio:
             return
         try:
             plan = member.take_turn(self.run)
-        except StopIteration:
+        except (StopIteration, UnsupportedError) as end:
+            if isinstance(end, UnsupportedError):
+                self.overflow = end
             with self.lock:
                 self.members.remove(member)
         else:
-            if plan is not None:
-                self.found.append(plan)
-            member.busy = False
+            if plan is None:
+                member.busy = False
+            else:  # It waits: what it would prove next holds only once its plan has been offered.
+                self.found.append((member, plan))
         self.work += member.work
 
     def _spread_out(self) -> None:
