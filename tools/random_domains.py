@@ -13,13 +13,23 @@ REQUIREMENTS = {
     "costs": ":action-costs",
     "numeric": ":numeric-fluents",
 }
+MOST_STATES = 5000
+CHARGES = ("0", "1", "1", "2", "3", "7", "0.5", "1.25")
+ODD_CHARGES = {
+    "rewards": ("0", "1", "2", "3", "5", "-1", "-4"),
+    "huge": ("0", "1", "4194305", "536870912", "2147483648", "4294967297", "9000000000001"),
+    "free": ("0", "0", "0", "1"),
+    "whole": ("0", "1", "1", "2", "3", "7"),
+}
 
 
 class RandomDomain(Vocabulary):
     """A domain's `text`, and the `init` facts of a problem for it."""
 
-    def __init__(self, random: Random, features: Collection[str]) -> None:
-        super().__init__(random, features)
+    def __init__(
+        self, random: Random, features: Collection[str], most_states: int = MOST_STATES
+    ) -> None:
+        super().__init__(random, features, most_states)
         axioms = [self._axioms() for _ in range(random.randint(1, 3)) if "derived" in features]
         moves = self.positions + random.choices([*self.positions, *[None] * 4], k=5)
         actions = [self._action(f"act{n}", moves[n]) for n in range(len(moves))]
@@ -89,6 +99,8 @@ class RandomDomain(Vocabulary):
         if position and self.maybe("conditional", 0.2):  # Move only if a condition holds.
             effects[0:1] = [form("when", self.condition(scope, 1), form("and", *moved))]
             effects = [effect for effect in effects if effect != there]
+        if self.positions and self.maybe("tangles", 0.35):
+            effects.append(self._tangle(scope))
         for _ in range(random.choice([0, 1, 1, 2]) if self.numbers else 0):
             guard, change = self._assignment(scope)
             if change and self.maybe("conditional", 0.3):
@@ -98,6 +110,7 @@ class RandomDomain(Vocabulary):
                 effects.append(change)
         if "costs" in self.features:
             effects += self._costs(scope)
+            needs += ["(< (total-cost) 4)"] * ("budget" in self.features)
         return (
             f"(:action {name}\n    :parameters {typed(variables)}\n"
             f"    :precondition {form('and', *needs)}\n    :effect {form('and', *effects)})"
@@ -114,6 +127,20 @@ class RandomDomain(Vocabulary):
             changes = form("and", *literals[: self.random.randint(1, 2)])
             return form("when", self.condition(scope, 1, using=using), changes)
         return literals[0]
+
+    def _tangle(self, scope: Scope) -> str:
+        """An effect on positions that may or may not keep each thing in one place."""
+        random, position = self.random, self.random.choice(self.positions)
+        inner = {"?any": random.choice(position.slots)} if self.maybe("universal", 0.4) else {}
+        here, there = (self.atom([position], scope | inner, using) for using in ("?any", ""))
+        if not here:
+            return "(and)"
+        left = form("not", here)
+        effect = form("and", *random.choice([[left, there]] * 3 + [[left], [here], [left, here]]))
+        if self.maybe("conditional", 0.8):
+            condition = random.choice([here, here, there, form("and", here, self.literal(scope))])
+            effect = form("when", condition, effect)
+        return form("forall", typed(inner), effect) if inner else effect
 
     def _assignment(self, scope: Scope) -> tuple[str, str]:
         """A numeric effect, after the condition that keeps its fluent within bounds."""
@@ -132,8 +159,11 @@ class RandomDomain(Vocabulary):
         return self.random.choice([raised, lowered] * 3 + rare[:1] + rare)
 
     def _costs(self, scope: Scope) -> list[str]:
+        amounts = next(
+            (ODD_CHARGES[name] for name in ODD_CHARGES if name in self.features), CHARGES
+        )
+
         def charge() -> str:
-            amounts = ["0", "1", "1", "2", "3", "7", "0.5", "1.25"]
             looked_up = self.atom(self.tables, scope) if self.random.random() < 0.3 else ""
             return form("increase", "(total-cost)", looked_up or self.random.choice(amounts))
 
@@ -146,8 +176,10 @@ class RandomDomain(Vocabulary):
         random, facts = self.random, []
         for symbols, chance in ((self.flags, 0.2), (self.statics, 0.45)):
             for one in symbols:
-                every = self.groundings(one.slots)
-                facts += [form(one.name, *names) for names in every if random.random() < chance]
+                every, share = self.groundings(one.slots), chance
+                if self.maybe("twins", 0.9):  # All or none, so that objects are interchangeable.
+                    share = one is self.roads or random.random() < chance
+                facts += [form(one.name, *names) for names in every if random.random() < share]
         for one in self.positions:
             places = self.terms(one.slots[-1], self.objects)
             for thing in self.groundings(one.slots[:-1]) if places else ():
@@ -156,6 +188,9 @@ class RandomDomain(Vocabulary):
                 facts += [form(one.name, *thing, place) for place in chosen]
         for one in self.numbers + self.tables:
             for names in self.groundings(one.slots):
-                if random.random() < 0.88:
+                if self.maybe("twins", 0.8):
+                    facts.append(form("=", form(one.name, *names), self.unit))
+                elif random.random() < 0.88:
                     facts.append(form("=", form(one.name, *names), self.amount(0, TOP_LEVEL)))
-        return facts + ["(= (total-cost) 0)"] * ("costs" in self.features)
+        spent = random.choice(["2", "0.25", "-3"]) if self.maybe("metrics", 0.4) else "0"
+        return facts + [form("=", "(total-cost)", spent)] * ("costs" in self.features)

@@ -18,7 +18,6 @@ from planner.model.formulas import parenthesised as form
 Types = tuple[str, ...]
 Scope = dict[str, Types]  # The terms that may be written here, with their types.
 
-MOST_STATES = 5000
 TOP_LEVEL = 3  # A numeric fluent is raised only while it would stay within this many units.
 
 
@@ -33,9 +32,10 @@ class Symbol:
 class Vocabulary:
     """Random types, objects and symbols, and random formulas over them."""
 
-    def __init__(self, random: Random, features: Collection[str]) -> None:
+    def __init__(self, random: Random, features: Collection[str], most_states: int) -> None:
         self.random = random
         self.features = features
+        self.most_states = most_states
         self.parents: dict[str, Types] = {}
         if "types" in features or "either" in features:
             self.parents = {"left": ("object",), "right": ("object",), "inner": ("left",)}
@@ -48,6 +48,8 @@ class Vocabulary:
         self.objects: Scope = {f"o{number}": (kind,) for number, kind in enumerate(own)}
         shared = random.sample(list(self.objects), random.randint(1, 2))
         self.constants = {name: self.objects[name] for name in shared if "constants" in features}
+        if "empty" in features and self.parents:
+            self.parents["void"] = ("right",)
         self.unit = Decimal(random.choice(["1", "1", "1", "0.5", "0.1"]))
 
         self._bound = 1
@@ -162,7 +164,7 @@ class Vocabulary:
             values = {"numeric": TOP_LEVEL + 1, "flag": 2}.get(role, 1) ** prod(sizes)
             if role == "position":
                 values = sizes[-1] ** prod(sizes[:-1])
-            if len(symbols) < count and 2 * self._bound * values <= MOST_STATES:
+            if len(symbols) < count and 2 * self._bound * values <= self.most_states:
                 self._bound *= max(values, 1)
                 symbols.append(Symbol(f"{stem}{len(symbols)}", slots))
         return symbols

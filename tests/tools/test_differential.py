@@ -1,0 +1,61 @@
+"""A slice of the differential test, and that it would notice a fault."""
+
+from dataclasses import replace
+from math import inf
+
+import pytest
+
+from planner.model.results import Plan, Result
+from planner.solving import agile
+from planner.solving.optimal import Provers
+from planner.solving.options import Options
+from planner.solving.run import Run
+from tools import differential, fast_downward
+from tools.differential import AGREED, best_cost, compare, false_claim, faults
+from tools.random_tasks import FEATURES, ODDITIES, odd_task
+
+SEEDS = [*range(60), 242, *[pytest.param(n, marks=pytest.mark.uncompiled) for n in range(60, 64)]]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_strategy_agrees_with_the_interpreter(seed):
+    assert faults(compare(odd_task(seed), seed)) == {}
+
+
+def test_fast_downward_agrees_with_the_interpreter():
+    if remedy := fast_downward.PEER.missing():
+        pytest.skip(f"Fast Downward is not installed: {remedy}")
+    cases = list(filter(fast_downward.within_language, map(odd_task, range(60))))
+    with differential.peer_worker() as worker:
+        outcomes = [differential.judge_peer(case, best_cost(case), worker) for case in cases]
+    assert len(cases) >= 10
+    assert outcomes == [AGREED] * len(cases)
+
+
+def test_the_slice_has_every_feature():
+    features = {feature for seed in range(60) for feature in odd_task(seed).features}
+    assert features == {*FEATURES, *ODDITIES}
+
+
+def test_every_member_of_a_portfolio_runs_alone():
+    run = Run(odd_task(0).task, Options())
+    run.prepare(False)
+    alone = {start for member in differential.MEMBERS.values() for start in member.starts}
+    members = {member.start for member in agile.members(run) + Provers(run).members}
+    assert members - alone == {agile.width}  # That one is the strategy bfws.
+
+
+def test_a_cycle_that_gains_has_no_best_plan():
+    assert best_cost(odd_task(242)) == -inf
+
+
+def test_false_claims_are_noticed():
+    plan = Plan((), 5)
+    assert false_claim(Result("solved", (plan,), optimal=True, lower_bound=5), 5, 1) == ""
+    assert "optimal" in false_claim(Result("solved", (plan,), optimal=True), 4, 1)
+    assert "bound" in false_claim(Result("timeout", lower_bound=5), 4, 1)
+    assert "bound" in false_claim(Result("timeout", lower_bound=3), 4, -1)
+    case = odd_task(58)
+    assert best_cost(case) == 3
+    assert "unsolvable" in false_claim(Result("unsolvable"), 3, 1)
+    assert "none" in compare(replace(case, graph=replace(case.graph, goals=frozenset())), 0)["bfs"]
