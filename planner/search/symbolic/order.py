@@ -15,7 +15,10 @@ from planner.containers.tables import LOW_BITS, Rows
 from planner.grounding.task import GroundTask
 
 HEAVIEST = 15
-HUB_SHARE = 0.75
+DAMPING = 0.4  # A link's weight is its number of uses to this power, scaled.
+GOAL_USES = 4  # What an operator counts as, if it achieves a goal.
+HUB_LINKS = 0.75  # Shares of the variables, as is the next.
+MOST_HUBS = 0.3
 RESTARTS = 20
 SWAPS_PER_PAIR = 6
 SWAP_WORK = 6
@@ -32,22 +35,50 @@ class CausalGraph:
     links: Rows  # Pairs of variables, the lower first.
     weights: Ints  # Per link.
     links_of: Lists  # Per variable.
+    hubs: list[int]
     pair: Ints
 
     def __init__(self, task: GroundTask, meter: Meter) -> None:
         self.task, self.meter = task, meter
         self.links, self.weights, self.pair = Rows(2, meter), Ints(), Ints(2)
+        effects, wanted = task.operators.effects, Ints(task.fact_count)
+        for i in range(task.goal.size):
+            wanted.data[task.goal.data[i]] = True
         for operator in range(task.operators.count):
-            self._link_operator(operator)
+            uses: cython.int = 1
+            for i in range(effects.starts.data[operator], effects.starts.data[operator + 1]):
+                if wanted.data[effects.items.data[i]]:
+                    uses = GOAL_USES
+            for _ in range(uses):
+                self._link_operator(operator)
         for axiom in range(task.axiom_heads.size):
             self._link(task.axiom_heads.data[axiom], task.axiom_bodies, axiom)
         ends = Lists()
-        most: float = max(self.weights.tolist(), default=1)
         for link in range(self.links.count):
             ends.append(self.links.cells.data, 2 * link, 2 * link + 2)
-            self.weights.data[link] = 1 + int(HEAVIEST * (self.weights.data[link] / most) ** 0.75)
-            meter.spend(50)
         self.links_of = ends.inverted(task.variable_count, meter)
+        self._set_hubs_apart()
+        self._scale_weights()
+
+    @cython.cfunc
+    def _scale_weights(self) -> None:
+        most: float = max(self.weights.tolist(), default=0)
+        for link in range(self.links.count):
+            if self.weights.data[link]:
+                share = self.weights.data[link] / most
+                self.weights.data[link] = 1 + int(HEAVIEST * share**DAMPING)
+            self.meter.spend(50)
+
+    def _set_hubs_apart(self) -> None:
+        """A few variables that are linked to nearly all would drown the links among the rest."""
+        count = self.task.variable_count
+        many = HUB_LINKS * (count - 1)
+        self.hubs = [v for v in range(self.task.basic_count) if self.links_of.length(v) >= many]
+        if len(self.hubs) > MOST_HUBS * count:
+            self.hubs = []
+        for hub in self.hubs:
+            for link in self.links_of[hub]:
+                self.weights[link] = 0
 
     @cython.cfunc
     def _link_operator(self, operator: cython.int) -> None:
@@ -177,9 +208,7 @@ def variable_order(task: GroundTask, meter: Meter) -> list[int]:
         results.append((arrangement.spread(), arrangement.positions.tolist()))
         arrangement.shuffle()
     positions = min(results)[1]
-    # A variable that is linked to nearly all would end up in the middle. It serves better at the
-    # top, where it selects the operators that apply before the rest of a diagram is visited.
-    for variable in range(task.basic_count):
-        if graph.links_of.length(variable) >= HUB_SHARE * (count - 1):
-            positions[variable] -= count
+    # At the top, a hub selects the operators that apply before the rest of a diagram is visited.
+    for hub in graph.hubs:
+        positions[hub] = hub - count
     return sorted(range(task.basic_count), key=positions.__getitem__)

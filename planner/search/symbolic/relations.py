@@ -33,7 +33,7 @@ class Relation:
     """
 
     def __init__(self, cost: int, bits: Bits, pairs: Diagram, size: int) -> None:
-        self.cost, self.bits, self.size = cost, bits, size
+        self.cost, self.bits = cost, bits
         self.breadth = 1 + isqrt(size) // 4  # By measurement: the nodes read per node of an image.
         self.pairs = pairs.substitute(bits.swap), pairs
 
