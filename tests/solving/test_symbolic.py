@@ -113,7 +113,8 @@ def test_bounds_hold_whichever_direction_goes_next(seed, monkeypatch):
             if plan is not None:
                 assert run.offer(plan)
                 assert run.cursor.is_goal()
-                assert run.upper == search.bound
+                assert run.upper <= search.bound  # A cheaper operator may join the same states.
+                search.bound = run.upper
             assert cost is None or run.ground.scale.metric(search.lower_bound) <= cost
         assert search.lower_bound == run.upper
         assert cost == (None if run.best is None else run.ground.scale.metric(run.upper))
