@@ -30,9 +30,10 @@ PORTFOLIO_SHARE = 0.5
 
 def obstacle(task: GroundTask) -> str:
     """What the task has that symbolic search cannot take, if anything."""
-    if task.has_numeric_fluents or task.numerics.expressions.count:
+    if task.has_numeric_fluents:
         return "numeric fluents"
-    if task.has_conditional_costs:
+    # With no fluents, an expression can only be such a cost that is undefined.
+    if task.has_conditional_costs or task.numerics.expressions.count:
         return "costs in conditional effects"
     if task.basic_count > MOST_VARIABLES:
         return f"more than {MOST_VARIABLES:,} state variables"

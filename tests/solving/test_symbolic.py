@@ -34,7 +34,7 @@ SEEDS = [*range(50), *[pytest.param(n, marks=pytest.mark.uncompiled) for n in ra
 def classical_task(seed):
     while True:
         task = task_from(*random_task(seed, CLASSICAL if seed % 2 else None, without=["numeric"]))
-        if not ground(task, keep_all_plans=True).has_conditional_costs:
+        if not solving.obstacle(ground(task, keep_all_plans=True)):
             return task
         seed += 1000
 
@@ -166,11 +166,12 @@ def test_cases(name):
     [
         ("(when (< (level) 3) (increase (level) 1)) (when (> (level) 1) (p))", "numeric fluents"),
         ("(p) (when (p) (increase (total-cost) 2))", "costs in conditional effects"),
+        ("(p) (when (p) (increase (total-cost) (toll)))", "costs in conditional effects"),
     ],
 )
 def test_refuses_by_name_alone_and_steps_aside_in_a_portfolio(effect, feature):
     task = task_from(
-        f"""(define (domain d) (:predicates (p)) (:functions (level) (total-cost))
+        f"""(define (domain d) (:predicates (p)) (:functions (level) (toll) (total-cost))
           (:action act :effect (and {effect})))""",
         """(define (problem p) (:domain d) (:init (= (level) 0) (= (total-cost) 0))
           (:goal (p)) (:metric minimize (total-cost)))""",
