@@ -78,7 +78,7 @@ class Rules:
                 for atom in join.answers(world, {}):
                     if atom not in known[atom[0]]:
                         known[atom[0]].flip(atom)
-                        new[atom[0]].add(atom)
+                        new[atom[0]].add((NEW + atom[0], *atom[1:]))
             if not any(new.values()):
                 return
             world.update({NEW + name: atoms for name, atoms in new.items()})

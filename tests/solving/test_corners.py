@@ -125,3 +125,17 @@ def test_no_thread_goes_on_past_a_plan_that_has_not_been_offered(monkeypatch):
     for plan in pool.plans():
         run.offer(plan)
     assert bounds == [1]
+
+
+@pytest.mark.parametrize(
+    "last", ["(linked b b)", "(exists (?y) (linked ?y ?y))", "(forall (?y) (linked ?y ?y))"]
+)
+def test_a_recursive_atom_that_is_ground_or_repeats_a_variable(last):
+    domain = f"""(define (domain d) (:constants a b) (:predicates (on) (linked ?x ?y))
+      (:derived (linked ?x ?y) (and (= ?x a) (= ?y b) {last}))
+      (:derived (linked ?x ?y) (and (on) (= ?x ?y)))
+      (:action switch :effect (on)))"""
+    problem = "(define (problem p) (:domain d) (:init) (:goal (linked a b)))"
+    linking = planner.loads(domain, problem)
+    assert linking.initial.do("(switch)").holds("(linked a b)")
+    assert planner.solve(linking).plan.steps == ["(switch)"]
