@@ -15,28 +15,24 @@ from importlib import import_module
 from pathlib import Path
 
 from planner.interop.peers import FAST_DOWNWARD_EXITS, PEERS
-from planner.model.formulas import TRUE, Constant
+from planner.model.formulas import TRUE
 from tools.random_tasks import OddTask
 
 PEER = PEERS["fast-downward"]
 SEARCH = "astar(blind())"  # It takes axioms and conditional effects.
-# Version 26.6 finds false mutexes, and so calls some tasks unsolvable: seed 58 is one.
+# Version 26.6 finds false mutexes, and so calls some tasks unsolvable.
 NO_INVARIANTS = ("--invariant-generation-max-candidates", "0")
-LARGEST_COST = 1000
 
 
 def within_language(case: OddTask) -> bool:
     """It has no `either`, and no numbers but one whole, unconditional cost for each action."""
-    task, foreign = case.task, {"either", "numeric", "metrics", "budget", "homonyms"}
-    if not foreign.isdisjoint(case.features):
-        return False
-    amounts = list(task.values.values())
-    for action in task.domain.actions:
-        for effect in action.effects:
-            if effect.assignments and effect.condition != TRUE:
-                return False
-            amounts += [a.value.value for a in effect.assignments if isinstance(a.value, Constant)]
-    return all(amount.denominator == 1 and 0 <= amount < LARGEST_COST for amount in amounts)
+    foreign = {"either", "numeric", "metrics", "budget", "homonyms", "rewards", "huge"}
+    effects = [effect for action in case.task.domain.actions for effect in action.effects]
+    return (
+        foreign.isdisjoint(case.features)
+        and "." not in case.domain + case.problem
+        and all(effect.condition == TRUE for effect in effects if effect.assignments)
+    )
 
 
 def ask(domain: str, problem: str) -> tuple[str, int | None]:

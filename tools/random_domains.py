@@ -67,9 +67,20 @@ class RandomDomain(Vocabulary):
                 link = self.atom(self.statics + self.positions + self.flags, scope | inner, "?next")
                 again = form(head.name, "?next", *list(parameters(head))[1:])
                 bodies.append(form("exists", typed(inner), form("and", link, again)))
+            if "circles" in self.features:
+                bodies = [form("and", bodies[0], self.literal(scope, using))]
+                bodies[:0] = [self._circle(heads, scope) for _ in range(2)]
             rules += [form(":derived", signature(head), body) for body in bodies]
         self.derived += heads
         return "\n  ".join(rules)
+
+    def _circle(self, heads: list[Symbol], scope: Scope) -> str:
+        """A recursive body. It comes first, so that it holds only in a later round."""
+        inner = {"?any": self.types()} if self.random.random() < 0.6 else {}
+        again = self.atom(heads, scope | inner, "?any")
+        body = form(self.random.choice(["and", "and", "or"]), again, self.literal(scope | inner))
+        quantifier = self.random.choice(["exists", "exists", "forall"])
+        return form(quantifier, typed(inner), body) if inner else body
 
     def _action(self, name: str, position: Symbol | None) -> str:
         random = self.random

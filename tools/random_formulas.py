@@ -51,6 +51,8 @@ class Vocabulary:
         if "empty" in features and self.parents:
             self.parents["void"] = ("right",)
         self.unit = Decimal(random.choice(["1", "1", "1", "0.5", "0.1"]))
+        if "whole" in features:
+            self.unit = Decimal(1)
 
         self._bound = 1
         self._variables = 0

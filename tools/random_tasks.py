@@ -43,6 +43,7 @@ CLASSICAL = tuple(feature for feature in FEATURES if feature != "numeric")
 STRIPS = ("types", "constants")
 # Each with the share of the odd tasks that may have it.
 ODDITIES = {
+    "circles": 0.5,  # Derived predicates whose recursion matters.
     "empty": 0.15,  # A type with no objects.
     "homonyms": 0.1,  # Things of different kinds with one name.
     "tangles": 0.4,  # Effects that put mutex groups in doubt.

@@ -5,7 +5,7 @@ from math import inf
 
 import pytest
 
-from planner.model.results import Plan, Result
+from planner.model.results import Plan, Result, State
 from planner.solving import agile
 from planner.solving.optimal import Provers
 from planner.solving.options import Options
@@ -13,8 +13,9 @@ from planner.solving.run import Run
 from tools import differential, fast_downward
 from tools.differential import AGREED, best_cost, compare, false_claim, faults
 from tools.random_tasks import FEATURES, ODDITIES, odd_task
+from tools.reference import Edge, Graph
 
-SEEDS = [*range(60), 242, *[pytest.param(n, marks=pytest.mark.uncompiled) for n in range(60, 64)]]
+SEEDS = [*range(60), *[pytest.param(n, marks=pytest.mark.uncompiled) for n in range(60, 64)]]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -45,8 +46,12 @@ def test_every_member_of_a_portfolio_runs_alone():
     assert members - alone == {agile.width}  # That one is the strategy bfws.
 
 
-def test_a_cycle_that_gains_has_no_best_plan():
-    assert best_cost(odd_task(242)) == -inf
+@pytest.mark.parametrize(("back", "best"), [(2, -1), (1, -inf)])
+def test_the_best_cost_where_a_step_gains(back, best):
+    case = odd_task(0)
+    edges = [[Edge((), 1, 1), Edge((), 2, 0)], [Edge((), 2, -2)], [Edge((), 1, back)]]
+    graph = Graph([State(frozenset())] * 3, edges, frozenset({2}))
+    assert best_cost(replace(case, task=case.task.replace(metric=None), graph=graph)) == best
 
 
 def test_false_claims_are_noticed():
@@ -55,7 +60,6 @@ def test_false_claims_are_noticed():
     assert "optimal" in false_claim(Result("solved", (plan,), optimal=True), 4, 1)
     assert "bound" in false_claim(Result("timeout", lower_bound=5), 4, 1)
     assert "bound" in false_claim(Result("timeout", lower_bound=3), 4, -1)
-    case = odd_task(58)
-    assert best_cost(case) == 3
+    case = next(case for case in map(odd_task, range(60)) if case.graph.goals)
     assert "unsolvable" in false_claim(Result("unsolvable"), 3, 1)
     assert "none" in compare(replace(case, graph=replace(case.graph, goals=frozenset())), 0)["bfs"]
