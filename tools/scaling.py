@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import resource
 import shlex
 import signal
@@ -145,8 +146,6 @@ class Stretch:
 
 def run_watched(words: list[str]) -> None:
     """Becomes the command `plan`, and writes its measurements last on standard error."""
-    import os
-
     from planner.cli import main, watch
     from planner.solving.limits import Limits
 
@@ -160,9 +159,10 @@ def run_watched(words: list[str]) -> None:
 
     def report(code: int) -> None:
         deaf.mark(None)
+        peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
         measured = {
             "seconds": round(time.process_time() - started, 3),
-            "megabytes": int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) >> 10,
+            "megabytes": int(peak) >> 10,
             "deaf": [round(deaf.longest, 3), deaf.where],
             "unpolled": [round(unpolled.longest, 3), unpolled.where],
             "exit": code,

@@ -48,7 +48,8 @@ def _grown(block: cython.p_void, capacity: cython.longlong, width: cython.int) -
 @cython.cfunc
 @cython.nogil
 def _capacity_for(needed: cython.longlong, held: cython.longlong) -> cython.int:
-    if needed > MAX_SIZE:
+    """A negative need is a sum of two sizes that has wrapped round."""
+    if not 0 <= needed <= MAX_SIZE:
         raise MemoryError
     return min(max(needed, held + (held >> 1) + 4), MAX_SIZE)
 
@@ -74,7 +75,7 @@ class Ints:
     @cython.cfunc
     @cython.nogil
     def reserve(self, capacity: cython.longlong) -> None:
-        if capacity > self.capacity:
+        if not 0 <= capacity <= self.capacity:
             wanted = _capacity_for(capacity, self.capacity)
             if cython.compiled:
                 self.data = cython.cast(cython.p_int, _grown(self.data, wanted, 4))
@@ -220,7 +221,7 @@ class Longs:
     @cython.nogil
     def resize(self, size: cython.longlong, value: cython.longlong) -> None:
         """Items that are new get `value`."""
-        if size > self.capacity:
+        if not 0 <= size <= self.capacity:
             wanted = _capacity_for(size, self.capacity)
             if cython.compiled:
                 self.data = cython.cast(cython.p_longlong, _grown(self.data, wanted, 8))

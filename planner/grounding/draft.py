@@ -9,6 +9,7 @@ from planner.grounding.task import Operators
 
 BASIC = -2
 COMPARED = -1
+MAX_ATOMS = 1 << 29  # Their literals and facts must fit in 31 bits.
 
 
 @cython.final
@@ -38,6 +39,8 @@ class Draft:
 
     @cython.ccall
     def new_atom(self, layer: cython.int, initially: cython.bint) -> cython.int:
+        if self.layers.size == MAX_ATOMS:
+            raise MemoryError
         self.layers.push(layer)
         self.initial.push(initially)
         return self.layers.size - 1

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 LEAST_MUTEX_WORK = 3_000_000
-EXPLOSION = 100_000
+# A grounding that meets a limit names a culprit with so many instances, or so much work.
+MANY_INSTANCES = 100_000
+MUCH_WORK = 10_000_000
 
 
 def ground(
@@ -42,33 +44,47 @@ def ground(
     actions = [action_schema(database, action) for action in task.domain.actions]
     axioms = [schema for axiom in task.domain.axioms for schema in axiom_schemas(database, axiom)]
     goal = with_queries(database, normalised(database, task.goal, {}, True))
+    goal_work = 0
     try:
         explore(actions + axioms)
         instantiator = Instantiator(database)
         for schema in actions + axioms:
             instantiator.add_schema(schema)
-        instantiator.add_goal(goal)
+        before = meter.work
+        try:
+            instantiator.add_goal(goal)
+        finally:
+            goal_work = meter.work - before
         pruning = Pruning(instantiator.draft, meter, keep_all_plans)
         budget = mutex_effort * (meter.work + LEAST_MUTEX_WORK)
         translator = Translator(pruning, find_mutex_groups(actions, pruning, budget))
         result = translator.translate(instantiator.numeric, keep_all_plans, resolution)
     except LimitError as error:
-        raise LimitError(error.status, _culprit(actions + axioms) or error.detail) from None
+        raise LimitError(
+            error.status, _culprit(actions + axioms, goal_work) or error.detail
+        ) from None
     except MemoryError:
-        raise LimitError("out-of-memory", _culprit(actions + axioms)) from None
+        raise LimitError("out-of-memory", _culprit(actions + axioms, goal_work)) from None
     result.names = _names(instantiator, translator, actions)
     return result
 
 
-def _culprit(schemas: list[Schema]) -> str:
-    largest = max(schemas, key=lambda schema: schema.bindings.rows.count, default=None)
-    if largest is None or largest.bindings.rows.count < EXPLOSION:
-        return ""
-    kind = "action" if largest.head is None else "derived predicate"
-    return (
-        f"grounding did not finish: the {kind} {largest.bindings.name} has at least "
-        f"{largest.bindings.rows.count:,} instances of its {len(largest.variables)} variables"
-    )
+def _culprit(schemas: list[Schema], goal_work: int) -> str:
+    worst = max(schemas, key=lambda schema: schema.work, default=None)
+    if worst is None or worst.work < goal_work:
+        what = "the goal's quantifiers took the most work" if goal_work >= MUCH_WORK else ""
+    else:
+        name = (
+            f"the {'action' if worst.head is None else 'derived predicate'} {worst.bindings.name}"
+        )
+        count, variables = worst.bindings.rows.count, len(worst.variables)
+        if count >= MANY_INSTANCES:
+            what = f"{name} has at least {count:,} instances of its {variables} variables"
+        elif worst.work >= MUCH_WORK:
+            what = f"the conditions and quantifiers of {name} took the most work"
+        else:
+            what = ""
+    return what and f"grounding did not finish: {what}"
 
 
 def _names(instantiator: Instantiator, translator: Translator, actions: list[Schema]) -> Names:

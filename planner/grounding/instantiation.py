@@ -46,6 +46,7 @@ class Instantiator:
                 layer = BASIC if relation.layer == NONE else relation.layer
                 for row in range(relation.rows.count):
                     draft.new_atom(layer, row < relation.initial_count)
+                    database.meter.spend(3)
                 draft.predicates.resize(draft.layers.size, relation.first_atom)
         draft.never = draft.new_atom(0, False)
 
@@ -54,6 +55,14 @@ class Instantiator:
             self.draft.goal.push(2 * self.draft.never)
 
     def add_schema(self, schema: Schema) -> None:
+        before = self.database.meter.work
+        try:
+            self._add_instances(schema)
+        finally:
+            schema.work += self.database.meter.work - before
+
+    @cython.cfunc
+    def _add_instances(self, schema: Schema) -> None:
         database, draft, variables = self.database, self.draft, schema.variables
         order = schema.bindings.sorted_rows(database.object_count, database.meter)
         cells = schema.bindings.rows.cells.data
@@ -223,6 +232,7 @@ def _count_parts(formula: Formula) -> cython.int:
 def _enter_part(formula: Formula, index: cython.int) -> Formula:
     if formula.kind <= OR:
         return formula.parts[index]
+    formula.query.database.meter.spend(10)
     formula.query.bind_match(index)
     return formula.parts[0]
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints, ints
+from planner.containers.tables import Rows
 from planner.grounding.relations import Database, Index, Pattern, Relation
 
 PROBE = 0  # The rows in range that agree with the bound terms.
@@ -156,13 +157,12 @@ class Query:
 
     @cython.cfunc
     def _index(self, pattern: Pattern, free: set[int]) -> Index:
-        columns = []
-        members: list[Ints | None] = []
+        columns, objects = [], self.database.object_count
+        members: list[Rows | None] = []
         for i in range(pattern.terms.size):
             if pattern.terms.data[i] in free:
-                members.append(
-                    self.database.members[pattern.terms.data[i] - self.database.object_count]
-                )
+                kind: Relation = self.database.types[pattern.terms.data[i] - objects]
+                members.append(None if kind.rows.count == objects else kind.rows)
             else:
                 columns.append(i)
                 members.append(None)

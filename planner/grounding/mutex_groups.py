@@ -86,6 +86,9 @@ class Prover:
             group = self.group_of.data[added]
             if group == NONE or self.broken.data[group]:
                 continue
+            self.meter.spend(
+                (operators.preconditions.length(operator) + effects.length(index)) >> 3
+            )
             held = self._required(group, operators.preconditions, operator, NONE)
             if conditional != NONE:
                 held = self._required(group, operators.conditions, conditional, held)

@@ -9,20 +9,23 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import Ints
+from planner.containers.queues import BucketQueue
 from planner.grounding.joins import Query
-from planner.grounding.relations import Pattern
+from planner.grounding.relations import Pattern, Relation
 from planner.grounding.schemas import Schema
 
 
 @cython.final
 @cython.cclass
 class Rule:
+    schema: Schema
     query: Query
     seen: Ints  # Per atom, how many rows have been joined.
     started: cython.bint
+    queued: cython.bint
 
-    def __init__(self, query: Query) -> None:
-        self.query = query
+    def __init__(self, schema: Schema, query: Query) -> None:
+        self.schema, self.query, self.queued = schema, query, True
         self.seen = Ints(len(query.atoms))
         self.started = False
 
@@ -35,6 +38,23 @@ class Rule:
                 return False
             due = due or atom.relation.rows.count > self.seen.data[i]
         return due
+
+    @cython.cfunc
+    def run_if_due(self) -> list[Relation]:
+        """Gives the relations that have grown."""
+        meter = self.query.database.meter
+        meter.spend(100)
+        if not self.is_due():
+            return []
+        head: Pattern
+        relation: Relation
+        before = [(head.relation, head.relation.rows.count) for head in self.query.heads]
+        work = meter.work
+        try:
+            self.run()
+        finally:
+            self.schema.work += meter.work - work
+        return [relation for relation, count in before if relation.rows.count > count]
 
     @cython.cfunc
     def run(self) -> None:
@@ -55,14 +75,27 @@ class Rule:
 
 
 def explore(schemas: list[Schema]) -> None:
+    """Sweeps over the rules in their order, but visits only those that read what has grown."""
     schema: Schema
     rule: Rule
-    rules = [Rule(query) for schema in schemas for query in schema.rules]
-    changed = True
-    while changed:
-        changed = False
-        for rule in rules:
-            rule.query.database.meter.spend(20)
-            if rule.is_due():
-                rule.run()
-                changed = True
+    pattern: Pattern
+    number: cython.int
+    reader: cython.int
+    rules = [Rule(schema, query) for schema in schemas for query in schema.rules]
+    queue = BucketQueue()  # By sweep, then by number.
+    for number in range(len(rules)):
+        queue.push(0, number, number)
+    readers: dict[Relation, set[int]] = {}  # Those that are to hear of its next row.
+    while queue.size:
+        sweep, number = queue.least_key(), queue.pop()
+        rule = rules[number]
+        rule.queued = False
+        for pattern in rule.query.atoms:
+            if not pattern.relation.static or pattern.relation is rule.schema.bindings:
+                readers.setdefault(pattern.relation, set()).add(number)
+        for relation in rule.run_if_due():
+            for reader in readers.pop(relation, ()):
+                rule = rules[reader]
+                if not rule.queued:
+                    rule.queued = True
+                    queue.push(sweep + (reader <= number), reader, reader)

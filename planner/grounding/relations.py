@@ -19,15 +19,17 @@ class Index:
     """
 
     columns: Ints
-    members: tuple[Ints | None, ...]  # Per column, a flag per object, or None for any object.
+    members: tuple[Rows | None, ...]  # Per column, the objects that fit, or None for any.
     keys: Rows
     size: cython.int
     newest: Ints  # Per key.
     older: Ints  # Per row: the next row with the same key, or NONE.
 
-    def __init__(self, columns: tuple[int, ...], members: tuple[Ints | None, ...]) -> None:
+    def __init__(
+        self, columns: tuple[int, ...], members: tuple[Rows | None, ...], meter: Meter | None
+    ) -> None:
         self.columns, self.members = ints(columns), members
-        self.keys, self.size = Rows(len(columns)), 0
+        self.keys, self.size = Rows(len(columns), meter), 0
         self.newest, self.older = Ints(), Ints()
 
     @cython.cfunc
@@ -51,9 +53,9 @@ class Index:
 
     @cython.cfunc
     def _fits(self, cells: cython.p_int, start: cython.int) -> cython.bint:
-        flags: Ints | None
-        for flags in self.members:
-            if flags is not None and not flags.data[cells[start]]:
+        objects: Rows | None
+        for objects in self.members:
+            if objects is not None and objects.find(cells, start) == NONE:
                 return False
             start += 1
         return True
@@ -82,10 +84,10 @@ class Relation:
         self.indexes = {}
 
     @cython.cfunc
-    def index(self, columns: tuple[int, ...], members: tuple[Ints | None, ...]) -> Index:
+    def index(self, columns: tuple[int, ...], members: tuple[Rows | None, ...]) -> Index:
         index: Index | None = self.indexes.get((columns, members))
         if index is None:
-            index = self.indexes[columns, members] = Index(columns, members)
+            index = self.indexes[columns, members] = Index(columns, members, self.rows.meter)
         index.catch_up(self.rows)
         return index
 
@@ -144,8 +146,7 @@ class Database:
     equality: Relation
     binding: Ints
     types: list[Relation]  # Per variable, the objects that it ranges over.
-    members: list[Ints]  # Per variable, a flag per object.
-    known_types: dict[tuple[str, ...], tuple[Relation, Ints]]
+    known_types: dict[tuple[str, ...], Relation]
     key: Ints
 
     def __init__(self, task: Task, meter: Meter) -> None:
@@ -153,7 +154,7 @@ class Database:
         self.objects = {name: number for number, name in enumerate(task.objects)}
         self.object_count = len(self.objects)
         self.binding = ints(range(self.object_count))
-        self.types, self.members, self.known_types = [], [], {}
+        self.types, self.known_types = [], {}
         self.key = Ints(2)
         self.relations = {
             name: Relation(name, len(signature.parameters), meter)
@@ -189,15 +190,13 @@ class Database:
     @cython.ccall
     def new_variable(self, types: tuple[str, ...]) -> cython.int:
         if types not in self.known_types:
-            relation, flags = Relation("", 1, self.meter), Ints(self.object_count)
+            relation = self.known_types[types] = Relation("", 1, self.meter)
             for name in self.task.objects_of(types):
                 self.key.size = 0
                 self.key.push(self.objects[name])
                 relation.rows.insert(self.key.data, 0)
-                flags.data[self.key.data[0]] = 1
-            self.known_types[types] = relation, flags
-        self.types.append(self.known_types[types][0])
-        self.members.append(self.known_types[types][1])
+                self.meter.spend(50)
+        self.types.append(self.known_types[types])
         self.binding.push(0)
         return self.binding.size - 1
 

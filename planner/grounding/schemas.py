@@ -69,6 +69,7 @@ class Schema:
     effects: list[EffectSchema]
     head: Pattern | None
     rules: list[Query]
+    work: cython.longlong  # Spent on it, which tells what to blame if grounding does not end.
 
     def __init__(
         self,
@@ -80,7 +81,7 @@ class Schema:
         self.source, self.variables, self.conjuncts = source, ints(variables), conjuncts
         name = source.name if isinstance(source, Action) else source.predicate
         self.bindings = Relation(name, len(variables), database.meter)
-        self.effects, self.rules, self.head = [], [], None
+        self.effects, self.rules, self.head, self.work = [], [], None, 0
         # What has no variables is taken to be reachable: the ground task is pruned more cheaply.
         rest = left_to_test(conjuncts) if variables else Formula(AND, conjuncts)
         self.condition = with_queries(database, rest)

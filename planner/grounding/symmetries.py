@@ -44,9 +44,10 @@ class Colouring:
     sums: Ints  # Per vertex, a hash of its neighbours that changed colour; or NONE.
     touched: Ints
     key: Ints
+    deadline: cython.longlong  # Past it, refinement is left unfinished: a chain takes many rounds.
 
-    def __init__(self, structure: Structure, palette: Rows) -> None:
-        self.structure, self.palette = structure, palette
+    def __init__(self, structure: Structure, palette: Rows, deadline: cython.longlong) -> None:
+        self.structure, self.palette, self.deadline = structure, palette, deadline
         self.colours, self.sizes = Ints(structure.count), Ints(1, structure.count)
         self.sums, self.trail, self.touched = Ints(structure.count, NONE), Ints(), Ints()
         self.key = Ints(2)
@@ -60,7 +61,7 @@ class Colouring:
 
     @cython.cfunc
     def copy(self) -> Colouring:
-        other = Colouring(self.structure, self.palette)
+        other = Colouring(self.structure, self.palette, self.deadline)
         other.colours.assign(self.colours)
         other.sizes.assign(self.sizes)
         other.trail.assign(self.trail)
@@ -106,7 +107,7 @@ class Colouring:
     def _refine(self, mark: cython.int) -> None:
         """Splits colours by the changes on the trail since the mark, and then by those splits."""
         sums, colours, touched = self.sums.data, self.colours.data, self.touched
-        while mark < self.trail.size:
+        while mark < self.trail.size and self.structure.meter.work < self.deadline:
             touched.size = 0
             for i in range(mark, self.trail.size, 2):
                 self._tell_neighbours(self.trail.data[i])
@@ -163,7 +164,7 @@ class SymmetrySearch:
 
     def __init__(self, structure: Structure, deadline: cython.longlong) -> None:
         self.structure, self.deadline = structure, deadline
-        self.left = Colouring(structure, Rows(2, structure.meter))
+        self.left = Colouring(structure, Rows(2, structure.meter), deadline)
         self.orbits, self.images = Ints(), Ints(structure.fact_count)
 
     @cython.ccall
@@ -204,10 +205,10 @@ class SymmetrySearch:
         facts, meter = self.structure.fact_count, self.structure.meter
         differing = Ints()
         while fact != NONE:
-            if meter.work > self.deadline:
-                return False
             self.left.single_out(fact)
             self.right.single_out(image)
+            if meter.work >= self.deadline:
+                return False
             differing.size = 0
             for other in range(facts):
                 self.images.data[other] = other

@@ -201,16 +201,19 @@ class Additive(Heuristic):
             self._need(state.task.goal.data[i])
         total: cython.longlong = 0
         done: cython.int = 0
+        last_trigger: cython.int = NONE
+        ready: cython.bint = True
         while done < self.traced.size:
             outcome = ~supporters[self.traced.data[done]] - 1
             done += 1
             trigger = self.triggers.trigger_of.data[outcome >> 1]
             operator = self.triggers.operator_of.data[outcome >> 1]
-            ready: cython.bint = True
-            for i in range(starts[trigger], starts[trigger + 1]):
-                if not state.holds.data[conditions[i]]:
-                    ready = False
-                    self._need(conditions[i])
+            if trigger != last_trigger:  # Else a wide operator would take quadratic time.
+                last_trigger, ready = trigger, True
+                for i in range(starts[trigger], starts[trigger + 1]):
+                    if not state.holds.data[conditions[i]]:
+                        ready = False
+                        self._need(conditions[i])
             if operator == NONE:
                 # A derived fact that must become false costs something, we know not what.
                 total += starts[trigger] == starts[trigger + 1]

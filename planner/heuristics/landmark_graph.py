@@ -17,7 +17,10 @@ from planner.grounding.task import GroundTask
 from planner.heuristics.triggers import Triggers
 
 MAX_DISJUNCTS = 4
+MOST_LANDMARKS = 4096  # Beside the goals. Each costs time and memory in every node of a search.
+# Labels and orders can both be quadratic in the task, so each has a budget.
 WORK_PER_ITEM = 60
+LEAST_WORK = 3_000_000
 
 
 @cython.final
@@ -36,9 +39,11 @@ class Labels:
     union: Ints
     queue: Ints
     queued: Ints
+    deadline: cython.longlong
 
     def __init__(self, triggers: Triggers, initial: Ints, meter: Meter) -> None:
         self.triggers, self.initial, self.meter = triggers, initial, meter
+        self.deadline = meter.work + _budget(triggers)
         count = initial.size
         self.starts, self.stops, self.pool = Ints(count, NONE), Ints(count, NONE), Ints()
         self.marks, self.stamp, self.union = Ints(count), 0, Ints()
@@ -51,10 +56,9 @@ class Labels:
             missing.data[trigger] = triggers.counts.data[trigger]
         if triggers.sole.data[count] != NONE:
             self._fire(triggers.sole.data[count])
-        budget = meter.work + WORK_PER_ITEM * cython.cast(cython.longlong, triggers.size) + 3000000
         starts, watchers = triggers.watchers.starts.data, triggers.watchers.items.data
         done: cython.int = 0
-        while done < self.queue.size and meter.work < budget:
+        while done < self.queue.size and meter.work < self.deadline:
             fact = self.queue.data[done]
             done += 1
             self.queued.data[fact] = False
@@ -69,7 +73,9 @@ class Labels:
     @cython.cfunc
     def _label(self, fact: cython.int) -> None:
         self.starts.data[fact] = self.pool.size
-        self.pool.extend(self.union.data, 0, self.union.size)
+        if self.meter.work < self.deadline:
+            self.pool.extend(self.union.data, 0, self.union.size)
+            self.meter.spend(self.union.size)
         self.stops.data[fact] = self.pool.size
         self._enqueue(fact)
 
@@ -125,7 +131,13 @@ class Labels:
 
     @cython.cfunc
     def precedes(self, earlier: cython.int, fact: cython.int) -> cython.bint:
+        self.meter.spend(1 + ((self.stops.data[fact] - self.starts.data[fact]) >> 1))
         return self.pool.contains(earlier, self.starts.data[fact], self.stops.data[fact])
+
+
+@cython.cfunc
+def _budget(triggers: Triggers) -> cython.longlong:
+    return LEAST_WORK + WORK_PER_ITEM * triggers.size
 
 
 @cython.final
@@ -155,11 +167,17 @@ class LandmarkGraph:
         self.predicate_counts = Ints(max(task.predicates.tolist(), default=0) + 1)
         for i in range(task.goal.size):
             self.landmarks.insert(task.goal.data, i, i + 1)
+        deadline = meter.work + 4 * _budget(triggers)
         while self.needs.count < self.landmarks.lists.count:
-            self._chain_back(self.needs.count, triggers, meter)
+            if meter.work < deadline and self._has_room():
+                self._chain_back(self.needs.count, triggers, meter)
             self.needs.close()
         self.needed_by = self.needs.inverted(self.needs.count, meter)
         self._order_goals(meter)
+
+    @cython.cfunc
+    def _has_room(self) -> cython.bint:
+        return self.landmarks.lists.count < self.task.goal.size + MOST_LANDMARKS
 
     @cython.cfunc
     def _chain_back(self, landmark: cython.int, triggers: Triggers, meter: Meter) -> None:
@@ -170,7 +188,8 @@ class LandmarkGraph:
             return
         if stop - start == 1:
             for i in range(labels.starts.data[fact], labels.stops.data[fact]):
-                self.landmarks.insert(labels.pool.data, i, i + 1)
+                if self._has_room():
+                    self.landmarks.insert(labels.pool.data, i, i + 1)
         self.needed.size = 0
         achievers: cython.int = 0
         for i in range(start, stop):
@@ -179,6 +198,8 @@ class LandmarkGraph:
                 trigger = triggers.trigger_of.data[self.achievers.items.data[j]]
                 achievers += self._count_conditions(triggers.conditions, trigger, fact, achievers)
                 meter.spend(30)
+        label_size = labels.stops.data[fact] - labels.starts.data[fact]
+        meter.spend(10 * (cython.cast(cython.longlong, label_size) + self.needed.size))
         predicates = self.task.predicates.data
         self.needed.sort(0, self.needed.size)
         shared, choice = Ints(), Ints()

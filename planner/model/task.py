@@ -102,11 +102,14 @@ class Task(Value):
     def objects_of(self, types: tuple[str, ...]) -> tuple[str, ...]:
         """The objects of any of these types, in the order of declaration."""
         known: dict[tuple[str, ...], tuple[str, ...]] = self.__dict__.setdefault("_members", {})
+        if not known:
+            members: dict[str, dict[str, None]] = {name: {} for name in self.domain.types}
+            for name, declared in self.objects.items():
+                for own in declared:
+                    for above in self.domain.types[own]:
+                        members[above][name] = None
+            known.update({(kind,): tuple(names) for kind, names in members.items()})
         if types not in known:
-            fitting = {
-                name for name, above in self.domain.types.items() if not above.isdisjoint(types)
-            }
-            known[types] = tuple(
-                [name for name, own in self.objects.items() if not fitting.isdisjoint(own)]
-            )
+            fitting = {name for kind in types for name in known.get((kind,), ())}
+            known[types] = tuple([name for name in self.objects if name in fitting])
         return known[types]

@@ -1,12 +1,12 @@
 """Orders derived predicates so that none is negated before it is complete.
 
-The strongly connected components of the dependency graph come from Tarjan's algorithm, in an
-order in which each follows all that it uses. A negation within a component has no meaning
+A negation within a strongly connected component of the dependency graph has no meaning
 (Thiébaux, Hoffmann and Nebel 2005, "In defense of PDDL axioms").
 """
 
 from __future__ import annotations
 
+from planner.model.components import components
 from planner.model.errors import Diagnostic
 from planner.model.formulas import And, Atom, Exists, ForAll, Imply, Not, Or
 
@@ -24,7 +24,7 @@ def stratified(scope: Scope, axioms: list[Axiom]) -> list[Axiom]:
     for axiom in axioms:
         uses[axiom.predicate] += [use for use in _literals(axiom.body) if use[0].predicate in uses]
     strata: dict[str, int] = {}
-    for component in _components({name: [a.predicate for a, _ in uses[name]] for name in uses}):
+    for component in components({name: [a.predicate for a, _ in uses[name]] for name in uses}):
         used = [use for name in component for use in uses[name]]
         for atom, negated in used:
             if negated and atom.predicate not in strata:
@@ -54,26 +54,3 @@ def _literals(condition: Condition, negated: bool = False) -> Iterator[tuple[Ato
         yield from _literals(condition.conclusion, negated)
     elif isinstance(condition, Exists | ForAll):
         yield from _literals(condition.body, negated)
-
-
-def _components(graph: dict[str, list[str]]) -> Iterator[list[str]]:
-    low: dict[str, int] = {}  # The lowest position in `stack` that a name is known to reach.
-    stack: list[str] = []
-    path = [("", -1, iter(graph))]
-    while path:
-        name, position, successors = path[-1]
-        for successor in successors:
-            if successor not in low:
-                low[successor] = len(stack)
-                path.append((successor, len(stack), iter(graph[successor])))
-                stack.append(successor)
-                break
-        else:
-            path.pop()
-            if not path:
-                return
-            low[name] = min([low[name], *(low[successor] for successor in graph[name])])
-            if low[name] == position:
-                yield stack[position:]
-                low.update(dict.fromkeys(stack[position:], len(graph)))
-                del stack[position:]

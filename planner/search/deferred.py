@@ -103,6 +103,8 @@ class Deferred(Search):
             self._expand(node)
             if self.lookahead is not None:
                 self._look_ahead(node)
+                if self.upcoming != NONE and self.state.is_goal():
+                    return self.step()  # A long look must not cost the search its turn.
         return RUNNING
 
     @cython.cfunc

@@ -1,7 +1,8 @@
 """Removes needless actions from a plan (Nakhost and Müller 2010).
 
 Each action in turn is left out, along with whatever then no longer applies. If the goal is still
-reached, at no greater cost, the shorter plan is kept.
+reached, at no greater cost, the shorter plan is kept. That is quadratic, so it has a budget, past
+which only loops are cut.
 """
 
 from __future__ import annotations
@@ -12,6 +13,9 @@ from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
 from planner.states.state import Space, State
+
+LEAST_WORK = 50_000_000
+WORK_PER_STEP = 1000
 
 
 @cython.final
@@ -26,13 +30,16 @@ class Eliminator:
 
     def __init__(self, space: Space, meter: Meter, plan: Ints) -> None:
         self.state, self.plan, self.trial = State(space, meter), plan, Ints()
-        self.seen, self.states, self.last_chance = Rows(space.layout.width), Ints(), Ints()
+        self.seen, self.states, self.last_chance = Rows(space.layout.width, meter), Ints(), Ints()
 
     def shorten(self) -> None:
         """Changes the plan in place. It is valid whenever a limit may interrupt."""
         self._cut_loops()
+        meter = self.state.meter
+        # As much again as the run has taken so far is in proportion.
+        deadline: cython.longlong = 2 * meter.work + LEAST_WORK + WORK_PER_STEP * len(self.plan)
         step: cython.int = 0
-        while step < self.plan.size:
+        while step < self.plan.size and meter.work < deadline:
             if self._works_without(step):
                 self.plan.size = step
                 self.plan.extend(self.trial.data, 0, self.trial.size)
@@ -69,6 +76,7 @@ class Eliminator:
             state.step(plan.data[step])
             self.states.push(self.seen.insert(state.words.data, 0))
         unclaimed = Ints(state.task.fact_count)
+        state.meter.spend((unclaimed.size >> 2) + 10 * cython.cast(cython.longlong, plan.size))
         for i in range(state.task.goal.size):
             unclaimed.data[state.task.goal.data[i]] = True
         self.last_chance = Ints(plan.size, NONE)

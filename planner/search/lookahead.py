@@ -13,6 +13,8 @@ from planner.grounding.task import Operators
 from planner.heuristics.additive import Additive
 from planner.states.state import State
 
+WINDOW = 512  # Each step looks through `remaining`, so a very long plan enters it bit by bit.
+
 
 @cython.final
 @cython.cclass
@@ -24,7 +26,7 @@ class Lookahead:
     demand: Ints  # Per fact, how many ready operators need it.
     wanted: Ints  # Per fact, the position in `remaining` that is to give it, or NONE.
     applicable: Ints
-    sorter: BucketQueue
+    sorter: BucketQueue  # The outcomes that are not yet in `remaining`.
 
     def __init__(self, heuristic: Additive) -> None:
         self.heuristic, task = heuristic, heuristic.triggers.relaxation.task
@@ -38,16 +40,31 @@ class Lookahead:
     def start(self) -> None:
         """Takes up the relaxed plan of the heuristic's last evaluation."""
         plan = self.heuristic.plan.data
+        while self.sorter.size:
+            self.sorter.pop()
         for i in range(self.heuristic.plan.size):
             self.sorter.push(self.heuristic.costs.data[self._fact(plan[i])], 0, plan[i])
         self.remaining.size = 0
-        while self.sorter.size:
-            self.remaining.push(self.sorter.pop())
 
     @cython.cfunc
     @cython.nogil
     def next_operator(self, state: State) -> cython.int:
         """An operator that applies and does some of what remains, or NONE."""
+        self._find_ready(state, WINDOW)
+        while self.sorter.size and not self.ready.size:
+            self._find_ready(state, 2 * self.remaining.size + WINDOW)
+        if not self.ready.size:
+            return self._substitute(state)
+        position = self._least_harmful(state)
+        operator = self._operator(self.remaining.data[position])
+        self.remaining.data[position] = NONE
+        return operator
+
+    @cython.cfunc
+    @cython.nogil
+    def _find_ready(self, state: State, window: cython.int) -> None:
+        while self.sorter.size and self.remaining.size < window:
+            self.remaining.push(self.sorter.pop())
         remaining = self.remaining.data
         self.ready.size = 0
         kept: cython.int = 0
@@ -62,11 +79,6 @@ class Lookahead:
                 kept += 1
         self.remaining.size = kept
         state.meter.spend(10 + 5 * kept)
-        if not self.ready.size:
-            return self._substitute(state)
-        position = self._least_harmful(state)
-        operator, remaining[position] = self._operator(remaining[position]), NONE
-        return operator
 
     @cython.cfunc
     @cython.nogil

@@ -7,6 +7,7 @@ predicate that is not recursive is tested by itself, from the bodies of its rule
 
 from __future__ import annotations
 
+from planner.model.components import components
 from planner.situations.queries import AllOf, AnyOf, Junction, Literal, Scope, Witness
 from planner.situations.syntax import symbols_in
 from planner.situations.world import Relation
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from planner.situations.world import Background, World
 
 NEW = "new "  # Before a predicate, it names the atoms found in the last round.
-# A predicate that rests on more derived ones than this is filled in from the bottom up, so that
+# A predicate that rests on a longer chain of derived ones is filled in from the bottom up, so that
 # a long chain of definitions does not become as long a chain of calls.
 MOST_NESTED = 8
 
@@ -33,28 +34,46 @@ class Rules:
         for axiom in background.task.domain.axioms:
             self.predicates.setdefault(axiom.predicate, []).append(Rule(background, axiom))
             reads.setdefault(axiom.predicate, set()).update(symbols_in(axiom.body))
-        self._inputs = {predicate: _reachable(reads, predicate) for predicate in reads}
+        self._readers: dict[str, list[str]] = {}
+        for predicate, symbols in reads.items():
+            for symbol in symbols:
+                self._readers.setdefault(symbol, []).append(predicate)
+        self._uses = uses = {name: sorted(reads.keys() & reads[name]) for name in reads}
+        self._depth: dict[str, int] = {}
+        self._component: dict[str, set[str]] = {}  # Of each recursive predicate.
+        for names in components(uses):
+            below = [self._depth.get(used, -1) for name in names for used in uses[name]]
+            self._depth.update(dict.fromkeys(names, 1 + max(below, default=-1)))
+            if -1 in below:
+                self._component.update(dict.fromkeys(names, set(names)))
 
     def derive(self, world: World, predicate: str) -> None:
         """Give the world an entry for the predicate."""
-        inputs = self._inputs
-        below = inputs[predicate] & inputs.keys()
-        if len(below) > MOST_NESTED:
-            for other in sorted(below, key=lambda name: len(inputs[name] | {name})):
-                if other not in world:
-                    self._derive(world, other)
-        if predicate not in world:
-            self._derive(world, predicate, lazily=len(below) <= MOST_NESTED)
+        if self._depth[predicate] <= MOST_NESTED:
+            self._derive(world, predicate, lazily=True)
+            return
+        missing, waiting = {}, [predicate]
+        while waiting:
+            name = waiting.pop()
+            if name not in missing and name not in world:
+                missing[name] = self._depth[name]
+                waiting += self._uses[name]
+        for name in sorted(missing, key=missing.__getitem__):
+            if name not in world:
+                self._derive(world, name)
 
     def forget(self, world: World, changed: set[str]) -> None:
         """Drop what was derived from these predicates and functions."""
-        for predicate, inputs in self._inputs.items():
-            if predicate in world and not changed.isdisjoint(inputs):
-                del world[predicate]
+        waiting = list(changed)
+        while waiting:
+            for reader in self._readers.get(waiting.pop(), ()):
+                if reader in world:  # Nothing can have been derived from one that is not.
+                    del world[reader]
+                    waiting.append(reader)
 
     def _derive(self, world: World, predicate: str, lazily: bool = False) -> None:
-        inputs = self._inputs
-        component = {name for name in inputs[predicate] if predicate in inputs.get(name, ())}
+        world.background.work()
+        component = self._component.get(predicate)
         if not component:
             definition = Definition(world, self.predicates[predicate])
             world[predicate] = definition if lazily else definition.relation()
@@ -138,17 +157,6 @@ class Definition:
                 atom for rule in self._rules for atom in rule.whole().answers(self._world, {})
             )
         return self._relation
-
-
-def _reachable(reads: dict[str, set[str]], start: str) -> set[str]:
-    """Every symbol that the predicate's rules read, directly or through other rules."""
-    reached: set[str] = set()
-    waiting = [start]
-    while waiting:
-        fresh = reads.get(waiting.pop(), set()) - reached
-        reached |= fresh
-        waiting += fresh
-    return reached
 
 
 def _using_new(query: Query, component: Collection[str]) -> Iterator[Query]:

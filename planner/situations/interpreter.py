@@ -65,6 +65,7 @@ class Interpreter:
         self.actions = {action.name: action for action in task.domain.actions}
         self._schemas: dict[str, Schema] = {}
         self._instances: dict[Ground, Instance] = {}
+        self._rank: dict[str, int] = {}
 
         # The predicates and functions that actions change.
         self.predicates: set[str] = set()
@@ -220,7 +221,7 @@ class Interpreter:
     def _in_order(self, tuples: set[Ground], skip: int = 0) -> list[Ground]:
         if len(tuples) < 2:
             return list(tuples)
-        rank = {name: number for number, name in enumerate(self.task.objects)}
+        rank = self._rank = self._rank or {name: n for n, name in enumerate(self.task.objects)}
         return sorted(tuples, key=lambda names: [rank[name] for name in names[skip:]])
 
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from planner.model.results import State
     from planner.model.task import Ground, Task
 
+    Parents = dict[State, tuple[State, Ground] | None]
+
 # Work is counted in microseconds, roughly.
 SUCCESSOR_WORK = 60
 TICK_WORK = 1000
@@ -64,10 +66,10 @@ class LiftedSearch:
         start = interpreter.initial
         if interpreter.holds(start, goal):
             yield []
-        paths: dict[State, list[Ground]] = {start: []}
+        parents: Parents = {start: None}
         seen: dict[int, set[Ground]] = {}
         queue = [((False, 0), 0, start)]
-        while queue and len(paths) * len(start.atoms) < MOST_ATOMS:
+        while queue and len(parents) * len(start.atoms) < MOST_ATOMS:
             state = heappop(queue)[2]
             world = interpreter.world(state)
             for action in interpreter.applicable_in(world):
@@ -75,16 +77,16 @@ class LiftedSearch:
                 flipped, values = interpreter.changes(world, action, 0)
                 former = world.change(flipped, values)
                 child, left = interpreter.state(world), None
-                if child not in paths:
-                    paths[child] = [*paths[state], action]
+                if child not in parents:
+                    parents[child] = state, action
                     left = sum([not part.holds(world, {}) for part in goals])
                     known = seen.setdefault(left, set())
                     rank = (False, 0) if self.shortest else (child.atoms <= known, left)
-                    heappush(queue, (rank, len(paths), child))
+                    heappush(queue, (rank, len(parents), child))
                     known |= child.atoms
                     self.work += len(goals) // 2
                 world.change(flipped, former)
-                yield paths[child] if left == 0 else None
+                yield _path(parents, child) if left == 0 else None
 
     def _shortened(self, plan: list[Ground]) -> list[Ground]:
         validator = Validator(self.task, self.check)
@@ -94,3 +96,11 @@ class LiftedSearch:
             except InvalidPlan:
                 continue
         return plan
+
+
+def _path(parents: Parents, state: State) -> list[Ground]:
+    actions = []
+    while link := parents[state]:
+        state, action = link
+        actions.append(action)
+    return actions[::-1]

@@ -42,7 +42,8 @@ def try_if_tiny(run: Run) -> None:
 
 def try_lmcut(run: Run, budget: int) -> None:
     """Unless a few evaluations, each of many passes over the task, would use up the budget."""
-    if not run.settled and run.ground.size * (len(run.ground.goal) + 10) < budget:
+    passes = max(len(run.ground.goal) + 10, len(run.best or ()))
+    if not run.settled and run.ground.size * passes < budget:
         search = BestFirst(run.space, run.meter, estimates.lmcut(run, run.meter))
         try_exhaustively(run, budget, search)
 
