@@ -40,12 +40,12 @@ class Rules:
                 self._readers.setdefault(symbol, []).append(predicate)
         self._uses = uses = {name: sorted(reads.keys() & reads[name]) for name in reads}
         self._depth: dict[str, int] = {}
-        self._component: dict[str, set[str]] = {}  # Of each recursive predicate.
+        self._component: dict[str, frozenset[str]] = {}  # Of each recursive predicate.
         for names in components(uses):
             below = [self._depth.get(used, -1) for name in names for used in uses[name]]
             self._depth.update(dict.fromkeys(names, 1 + max(below, default=-1)))
             if -1 in below:
-                self._component.update(dict.fromkeys(names, set(names)))
+                self._component.update(dict.fromkeys(names, frozenset(names)))
 
     def derive(self, world: World, predicate: str) -> None:
         """Give the world an entry for the predicate."""
@@ -85,7 +85,7 @@ class Rules:
                 world.pop(name, None)
             raise
 
-    def _saturate(self, world: World, component: set[str]) -> None:
+    def _saturate(self, world: World, component: frozenset[str]) -> None:
         known = {name: Relation() for name in component}
         world.update(known)
         rules = [rule for name in component for rule in self.predicates[name]]
@@ -124,7 +124,7 @@ class Rule:
             self._whole = self._join(self._body)
         return self._whole
 
-    def incremental(self, component: set[str]) -> list[Join]:
+    def incremental(self, component: frozenset[str]) -> list[Join]:
         """Joins that give at least what the rule derives with the help of a new atom."""
         if self._incremental is None:
             self._incremental = [self._join(body) for body in _using_new(self._body, component)]
