@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 TINY = 200_000
 OPENING = 1_000_000
 MOST_PRUNING = 2_000_000_000
-SYMBOLIC_DELAY = 10_000_000
+PLAIN_LMCUT = 120_000_000
+SYMBOLIC_DELAY = 60_000_000
 SYMBOLIC_TRIAL = 300_000_000
 
 
@@ -57,10 +58,12 @@ def _pruned(run: Run, meter: Meter) -> Run:
 
 
 def lmcut_astar(run: Run, meter: Meter) -> Steps:
+    """Plain at first: where LM-cut is nearly perfect, it is done before pruning could pay."""
     from planner.solving.pruning import pruned_astar
 
+    yield from run.follow(BestFirst(run.space, meter, estimates.lmcut(run, meter)), PLAIN_LMCUT)
     view = _pruned(run, meter)
-    return view.follow(pruned_astar(view, meter, estimates.lmcut(view, meter)))
+    yield from view.follow(pruned_astar(view, meter, estimates.lmcut(view, meter)))
 
 
 def scp_astar(run: Run, meter: Meter) -> Steps:
@@ -92,11 +95,11 @@ class Provers:
         self.lmcut.share = 1 if lmcut > scp else 0.3 if lmcut == scp else 0.08
         # Symbolic search starts from a bound of nothing, so it gets time to show its pace.
         if symbolic > max(scp, lmcut):
-            self.symbolic.share = 3
+            self.symbolic.share = 2
         elif self.symbolic.meter.work > SYMBOLIC_TRIAL and 2 * symbolic < max(scp, lmcut):
-            self.symbolic.share = 0.25
+            self.symbolic.share = 0.15
         else:
-            self.symbolic.share = 0.8
+            self.symbolic.share = 0.5
 
 
 def upper_bounds(run: Run, meter: Meter) -> Steps:
