@@ -26,7 +26,7 @@ def test_every_strategy_agrees_with_the_interpreter(seed):
 def test_fast_downward_agrees_with_the_interpreter():
     if remedy := fast_downward.PEER.missing():
         pytest.skip(f"Fast Downward is not installed: {remedy}")
-    cases = list(filter(fast_downward.within_language, map(odd_task, range(60))))
+    cases = list(filter(fast_downward.within_language, map(odd_task, range(100))))
     with differential.peer_worker() as worker:
         outcomes = [differential.judge_peer(case, best_cost(case), worker) for case in cases]
     assert len(cases) >= 10
