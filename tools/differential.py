@@ -152,8 +152,8 @@ def false_claim(result: Result, best: Number | float | None, sign: int) -> str:
 
 def judge_peer(case: OddTask, best: Number | float | None, worker: Executor) -> str:
     status, cost = worker.submit(fast_downward.ask, case.domain, case.problem).result()
-    if status.startswith("refused"):
-        return status
+    if "not stratifiable" in status:  # It turns recursion under `forall` into a negative cycle.
+        return REFUSED
     agrees = status == ("unsolvable" if best is None else "solved") and cost == best
     return AGREED if agrees else f"it says {status} at {cost}, but the optimum is {best}"
 
@@ -169,7 +169,7 @@ def compare(case: OddTask, seed: int, worker: Executor | None = None) -> dict[st
 
 def faults(outcomes: dict[str, str]) -> dict[str, str]:
     fine = AGREED, CAPPED, REFUSED
-    return {name: outcome for name, outcome in outcomes.items() if not outcome.startswith(fine)}
+    return {name: outcome for name, outcome in outcomes.items() if outcome not in fine}
 
 
 def peer_worker() -> Executor:

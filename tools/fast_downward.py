@@ -36,7 +36,7 @@ def within_language(case: OddTask) -> bool:
 
 
 def ask(domain: str, problem: str) -> tuple[str, int | None]:
-    """Its status, or why it refuses the task, and the cost of a cheapest plan. For the worker."""
+    """Its status, or its error, and the cost of a cheapest plan. For the worker."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "domain").write_text(domain)
@@ -44,7 +44,7 @@ def ask(domain: str, problem: str) -> tuple[str, int | None]:
         try:
             _translate(folder)
         except (Exception, SystemExit) as error:
-            return f"refused: {type(error).__name__} {str(error).strip()[-60:]}", None
+            return repr(error), None
         command = [str(_search_program()), "--search", SEARCH]
         with open(folder / "sas") as task:
             done = subprocess.run(command, stdin=task, cwd=folder, capture_output=True, text=True)

@@ -29,8 +29,8 @@ def test_fast_downward_agrees_with_the_interpreter():
     cases = list(filter(fast_downward.within_language, map(odd_task, range(100))))
     with differential.peer_worker() as worker:
         outcomes = [differential.judge_peer(case, best_cost(case), worker) for case in cases]
-    assert len(cases) >= 10
-    assert outcomes == [AGREED] * len(cases)
+    assert outcomes.count(AGREED) >= 10
+    assert set(outcomes) <= {AGREED, differential.REFUSED}
 
 
 def test_the_slice_has_every_feature():
