@@ -1,4 +1,6 @@
-"""How new a state is among the earlier states of its partition. Lower is newer."""
+"""Novelty (Lipovetzky and Geffner 2012): 1 if a state has a fact that no earlier state of its
+partition had, and 2 if it has such a pair of facts.
+"""
 
 from __future__ import annotations
 
@@ -10,44 +12,45 @@ from planner.containers.tables import Rows
 from planner.grounding.task import GroundTask
 from planner.states.state import State
 
-STALE = 0x7FFFFFFF
+STALE = 3
 BITS = 31
 MAX_WORDS = 1 << 26  # Past this, the tables are forgotten and start afresh.
 
 
+@cython.final
 @cython.cclass
-class Measure:
-    """Keeps a table per partition, over the facts that count."""
+class Novelty:
+    """A set of facts is a row of `width` words.
+
+    A partition's table is the row of the facts that it has seen, then with `pairs`, for each fact
+    the offset of the row of the facts seen with it.
+    """
 
     meter: Meter
-    number_of: Ints  # Per fact; NONE for a negative one that nothing needs.
-    count: cython.int
+    pairs: cython.bint
+    number_of: Ints  # Per fact, its bit; NONE for a negative one that nothing needs.
+    width: cython.int
     table_size: cython.int
     partitions: Rows
     key: Ints
     offsets: Ints  # Per partition, its table in `words`.
     words: Ints
+    current: Ints
+    bit_at: Ints  # A bit's position is at its value modulo 37.
 
-    def __init__(self, task: GroundTask, needed: Ints, meter: Meter) -> None:
-        self.meter, self.number_of, self.count = meter, Ints(task.fact_count, NONE), 0
+    def __init__(self, task: GroundTask, needed: Ints, meter: Meter, pairs: bool) -> None:
+        self.meter, self.pairs, self.number_of = meter, pairs, Ints(task.fact_count, NONE)
+        count: cython.int = 0
         for fact in range(task.first_fact.data[task.basic_count]):
             if needed.data[fact] or not task.negative.data[fact]:
-                self.number_of.data[fact] = self.count
-                self.count += 1
+                self.number_of.data[fact] = count
+                count += 1
+        self.width = count // BITS + 1
+        self.table_size = self.width + count * self.pairs
         self.partitions, self.key, self.offsets, self.words = Rows(2), Ints(2), Ints(), Ints()
-
-    @cython.cfunc
-    @cython.nogil
-    def enter(self, state: State) -> None:
-        """Gets ready to measure the successors of this state."""
-
-    @cython.cfunc
-    @cython.nogil
-    def record(
-        self, table: cython.int, state: State, gained: Ints, inherits: cython.bint
-    ) -> cython.int:
-        """Measures the successor that gains these facts. With `inherits`, the table has `state`."""
-        return STALE
+        self.current, self.bit_at = Ints(self.width), Ints(37)
+        for bit in range(BITS):
+            self.bit_at.data[(1 << bit) % 37] = bit
 
     @cython.cfunc
     @cython.nogil
@@ -70,75 +73,10 @@ class Measure:
         self.meter.spend(size)
         return self.words.size - size
 
-
-@cython.final
-@cython.cclass
-class Rarity(Measure):
-    """How often the state's rarest fact has been seen (Rosa and Lipovetzky 2024)."""
-
-    numbers: Ints  # Per variable, that of its fact, plus one. A table starts with a spare count.
-
-    def __init__(self, task: GroundTask, needed: Ints, meter: Meter) -> None:
-        Measure.__init__(self, task, needed, meter)
-        self.table_size, self.numbers = self.count + 1, Ints(task.basic_count)
-
     @cython.cfunc
     @cython.nogil
     def enter(self, state: State) -> None:
-        for variable in range(self.numbers.size):
-            self.numbers.data[variable] = self.number_of.data[state.values.data[variable]] + 1
-
-    @cython.cfunc
-    @cython.nogil
-    def record(
-        self, table: cython.int, state: State, gained: Ints, inherits: cython.bint
-    ) -> cython.int:
-        numbers, counts, variable_of = (
-            self.numbers.data,
-            self.words.data,
-            state.task.variable_of.data,
-        )
-        for i in range(gained.size):
-            numbers[variable_of[gained.data[i]]] = self.number_of.data[gained.data[i]] + 1
-        rarest: cython.int = 1 << 30
-        counts[table] = rarest
-        for variable in range(self.numbers.size):
-            seen = counts[table + numbers[variable]]
-            counts[table + numbers[variable]] = seen + (seen < 1 << 30)
-            rarest = min(rarest, seen)
-        for i in range(gained.size):
-            variable = variable_of[gained.data[i]]
-            numbers[variable] = self.number_of.data[state.values.data[variable]] + 1
-        self.meter.spend(self.numbers.size)
-        return rarest
-
-
-@cython.final
-@cython.cclass
-class Novelty(Measure):
-    """1 for a fact not seen before, and with `pairs`, 2 for such a pair (Lipovetzky and Geffner
-    2012).
-
-    A set of facts is a row of `width` words. A table is the row of the facts that it has seen,
-    then with `pairs`, for each fact the offset of the row of the facts seen with it.
-    """
-
-    pairs: cython.bint
-    width: cython.int
-    current: Ints
-    bit_at: Ints  # A bit's position is at its value modulo 37.
-
-    def __init__(self, task: GroundTask, needed: Ints, meter: Meter, pairs: bool) -> None:
-        Measure.__init__(self, task, needed, meter)
-        self.pairs, self.width = pairs, self.count // BITS + 1
-        self.table_size = self.width + self.count * self.pairs
-        self.current, self.bit_at = Ints(self.width), Ints(37)
-        for bit in range(BITS):
-            self.bit_at.data[(1 << bit) % 37] = bit
-
-    @cython.cfunc
-    @cython.nogil
-    def enter(self, state: State) -> None:
+        """Gets ready to measure the successors of this state."""
         self.current.fill(0)
         for variable in range(state.task.basic_count):
             self._flip(state.values.data[variable])
@@ -148,6 +86,7 @@ class Novelty(Measure):
     def record(
         self, table: cython.int, state: State, gained: Ints, inherits: cython.bint
     ) -> cython.int:
+        """Measures the successor that gains these facts. With `inherits`, the table has `state`."""
         self._flip_changes(state, gained)
         new_fact = self._merge(table, NONE, NONE)
         new_pair: cython.bint = False

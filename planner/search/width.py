@@ -3,7 +3,7 @@
 States are ordered by novelty, then by goals left. Novelty is measured among the states with as
 many goals left and as many facts of the last relaxed plan reached. A relaxed plan is worked out
 only where a goal was just gained, so a step is far cheaper than in a search on FF. States that
-are not novel are dropped: the search is incomplete.
+are not novel are dropped: the search is polynomial, and incomplete.
 """
 
 from __future__ import annotations
@@ -15,11 +15,10 @@ from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.heuristics.additive import Additive
 from planner.heuristics.heuristic import DEAD_END, GoalCount
-from planner.search.novelty import STALE, Measure
+from planner.search.novelty import STALE, Novelty
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search
 from planner.states.state import Space, State
 
-CROWDED = 1 << 21  # With this many waiting, only a state as new as the first may join them.
 # The fields of an edge.
 PARENT = 0
 OPERATOR = 1
@@ -36,7 +35,7 @@ NODE = 4
 class Width(Search):
     heuristic: Additive
     goal_count: GoalCount
-    measure: Measure
+    novelty: Novelty
     nodes: Nodes
     facts: Ints  # NODE fields per node.
     edges: Ints  # The fields of each successor that has waited.
@@ -51,11 +50,11 @@ class Width(Search):
     applicable: Ints
     gained: Ints
 
-    def __init__(self, space: Space, meter: Meter, heuristic: Additive, measure: Measure) -> None:
+    def __init__(self, space: Space, meter: Meter, heuristic: Additive, pairs: bool) -> None:
         Search.__init__(self, space, meter)
         task = space.task
         self.complete, self.heuristic, self.goal_count = False, heuristic, GoalCount()
-        self.measure = measure
+        self.novelty = Novelty(task, heuristic.triggers.relaxation.needed, meter, pairs)
         self.nodes, self.facts, self.edges = Nodes(self.state), Ints(), Ints()
         self.open, self.relaxed_plans, self.trails = BucketQueue(), Lists(), Ints()
         self.pending, self.stamp, self.is_goal = Ints(task.fact_count), 0, heuristic.is_goal
@@ -148,9 +147,9 @@ class Width(Search):
     @cython.nogil
     def _expand(self, node: cython.int, goals_left: cython.int, reached: cython.int) -> None:
         values, variable_of = self.state.values.data, self.state.task.variable_of.data
-        self.measure.enter(self.state)
+        self.novelty.enter(self.state)
         if not node:
-            self.measure.record(self.measure.table(goals_left, 0), self.state, self.gained, False)
+            self.novelty.record(self.novelty.table(goals_left, 0), self.state, self.gained, False)
         self.state.find_applicable(self.applicable)
         self.expanded += 1
         self.generated += self.applicable.size
@@ -168,13 +167,11 @@ class Width(Search):
             if self.has_derived_goals:
                 self.successor.load(self.state.child.data, 0)
                 left = self.goal_count.evaluate(self.successor)
-            table = self.measure.table(left, 0 if left < goals_left else count)
+            table = self.novelty.table(left, 0 if left < goals_left else count)
             inherits: cython.bint = left == goals_left and count == reached
-            newness = self.measure.record(table, self.state, self.gained, inherits)
-            rank = cython.cast(cython.longlong, newness if left else 0) << 31 | left
-            if newness == STALE and left:
-                continue
-            if self.open.size < CROWDED or rank >> 31 <= self.open.least_key() >> 31:
+            newness = self.novelty.record(table, self.state, self.gained, inherits)
+            if newness != STALE or not left:
+                rank = cython.cast(cython.longlong, newness if left else 0) << 31 | left
                 self.open.push(rank, self.facts.data[NODE * node + DEPTH], self.edges.size)
                 self.edges.push(node)
                 self.edges.push(self.applicable.data[i])

@@ -6,6 +6,7 @@ from planner.heuristics.heuristic import UNIT_COSTS
 from planner.search.best_first import BestFirst
 from planner.solving import estimates
 from planner.solving.improvement import has_small_space, polished
+from planner.solving.limits import memory_in_use
 from planner.solving.optimal import try_if_tiny
 from planner.solving.portfolio import Member, Portfolio
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 LEAST_BEFORE_PRUNING = 3_000_000
 WORTH_A_RESTART = 0.95
+PATTERN_WEIGHT = 10
+PATTERN_DELAY = 40_000_000
 
 
 def lama(run: Run, meter: Meter) -> Steps:
@@ -44,15 +47,26 @@ def lookahead(run: Run, meter: Meter) -> Steps:
 
 
 def width(run: Run, meter: Meter) -> Steps:
-    """Each measure prunes less than the one before, and takes longer."""
-    from planner.search.novelty import Novelty, Rarity
     from planner.search.width import Width
 
-    heuristic = estimates.ff(run, meter, UNIT_COSTS)
-    given = run.ground, estimates.relaxation(run, meter).needed, meter
-    yield from run.follow(Width(run.space, meter, heuristic, Novelty(*given, False)))
-    yield from run.follow(Width(run.space, meter, heuristic, Novelty(*given, True)))
-    yield from run.follow(Width(run.space, meter, heuristic, Rarity(*given)))
+    for pairs in (False, True):
+        yield from run.follow(Width(run.space, meter, estimates.ff(run, meter, UNIT_COSTS), pairs))
+
+
+def greedy_on_patterns(run: Run, meter: Meter) -> Steps:
+    """Pattern databases see deletes, which the other members' estimates ignore.
+
+    This search stores every successor, so it withdraws before it takes the others' memory.
+    """
+    from planner.solving.pruning import pruned_astar, pruned_if_affordable
+
+    if not run.ground.has_numeric_fluents:
+        view = pruned_if_affordable(run, meter)
+        search = pruned_astar(view, meter, estimates.scp(view, meter), weight=PATTERN_WEIGHT)
+        for number, step in enumerate(view.follow(search)):
+            yield step
+            if number % 64 == 0 and run.limits.spare_memory() < memory_in_use():
+                return
 
 
 def lama_then_pruned(run: Run, meter: Meter) -> Steps:
@@ -102,6 +116,7 @@ def members(run: Run) -> list[Member]:
         Member(lookahead, 1),
         Member(lama_then_pruned, 1, 500_000),
         Member(width, 1, 500_000),
+        Member(greedy_on_patterns, 0.6, PATTERN_DELAY + 500 * run.ground.size),
     ]
 
 

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 # Amounts of work. A million is about a millisecond.
 TINY = 200_000
 OPENING = 1_000_000
-MOST_PRUNING = 2_000_000_000
 PLAIN_LMCUT = 120_000_000
 SYMBOLIC_DELAY = 60_000_000
 SYMBOLIC_TRIAL = 300_000_000
@@ -49,27 +48,19 @@ def try_lmcut(run: Run, budget: int) -> None:
         try_exhaustively(run, budget, search)
 
 
-def _pruned(run: Run, meter: Meter) -> Run:
-    from planner.grounding.pairs import pair_work
-    from planner.solving.pruning import pruned
-
-    work = pair_work(run.ground)
-    return pruned(run, meter, min(4 * work, MOST_PRUNING) if work < MOST_PRUNING else 0)
-
-
 def lmcut_astar(run: Run, meter: Meter) -> Steps:
     """Plain at first: where LM-cut is nearly perfect, it is done before pruning could pay."""
-    from planner.solving.pruning import pruned_astar
+    from planner.solving.pruning import pruned_astar, pruned_if_affordable
 
     yield from run.follow(BestFirst(run.space, meter, estimates.lmcut(run, meter)), PLAIN_LMCUT)
-    view = _pruned(run, meter)
+    view = pruned_if_affordable(run, meter)
     yield from view.follow(pruned_astar(view, meter, estimates.lmcut(view, meter)))
 
 
 def scp_astar(run: Run, meter: Meter) -> Steps:
-    from planner.solving.pruning import pruned_astar
+    from planner.solving.pruning import pruned_astar, pruned_if_affordable
 
-    view = _pruned(run, meter)
+    view = pruned_if_affordable(run, meter)
     return view.follow(pruned_astar(view, meter, estimates.scp(view, meter)))
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from planner.search.search import Search
     from planner.solving.run import Steps
 
+MOST_PRUNING = 2_000_000_000
 SYMMETRY_WORK = 200_000_000
 
 
@@ -60,8 +61,19 @@ def pruned(run: Run, meter: Meter, budget: float) -> Run:
     return views[0] if views else run
 
 
+def pruned_if_affordable(run: Run, meter: Meter) -> Run:
+    from planner.grounding.pairs import pair_work
+
+    work = pair_work(run.ground)
+    return pruned(run, meter, min(4 * work, MOST_PRUNING) if work < MOST_PRUNING else 0)
+
+
 def pruned_astar(
-    run: Run, meter: Meter, heuristic: Heuristic | None, symmetry_work: float = SYMMETRY_WORK
+    run: Run,
+    meter: Meter,
+    heuristic: Heuristic | None,
+    symmetry_work: float = SYMMETRY_WORK,
+    weight: int = 1,
 ) -> BestFirst:
     """A* with stubborn sets, in which symmetric states are one.
 
@@ -72,7 +84,7 @@ def pruned_astar(
     from planner.grounding.symmetries import find_symmetries
     from planner.search.stubborn import stubborn_sets
 
-    search = BestFirst(run.space, meter, heuristic)
+    search = BestFirst(run.space, meter, heuristic, estimate_weight=weight)
     search.pruner = stubborn_sets(run.ground, meter)
     generators = run.shared(
         (find_symmetries, symmetry_work), lambda: find_symmetries(run.ground, meter, symmetry_work)

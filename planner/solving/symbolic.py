@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from planner.grounding.pairs import pair_work
 from planner.model.errors import unsupported
 from planner.solving.limits import address_space_left
 from planner.solving.pruning import PrunedRun, pruned
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
 
 # Operations recurse once per bit, on a stack whose size is the system's choice.
 MOST_VARIABLES = 5_000
-PRUNING_WORK = 1_000_000_000
 
 FEWEST_NODES = 1 << 12
 FIRST_NODES = 1 << 23
@@ -65,7 +63,7 @@ def _search(run: Run, meter: Meter, share: float) -> Steps:
     A table cannot grow, and nothing but a full table stops an operation that explodes. So a table
     in proportion to the work done keeps such an operation short, and its cache fit for the size.
     """
-    run = pruned(run, meter, PRUNING_WORK if pair_work(run.ground) < PRUNING_WORK else 0)
+    run = pruned_if_affordable(run, meter)
     wanted = FIRST_NODES
     while not run.settled:
         spare = min(run.limits.spare_memory() - FIXED_BYTES, address_space_left() - THREAD_BYTES)
