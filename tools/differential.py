@@ -73,6 +73,7 @@ def _alone(*starts: Callable[[Run, Meter], Steps], complete: str = YES, best: st
 MEMBERS = {
     "blind": _alone(agile.blind, best=YES),
     "lama_then_pruned": _alone(agile.lama_then_pruned),
+    "greedy_on_patterns": _alone(agile.greedy_on_patterns, complete=NO),
     "lmcut_astar": _alone(optimal.lmcut_astar, best=YES),
     "scp_astar": _alone(optimal.scp_astar, best=YES),
     "symbolic_search": _alone(optimal.symbolic_search, complete=NO),
