@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from planner.model.errors import unsupported
 from planner.solving.limits import address_space_left
-from planner.solving.pruning import PrunedRun
+from planner.solving.pruning import PrunedRun, pruned_if_affordable
 from planner.solving.sliced import Sliced
 
 TYPE_CHECKING = False
