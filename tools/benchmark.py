@@ -18,10 +18,10 @@ from pathlib import Path
 
 import planner
 from planner.cli import compare
-from planner.interop.processes import usable_cores
 from planner.interop.task_lists import TaskFiles, find_tasks
 from planner.model.comparisons import Comparison, Run
 from planner.model.errors import PlannerError
+from planner.solving.limits import usable_cores
 
 REFEREE_SECONDS = 300
 

@@ -102,4 +102,4 @@ class Axioms(Theory):
 
 
 def axioms(domain: DomainInput) -> Axioms:
-    return Axioms(**vars(theory(read_domain(source(domain)))))
+    return Axioms(**theory(read_domain(source(domain)))._asdict())

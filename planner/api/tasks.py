@@ -43,8 +43,7 @@ def source(given: DomainInput | ProblemInput) -> Source:
 
 
 def task_from(domain: Source, problem: Source) -> Task:
-    task = read_task(domain, problem)
-    return Task(*[getattr(task, name) for name in task._fields])
+    return Task(**read_task(domain, problem)._asdict())
 
 
 def load(domain: DomainInput, problem: ProblemInput) -> Task:

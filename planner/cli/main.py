@@ -34,9 +34,9 @@ def run(words: list[str], watch: Watch) -> int:
         arguments = parse(words)
     watch.enforce(arguments.get("time_limit"), arguments.get("memory_limit"))
     if arguments["command"] == "solve":
-        from planner.cli.solve import Run
+        from planner.cli.solve import SolveCommand
 
-        Run(arguments, watch).complete()
+        SolveCommand(arguments, watch).complete()
     from planner.cli import commands
 
     code: int = getattr(commands, arguments["command"])(arguments, watch)

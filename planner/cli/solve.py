@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from planner.model.results import Plan, Progress, Result
 
 
-class Run:
+class SolveCommand:
     """One solve. It keeps each plan as it is found, so that a signal or a limit loses none."""
 
     task: Task

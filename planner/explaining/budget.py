@@ -6,9 +6,8 @@ import time
 
 from planner.containers.meter import TICK_INTERVAL, Meter
 from planner.model.errors import LimitError
-from planner.solving.limits import Limits
+from planner.solving.limits import WORK_PER_SECOND, Limits
 
-WORK_PER_SECOND = 600_000_000
 LEAST_WORK = 200_000_000
 LEAST_SEARCH_WORK = 5_000_000
 MOST_SEARCH_WORK = 16_000_000  # More states would show in the run's peak memory.

@@ -13,12 +13,13 @@ from pathlib import Path
 from planner.interop.executors import Pool, on_cluster, on_this_machine
 from planner.interop.jobs import Job, version_of
 from planner.interop.journal import Journal
-from planner.interop.processes import usable_cores
 from planner.interop.programs import installed_planners, split_planners
 from planner.interop.task_lists import StrPath, find_tasks
 from planner.model.comparisons import MEMORY_LIMIT, TIME_LIMIT, Comparison, Run
 from planner.model.errors import UsageError
 from planner.reading.files import read_source
+from planner.solving.limits import usable_cores
+from planner.solving.options import flag
 
 
 def compare(
@@ -44,7 +45,7 @@ def compare(
     amounts = {"time_limit": time_limit, "memory_limit": memory_limit, "jobs": jobs, "cores": cores}
     for name, amount in amounts.items():
         if amount is not None and not 0 < amount < math.inf:
-            raise UsageError(f"--{name.replace('_', '-')} must be a positive number")
+            raise UsageError(f"{flag(name)} must be a positive number")
     names = _planner_names(planners, optimal)
     read, comparison = functools.cache(read_source), uuid.uuid4().hex
     work = [

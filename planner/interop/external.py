@@ -11,7 +11,7 @@ from planner.model.errors import Diagnostic, UsageError, unsupported
 from planner.model.results import Plan, Result
 from planner.model.task import Task
 from planner.situations.validation import validate
-from planner.solving.options import Options
+from planner.solving.options import Options, flag
 
 _UNDERSTOOD = (
     *("optimal", "anytime", "states", "on_plan", "on_progress"),
@@ -68,7 +68,7 @@ def _has_several_parents(task: Task) -> bool:
 def _check(options: Options) -> None:
     for name in Options._fields:
         if name not in _UNDERSTOOD and getattr(options, name) != getattr(Options, name):
-            flag = {"observer": "trace", "stages": "stage"}.get(name, name.replace("_", "-"))
-            raise UsageError(f"--{flag} is an option of our own search, not of an --engine")
+            asked = flag("trace" if name == "observer" else name)
+            raise UsageError(f"{asked} is an option of our own search, not of an --engine")
     if options.optimal and options.anytime:
         raise UsageError("an --engine cannot be both --optimal and --anytime")

@@ -29,8 +29,7 @@ class Journal:
                 file.truncate(len(content) - len(torn))
 
     def add(self, run: Run) -> None:
-        fields = {name: getattr(run, name) for name in Run._fields}
-        self._append(json.dumps({"format": FORMAT, **fields}, default=str) + "\n")
+        self._append(json.dumps({"format": FORMAT, **run._asdict()}, default=str) + "\n")
 
     def _append(self, text: str) -> None:
         try:

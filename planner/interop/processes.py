@@ -20,6 +20,7 @@ import psutil
 from planner.interop.launcher import LOG
 from planner.model.errors import UsageError
 from planner.model.value import Value
+from planner.solving.limits import usable_cores
 
 _LAUNCHER = Path(__file__).with_name("launcher.py")
 _SAMPLE_SECONDS = 0.1
@@ -101,12 +102,6 @@ def _watch(
     except KeyboardInterrupt:
         return peak, "interrupted"
     return peak, None
-
-
-def usable_cores() -> list[int]:
-    if sys.platform == "linux":
-        return sorted(os.sched_getaffinity(0))
-    return list(range(os.cpu_count() or 1))
 
 
 @contextmanager

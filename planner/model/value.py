@@ -43,7 +43,10 @@ class Value:
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
-        return type(self)(**{**{name: getattr(self, name) for name in self._fields}, **changes})
+        return type(self)(**self._asdict() | changes)
+
+    def _asdict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._fields}
 
     def _key(self) -> tuple[object, ...]:
         return tuple([getattr(self, name) for name in self._compared])

@@ -5,10 +5,10 @@ from __future__ import annotations
 from planner.heuristics.heuristic import UNIT_COSTS
 from planner.search.best_first import BestFirst
 from planner.solving import estimates
-from planner.solving.improvement import has_small_space, polished
+from planner.solving.improvement import polished
 from planner.solving.limits import memory_in_use
-from planner.solving.optimal import try_if_tiny
 from planner.solving.portfolio import Member, Portfolio
+from planner.solving.quick_proofs import has_small_space, try_if_tiny
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

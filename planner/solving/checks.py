@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from planner.model.errors import UsageError
 from planner.solving.estimates import HEURISTICS
-from planner.solving.options import Options
+from planner.solving.options import Options, flag
 from planner.solving.strategies import NO, STRATEGIES, Strategy, strategy_for
 
 MOST_STEPS = 10**9
@@ -26,15 +26,11 @@ CONTRADICTIONS = (
 )
 
 
-def flag(name: str) -> str:
-    return "--stage" if name == "stages" else f"--{name.replace('_', '-')}"
-
-
 def check_options(options: Options) -> None:
     check_limits(options)
     _check_values(options)
     _check_names(options)
-    values = {name: getattr(options, name) for name in Options._fields}
+    values = options._asdict()
     given = {name for name, v in values.items() if v is not None and v is not False and v != ()}
     _check_contradictions(options, given)
     strategy = strategy_for(options)

@@ -33,7 +33,7 @@ def state_graph(task: Task, options: Options, keep: int, plan: Plan | None) -> S
     run = Run(task, options)
     run.prepare(keep_all_plans=True)
     run.phase = "exploring"
-    part = Neighbourhood(run, keep).around(plan.actions if plan else ())
+    part = Excerpt(run, keep).around(plan.actions if plan else ())
     search = Reachable(run.space, run.meter)
     try:
         for _ in run.follow(search, COUNTING_WORK if plan else float("inf")):
@@ -48,7 +48,7 @@ def state_graph(task: Task, options: Options, keep: int, plan: Plan | None) -> S
     )
 
 
-class Neighbourhood:
+class Excerpt:
     """Up to `keep` packed states, numbered as they are met."""
 
     def __init__(self, run: Run, keep: int) -> None:

@@ -7,8 +7,8 @@ from planner.containers.meter import Meter
 from planner.heuristics.heuristic import COSTS_PLUS_ONE, UNIT_COSTS
 from planner.model.errors import LimitError, UnsupportedError
 from planner.solving import estimates
-from planner.solving.optimal import try_exhaustively, try_lmcut
 from planner.solving.portfolio import Member, Portfolio
+from planner.solving.quick_proofs import has_small_space, try_exhaustively, try_lmcut
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ WEIGHTS = (5, 3, 2, 1)
 BLINK = 20_000_000
 GLANCE = 600_000
 LEAST_POLISH = 2_000_000
-SMALL_SPACE = 2**30  # In combinations of values, of which few are usually reachable.
 
 
 def shorten_best(run: Run) -> None:
@@ -88,14 +87,6 @@ def _polish(run: Run) -> None:
         members = [Member(restarts), Member(neighbourhoods, 0.5)]
         for _ in cheaper_plans(Portfolio(run, members), LEAST_POLISH + spent // 8):
             pass
-
-
-def has_small_space(run: Run) -> bool:
-    starts = run.ground.first_fact
-    combinations = 1
-    for variable in range(min(run.ground.basic_count, 32)):
-        combinations *= starts[variable + 1] - starts[variable]
-    return combinations <= SMALL_SPACE and run.ground.numerics.slot_count <= 4
 
 
 def polished(run: Run, thorough: bool = True) -> Steps:

@@ -1,4 +1,4 @@
-"""Limits on time and memory, checked by polling."""
+"""Limits on time and memory, checked by polling, and what the machine has to give."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import time
 
 from planner.model.errors import LimitError
 
+WORK_PER_SECOND = 600_000_000  # Roughly, in the units of a `Meter`.
 MEMORY_PERIOD = 0.01
 # Of the memory that the system would grant, the part that a run with no stated limit may take.
 SAFE_SHARE = 0.85
@@ -40,6 +41,12 @@ class Limits:
         if self._ceiling is None:
             self._ceiling = min(self.memory_limit or float("inf"), used + SAFE_SHARE * _grantable())
         return self._ceiling - used
+
+
+def usable_cores() -> list[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
 
 
 def memory_in_use() -> int:

@@ -6,10 +6,11 @@ pattern databases and symbolic search join in. Whichever has proved the most get
 
 from __future__ import annotations
 
-from planner.model.errors import UnsupportedError
 from planner.search.best_first import BestFirst
 from planner.solving import estimates
+from planner.solving.improvement import cheaper_plans, restarts, shorten_best
 from planner.solving.portfolio import Member, Portfolio
+from planner.solving.quick_proofs import try_if_tiny, try_lmcut
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,35 +18,10 @@ if TYPE_CHECKING:
     from planner.solving.run import Run, Steps
 
 # Amounts of work. A million is about a millisecond.
-TINY = 200_000
 OPENING = 1_000_000
 PLAIN_LMCUT = 120_000_000
 SYMBOLIC_DELAY = 60_000_000
 SYMBOLIC_TRIAL = 300_000_000
-
-
-def try_exhaustively(run: Run, budget: float, search: BestFirst) -> None:
-    """Settles the run, if this A* can within the budget."""
-    try:
-        for plan in run.follow(search, budget):
-            if plan is not None:
-                run.offer(plan)
-    except UnsupportedError:
-        pass  # A number has overflowed, in a state that other searches may never meet.
-
-
-def try_if_tiny(run: Run) -> None:
-    """A blind search may be over before a heuristic could even be imported."""
-    if run.ground.size < TINY // 100:
-        try_exhaustively(run, TINY, BestFirst(run.space, run.meter))
-
-
-def try_lmcut(run: Run, budget: int) -> None:
-    """Unless a few evaluations, each of many passes over the task, would use up the budget."""
-    passes = max(len(run.ground.goal) + 10, len(run.best or ()))
-    if not run.settled and run.ground.size * passes < budget:
-        search = BestFirst(run.space, run.meter, estimates.lmcut(run, run.meter))
-        try_exhaustively(run, budget, search)
 
 
 def lmcut_astar(run: Run, meter: Meter) -> Steps:
@@ -95,25 +71,22 @@ class Provers:
 
 def upper_bounds(run: Run, meter: Meter) -> Steps:
     from planner.solving.agile import lama
-    from planner.solving.improvement import restarts
 
     yield from lama(run, meter)
     yield from restarts(run, meter)
 
 
 def cheapest_plan(run: Run) -> Steps:
-    from planner.solving.improvement import cheaper_plans, shorten_best
-
     try_if_tiny(run)
     try_lmcut(run, OPENING)
     if run.settled:
         shorten_best(run)
         yield run.best
         return
-    provers, planner = Provers(run), Member(upper_bounds, 0.5)
+    provers, finder = Provers(run), Member(upper_bounds, 0.5)
 
     def rebalance() -> None:
         provers.rebalance()
-        planner.share = 0.15 if run.best is None else 0.04
+        finder.share = 0.15 if run.best is None else 0.04
 
-    yield from cheaper_plans(Portfolio(run, [planner, *provers.members], rebalance))
+    yield from cheaper_plans(Portfolio(run, [finder, *provers.members], rebalance))

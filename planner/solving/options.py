@@ -61,3 +61,8 @@ class Options(Value):
     @property
     def has_custom_heuristic(self) -> bool:
         return callable(self.heuristic) or ":" in (self.heuristic or "")
+
+
+def flag(name: str) -> str:
+    """An option as the command line spells it."""
+    return "--stage" if name == "stages" else f"--{name.replace('_', '-')}"

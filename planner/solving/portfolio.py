@@ -5,12 +5,12 @@ Given more cores, threads take members from the same pool once the task has show
 
 from __future__ import annotations
 
-import os
 import time
 from _thread import allocate_lock
 
 from planner.containers.meter import Meter
 from planner.model.errors import UnsupportedError
+from planner.solving.limits import usable_cores
 from planner.solving.run import Run, Stopped
 
 TYPE_CHECKING = False
@@ -125,7 +125,7 @@ class Portfolio:
         self.work += member.work
 
     def _spread_out(self) -> None:
-        extra = min(self.run.options.jobs or usable_cores(), len(self.members)) - 1
+        extra = min(self.run.options.jobs or len(usable_cores()), len(self.members)) - 1
         if extra > 0:
             from threading import Thread
 
@@ -145,7 +145,3 @@ class Portfolio:
             pass
         except BaseException as error:
             self.errors.append(error)
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -9,6 +9,7 @@ from __future__ import annotations
 from _thread import allocate_lock, start_new_thread
 
 from planner.containers.meter import Meter
+from planner.solving.limits import WORK_PER_SECOND
 from planner.solving.run import Stopped
 
 TYPE_CHECKING = False
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 POLL = 0.02  # Seconds, as are the next two.
 PATIENCE = 1.0
 FAREWELL = 0.05
-WORK_PER_SECOND = 600_000_000
 
 
 class Sliced:

@@ -127,13 +127,9 @@ def comparison_data(comparison: Comparison) -> dict[str, Any]:
         {
             "planner": planner,
             "solved": len(comparison.solved(planner)),
-            "ratios": _fields(comparison.ratios(planner, comparison.planners[0])),
+            "ratios": comparison.ratios(planner, comparison.planners[0])._asdict(),
         }
         for planner in comparison.planners
     ]
-    runs = list(map(_fields, comparison.runs))
-    return {**_fields(comparison), "runs": runs, "summary": summary, "flags": comparison.flags}
-
-
-def _fields(value: Value) -> dict[str, Any]:
-    return {name: getattr(value, name) for name in value._fields}
+    runs = [run._asdict() for run in comparison.runs]
+    return {**comparison._asdict(), "runs": runs, "summary": summary, "flags": comparison.flags}
