@@ -16,6 +16,7 @@ from pathlib import Path
 
 from planner.interop.peers import FAST_DOWNWARD_EXITS, PEERS
 from planner.model.formulas import TRUE
+from planner.model.syntax import effects_in
 from tools.random_tasks import OddTask
 
 PEER = PEERS["fast-downward"]
@@ -27,7 +28,7 @@ NO_INVARIANTS = ("--invariant-generation-max-candidates", "0")
 def within_language(case: OddTask) -> bool:
     """It has no `either`, and no numbers but one whole, unconditional cost for each action."""
     foreign = {"either", "numeric", "metrics", "budget", "homonyms", "rewards", "huge"}
-    effects = [effect for action in case.task.domain.actions for effect in action.effects]
+    effects = effects_in(case.task.domain)
     return (
         foreign.isdisjoint(case.features)
         and "." not in case.domain + case.problem

@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from planner.model.formulas import ADDITIVE
 from planner.model.places import Source
 from planner.model.results import State
+from planner.model.syntax import assignments_in, formulas_read, symbols_in
 from planner.model.task import Task
 from planner.reading.tasks import read_task
-from planner.situations.interpreter import Interpreter, formulas_read
+from planner.situations.interpreter import Interpreter
 from planner.situations.queries import Scope
-from planner.situations.syntax import symbols_in
 
 if TYPE_CHECKING:
     from planner.model.formulas import Number
@@ -152,10 +153,6 @@ def _tallies(task: Task) -> set[str]:
     counted = {"total-cost", *(symbols_in(task.metric.expression) if task.metric else ())}
     read = {name for formula in formulas_read(task) for name in symbols_in(formula)}
     overwritten = {
-        assignment.target.function
-        for action in task.domain.actions
-        for effect in action.effects
-        for assignment in effect.assignments
-        if assignment.operator not in ("increase", "decrease")
+        a.target.function for a in assignments_in(task.domain) if a.operator not in ADDITIVE
     }
     return counted - read - overwritten

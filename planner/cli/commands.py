@@ -15,6 +15,7 @@ from planner.cli.output import (
     say,
     say_json,
 )
+from planner.model.formulas import counted
 from planner.model.results import EXIT_CODES
 from planner.views import data, text
 
@@ -56,7 +57,7 @@ def check(arguments: Arguments, watch: Watch) -> int:
     watch.begin("checking")
     findings = planner.check(arguments["domain"], arguments["problem"])
     severities = [diagnostic.severity for diagnostic in findings.diagnostics]
-    counts = [text.counted(severities.count(kind), kind) for kind in ("error", "warning")]
+    counts = [counted(severities.count(kind), kind) for kind in ("error", "warning")]
     answer(
         arguments,
         watch,

@@ -18,12 +18,12 @@ from planner.cli.output import (
     say,
     say_json,
 )
+from planner.model.formulas import counted
 from planner.solving.checks import check_options
 from planner.solving.options import Options
 from planner.views.mistakes import diagnostic_text
 from planner.views.text import (
     comment,
-    counted,
     plan_heading,
     plan_text,
     plan_title,

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from planner.model.errors import Diagnostic
+from planner.model.errors import Diagnostic, warning
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.model.places import Place
     from planner.model.task import Task
-
-
-def warning(message: str, place: Place | None) -> Diagnostic:
-    return Diagnostic("warning", message, place)
 
 
 def warnings_for_answer(task: Task) -> list[Diagnostic]:

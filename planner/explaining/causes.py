@@ -16,12 +16,13 @@ from planner.explaining.claims import (
     Spent,
     Unprovided,
 )
-from planner.explaining.conditions import fact_of, opposites, unsigned
+from planner.explaining.conditions import opposites, unsigned
 from planner.explaining.near_misses import FAR_FETCHED
 from planner.explaining.numbers import about_numbers
 from planner.explaining.reach import smallest_conflict
 from planner.explaining.walk import Cause, Chain, Walk
 from planner.model.formulas import And, Atom, Comparison
+from planner.model.syntax import as_tuple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -128,7 +129,7 @@ class Tracer:
         return self._literal(chain, atom, any(way.action for way in ways))
 
     def _literal(self, chain: Chain, atom: Atom, changed: bool) -> Cause:
-        task, wanted, fact = self.reach.task, chain.wanted, fact_of(atom)
+        task, wanted, fact = self.reach.task, chain.wanted, as_tuple(atom)
         missing = fact if atom is wanted else None
         if wanted in self.undone:
             action = self.undone[wanted]

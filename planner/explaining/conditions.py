@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from planner.model.formulas import (
     And,
-    Atom,
     Comparison,
     Exists,
     ForAll,
@@ -13,14 +12,14 @@ from planner.model.formulas import (
     Not,
     Or,
 )
-from planner.situations.syntax import leaves, substituted
+from planner.model.syntax import function_terms, substituted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
     from planner.model.formulas import Condition, Parameter
-    from planner.model.task import Ground, Task
+    from planner.model.task import Task
     from planner.situations.world import Binding
 
 
@@ -44,10 +43,11 @@ def opened(condition: Condition) -> Condition:
     return condition
 
 
-def conjuncts(condition: Condition) -> list[Condition]:
+def opened_conjuncts(condition: Condition) -> list[Condition]:
+    """Those that a negation hides are among them."""
     whole = opened(condition)
     if isinstance(whole, And):
-        return [conjunct for part in whole.parts for conjunct in conjuncts(part)]
+        return [conjunct for part in whole.parts for conjunct in opened_conjuncts(part)]
     return [condition if isinstance(condition, Imply) else whole]
 
 
@@ -62,7 +62,7 @@ def bindings(task: Task, variables: Sequence[Parameter], outer: Binding) -> Iter
 def requirements(task: Task, condition: Condition, step: Callable[[int], None]) -> list[Condition]:
     """The conjuncts of a ground condition, with each `forall` written out."""
     found: dict[Condition, None] = {}
-    for part in conjuncts(condition):
+    for part in opened_conjuncts(condition):
         step(5)
         if isinstance(part, ForAll):
             for binding in bindings(task, part.variables, {}):
@@ -84,10 +84,5 @@ def opposites(conditions: Sequence[Condition]) -> tuple[Condition, ...]:
     return next(((one.part, one) for one in negations), ())
 
 
-def fact_of(atom: Atom) -> Ground:
-    return (atom.predicate, *atom.arguments)
-
-
 def terms_of(comparison: Comparison) -> list[FunctionTerm]:
-    terms = [leaf for leaf, _ in leaves(comparison) if isinstance(leaf, FunctionTerm)]
-    return list(dict.fromkeys(terms))
+    return list(dict.fromkeys(function_terms(comparison)))

@@ -6,11 +6,10 @@ reachable, only plain causes are reported: a contradiction, or a predicate that 
 
 from __future__ import annotations
 
-from planner.explaining.answer_warnings import warning
 from planner.grounding.ground import ground
-from planner.model.errors import LimitError, UnsupportedError
-from planner.model.formulas import TRUE, And, Atom, Comparison, FunctionTerm, Not
-from planner.situations.syntax import leaves
+from planner.model.errors import LimitError, UnsupportedError, warning
+from planner.model.formulas import TRUE, Atom, Comparison, FunctionTerm, Not
+from planner.model.syntax import assignments_in, conjuncts, effects_in, function_terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,10 +18,9 @@ if TYPE_CHECKING:
 
     from planner.grounding.task import GroundTask
     from planner.model.errors import Diagnostic
-    from planner.model.formulas import Condition
     from planner.model.places import Place
+    from planner.model.syntax import Formula
     from planner.model.task import Action, Domain, Task
-    from planner.situations.syntax import Formula
 
     Cause: TypeAlias = tuple[str, Place | None]
 
@@ -39,16 +37,8 @@ def listed(noun: str, names: list[str]) -> str:
     return f"the {noun}s {', '.join(shown[:-1])} and {shown[-1]}"
 
 
-def _conjuncts(condition: Condition) -> Iterator[Condition]:
-    if isinstance(condition, And):
-        for part in condition.parts:
-            yield from _conjuncts(part)
-    else:
-        yield condition
-
-
 def needed_atoms(action: Action) -> list[Atom]:
-    return [part for part in _conjuncts(action.precondition) if isinstance(part, Atom)]
+    return [part for part in conjuncts(action.precondition) if isinstance(part, Atom)]
 
 
 def dead_actions(domain: Domain, task: Task | None) -> Iterator[Diagnostic]:
@@ -95,16 +85,11 @@ def _ground_briefly(task: Task) -> GroundTask | str:
 def _unreachable(task: Task, grounded: GroundTask) -> Iterator[tuple[str, Cause]]:
     domain = task.domain
     alive = {grounded.names.action(operator)[0] for operator in range(grounded.operators.count)}
-    added = {a.predicate for action in domain.actions for e in action.effects for a in e.adds}
+    added = {atom.predicate for effect in effects_in(domain) for atom in effect.adds}
     possible = {atom[0] for atom in (*task.init, *grounded.names.reachable_atoms())}
     possible |= {"=", *(axiom.predicate for axiom in domain.axioms)}
-    valued = {term[0] for term in task.values} | {
-        assignment.target.function
-        for action in domain.actions
-        for effect in action.effects
-        for assignment in effect.assignments
-        if assignment.operator == "assign"
-    }
+    valued = {term[0] for term in task.values}
+    valued |= {a.target.function for a in assignments_in(domain) if a.operator == "assign"}
     for action in domain.actions:
         unvalued = [term for term in _needed_terms(task, action) if term.function not in valued]
         if not action.effects or (action.name in alive and not unvalued):
@@ -136,24 +121,19 @@ def _unreachable(task: Task, grounded: GroundTask) -> Iterator[tuple[str, Cause]
 def _needed_terms(task: Task, action: Action) -> list[FunctionTerm]:
     """Function terms that must have a value for the action to apply."""
     formulas: list[Formula] = [
-        part for part in _conjuncts(action.precondition) if isinstance(part, Comparison)
+        part for part in conjuncts(action.precondition) if isinstance(part, Comparison)
     ]
     for effect in action.effects:
         if effect.condition == TRUE and not effect.variables:
             formulas += [
                 a for a in effect.assignments if task.metric or a.target.function != "total-cost"
             ]
-    return [
-        leaf
-        for formula in formulas
-        for leaf, _ in leaves(formula)
-        if isinstance(leaf, FunctionTerm)
-    ]
+    return [term for formula in formulas for term in function_terms(formula)]
 
 
 def _contradiction(action: Action) -> Cause | None:
     needed = set(needed_atoms(action))
-    for part in _conjuncts(action.precondition):
+    for part in conjuncts(action.precondition):
         if isinstance(part, Not) and isinstance(atom := part.part, Atom):
             if atom in needed:
                 return f"{atom} would have to be both true and false", atom.place

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from planner.explaining.conditions import unsigned
 from planner.model.formulas import Atom
-from planner.situations.syntax import variables_in
+from planner.model.syntax import variables_in
 from planner.situations.world import ground, relations
 
 TYPE_CHECKING = False

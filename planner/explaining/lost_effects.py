@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from planner.explaining.conditions import conjuncts
+from planner.explaining.conditions import opened_conjuncts
 from planner.model.formulas import Atom
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ class Shape:
 
     def __init__(self, action: Action, reach: Reach) -> None:
         self.action = action
-        self.needs = conjuncts(action.precondition)
+        self.needs = opened_conjuncts(action.precondition)
         plain = [effect for effect in action.effects if not effect.variables]
         self.adds = [atom for effect in plain for atom in effect.adds]
         self.deletes = [atom for effect in plain for atom in effect.deletes]

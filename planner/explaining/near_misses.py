@@ -6,8 +6,7 @@ Doubt is a rough score, from 0 for an all but certain slip. It only chooses amon
 from __future__ import annotations
 
 from planner.explaining.claims import Claim, NearMiss, Unmentioned
-from planner.situations.interpreter import formulas_read
-from planner.situations.syntax import symbols_in
+from planner.model.syntax import formulas_read, symbols_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,7 +104,7 @@ class InitialFacts:
             return False
         if [c for c in name if c.isdigit()] != [c for c in other if c.isdigit()]:
             return False
-        from planner.reading.mistakes.wording import one_slip_apart
+        from planner.model.spelling import one_slip_apart
 
         return one_slip_apart(name, other)
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from planner.explaining.conditions import bindings, opened, terms_of
 from planner.explaining.survey import Survey
-from planner.grounding.metric import quotient
-from planner.model.formulas import And, Atom, Comparison, Exists, ForAll, Not, Or
+from planner.model.formulas import And, Atom, Comparison, Exists, ForAll, Not, Or, quotient
+from planner.model.syntax import assignments_in, effects_in
 from planner.situations.arithmetic import evaluate, ground_term
 from planner.situations.world import ground
 
@@ -40,11 +40,11 @@ class Reach:
     ) -> None:
         self.task, self.budget, self.everywhere = task, budget, 1
         self.init, self._reached, self._constant = set(task.init), reached, set(constant)
-        effects = [effect for action in task.domain.actions for effect in action.effects]
+        effects = effects_in(task.domain)
         self.derived = {axiom.predicate for axiom in task.domain.axioms}
         self.added = {atom.predicate for effect in effects for atom in effect.adds} | self.derived
         self.deleted = {atom.predicate for effect in effects for atom in effect.deletes}
-        assignments = [one for effect in effects for one in effect.assignments]
+        assignments = assignments_in(task.domain)
         self.changed = {one.target.function for one in assignments}
         self.assigned = {one.target.function for one in assignments if one.operator == "assign"}
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from planner.explaining.budget import Budget
 from planner.explaining.claims import Claim, Exclusive, Never, NoGoalState
-from planner.explaining.conditions import fact_of, opposites, requirements
+from planner.explaining.conditions import opposites, requirements
 from planner.explaining.nearest import blockers, nearest_state, restarted
 from planner.explaining.reach import Reach, Surveyed, smallest_conflict
 from planner.grounding.ground import ground
@@ -18,6 +18,7 @@ from planner.grounding.relations import Database
 from planner.grounding.schemas import action_schema, axiom_schemas
 from planner.model.errors import PlannerError
 from planner.model.formulas import Atom
+from planner.model.syntax import as_tuple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -155,7 +156,7 @@ def _exclusive_pair(
     grounded: GroundTask, goals: list[Condition], budget: Budget
 ) -> tuple[Condition, ...]:
     """Two goals that are in one mutex group."""
-    atoms = {fact_of(goal): goal for goal in goals if isinstance(goal, Atom)}
+    atoms = {as_tuple(goal): goal for goal in goals if isinstance(goal, Atom)}
     wanted = {fact: grounded.names.atom(fact) for fact in grounded.goal.tolist()}
     for group in range(len(grounded.mutex_groups)):
         facts = grounded.mutex_groups[group]

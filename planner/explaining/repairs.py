@@ -7,6 +7,7 @@ from planner.explaining.claims import EffectRepair, Repair, Unprovided
 from planner.explaining.lost_effects import lost_effects
 from planner.model.errors import LimitError
 from planner.model.formulas import Effect
+from planner.model.syntax import as_tuple
 from planner.situations.validation import Validator
 from planner.situations.world import ground
 from planner.solving.agile import lookahead
@@ -121,4 +122,4 @@ def _given(action: Action, atom: Atom, plan: tuple[Ground, ...]) -> set[Ground]:
     """The facts that an effect adds in the course of a plan."""
     names = [parameter.name for parameter in action.parameters]
     steps = [dict(zip(names, step[1:], strict=True)) for step in plan if step[0] == action.name]
-    return {ground((atom.predicate, *atom.arguments), binding) for binding in steps}
+    return {ground(as_tuple(atom), binding) for binding in steps}

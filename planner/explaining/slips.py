@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from planner.explaining.answer_warnings import warning, warnings_for_answer
+from planner.explaining.answer_warnings import warnings_for_answer
 from planner.explaining.dead_actions import dead_actions, listed, needed_atoms
+from planner.model.errors import warning
 from planner.model.formulas import Atom
-from planner.situations.syntax import leaves, symbol, variables_in
+from planner.model.syntax import leaves, symbol, variables_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from planner.model.errors import Diagnostic
+    from planner.model.syntax import Formula
     from planner.model.task import Action, Domain, Task
-    from planner.situations.syntax import Formula
 
 MAX_OF_A_KIND = 5
 

@@ -12,8 +12,8 @@ from planner.explaining.conditions import unsigned
 from planner.explaining.instances import FLUENT_LACK
 from planner.explaining.ways import Way, Ways
 from planner.model.formulas import Atom, Comparison
+from planner.model.syntax import symbols_in
 from planner.model.value import Value
-from planner.situations.syntax import symbols_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from planner.explaining.claims import Claim, Misfit, NoObjects
-from planner.explaining.conditions import conjuncts, opened, requirements, terms_of, unsigned
+from planner.explaining.conditions import opened, opened_conjuncts, requirements, terms_of, unsigned
 from planner.explaining.instances import Instances
 from planner.model.formulas import TRUE, And, Atom, Comparison, Exists, ForAll, Imply, Not, Or
+from planner.model.syntax import substituted, symbols_in
 from planner.model.value import Value
 from planner.situations.arithmetic import ASSIGNMENT_OPERATORS
 from planner.situations.interpreter import Interpreter
-from planner.situations.syntax import substituted, symbols_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ class Ways:
         if obstacle := self._obstacle("the condition", variables, binding):
             yield Way(None, obstacle=obstacle)
             return
-        for full in self.instances.best(variables, conjuncts(body), binding):
+        for full in self.instances.best(variables, opened_conjuncts(body), binding):
             yield self._way(None, body, full, ())
 
     def _of_effect(
@@ -128,7 +128,7 @@ class Ways:
         ]
         body = And((action.precondition, effect.condition, *defined))
         deletes = [atom for e in fired for atom in e.deletes]
-        for full in self.instances.best(variables, conjuncts(body), binding):
+        for full in self.instances.best(variables, opened_conjuncts(body), binding):
             if lost and any(substituted(atom, full) == lost for e in fired for atom in e.adds):
                 continue
             instance = (action.name, *[full[parameter.name] for parameter in action.parameters])

@@ -3,24 +3,18 @@
 from __future__ import annotations
 
 from planner.model.formulas import (
-    Arithmetic,
-    Atom,
-    Comparison,
-    Condition,
+    ADDITIVE,
     Constant,
-    Exists,
     Expression,
-    ForAll,
     FunctionTerm,
-    Imply,
-    Not,
+    quotient,
 )
+from planner.model.syntax import assignments_in, formulas_read, function_terms
 from planner.model.task import Task
 from planner.model.value import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
     from planner.model.formulas import Number
@@ -51,56 +45,20 @@ class CostScale(Value):
         return self.offset + self.sign * self.amount(cost)
 
 
-def quotient(left: Number, right: Number) -> Number:
-    if left % right == 0:
-        return left // right
-    from fractions import Fraction
-
-    return Fraction(left, right)
-
-
 def changing_functions(task: Task) -> tuple[set[str], set[str]]:
     """The functions that actions change, and those of them that belong in a state.
 
     The rest are tallies, such as `total-cost`: they are only added to, and nothing reads them.
     """
-    actions = task.domain.actions
-    assignments = [a for action in actions for e in action.effects for a in e.assignments]
+    assignments = assignments_in(task.domain)
     changing = {assignment.target.function for assignment in assignments}
     if not changing:
         return changing, changing
-    needed = {a.target.function for a in assignments if a.operator not in ("increase", "decrease")}
+    needed = {a.target.function for a in assignments if a.operator not in ADDITIVE}
     if task.metric is None:
         needed.discard("total-cost")  # Its effects are ignored, unless something reads it.
-    for part in (
-        task.goal,
-        *[axiom.body for axiom in task.domain.axioms],
-        *[action.precondition for action in actions],
-        *[effect.condition for action in actions for effect in action.effects],
-        *[assignment.value for assignment in assignments],
-    ):
-        needed.update(_functions_in(part))
+    needed.update(term.function for part in formulas_read(task) for term in function_terms(part))
     return changing, changing & needed
-
-
-def _functions_in(root: Condition | Expression) -> Iterator[str]:
-    waiting = [root]
-    while waiting:
-        part = waiting.pop()
-        if isinstance(part, (Atom, Constant)):
-            continue
-        if isinstance(part, FunctionTerm):
-            yield part.function
-        elif isinstance(part, (Arithmetic, Comparison)):
-            waiting += part.left, part.right
-        elif isinstance(part, Not):
-            waiting.append(part.part)
-        elif isinstance(part, Imply):
-            waiting += part.premise, part.conclusion
-        elif isinstance(part, (Exists, ForAll)):
-            waiting.append(part.body)
-        else:
-            waiting += part.parts
 
 
 def linear_form(task: Task, expression: Expression, changing: set[str]) -> Linear | None:

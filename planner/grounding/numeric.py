@@ -9,7 +9,7 @@ import cython
 
 from planner.containers.arrays import NONE, Ints, Longs
 from planner.grounding.draft import COMPARED, Draft
-from planner.grounding.metric import STEPS, CostScale, changing_functions, linear_form, quotient
+from planner.grounding.metric import STEPS, CostScale, changing_functions, linear_form
 from planner.grounding.relations import Database
 from planner.grounding.task import (
     ASSIGN,
@@ -28,7 +28,14 @@ from planner.grounding.task import (
     Numerics,
 )
 from planner.model.errors import unsupported
-from planner.model.formulas import Assignment, Comparison, Constant, Expression, FunctionTerm
+from planner.model.formulas import (
+    Assignment,
+    Comparison,
+    Constant,
+    Expression,
+    FunctionTerm,
+    quotient,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

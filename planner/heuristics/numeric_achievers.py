@@ -8,7 +8,7 @@ subgoaling"). Otherwise any assignment to a slot that it reads is taken to.
 from __future__ import annotations
 
 from planner.containers.meter import Meter
-from planner.grounding.metric import combine_linear, quotient
+from planner.grounding.metric import combine_linear
 from planner.grounding.task import (
     CONSTANT,
     DIVIDED,
@@ -21,6 +21,7 @@ from planner.grounding.task import (
     TIMES,
     GroundTask,
 )
+from planner.model.formulas import quotient
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

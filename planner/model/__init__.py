@@ -1,1 +1,1 @@
-"""The lifted task, plans, results and errors, as plain immutable values."""
+"""The lifted task, plans, results and errors as immutable values, and pure functions of them."""

@@ -18,6 +18,10 @@ class Diagnostic(Value):
         return f"{where}{self.severity}: {self.message}"
 
 
+def warning(message: str, place: Place | None) -> Diagnostic:
+    return Diagnostic("warning", message, place)
+
+
 class PlannerError(Exception):
     """The base of the errors that the library raises on purpose."""
 

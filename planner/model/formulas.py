@@ -21,6 +21,14 @@ def parenthesised(*parts: object) -> str:
     return f"({' '.join(map(str, parts))})"
 
 
+def quotient(left: Number, right: Number) -> Number:
+    if left % right == 0:
+        return left // right
+    from fractions import Fraction
+
+    return Fraction(left, right)
+
+
 def number_text(number: Number) -> str:
     """The number as a decimal if that is exact, else as a PDDL quotient."""
     numerator, denominator = number.numerator, number.denominator
@@ -32,6 +40,10 @@ def number_text(number: Number) -> str:
         return parenthesised("/", numerator, denominator)
     whole, decimals = divmod(scaled, 10**digits)
     return f"{'-' * (numerator < 0)}{whole}.{decimals:0{digits}d}".rstrip("0")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 class Parameter(Value):
@@ -164,6 +176,7 @@ class Assignment(Value):
 
 
 TRUE = And(())
+ADDITIVE = ("increase", "decrease")  # The assignments that add up when they meet.
 
 
 class Effect(Value):

@@ -34,7 +34,7 @@ class Eliminator:
 
     def shorten(self) -> None:
         """Changes the plan in place. It is valid whenever a limit may interrupt."""
-        self._cut_loops()
+        self.cut_loops()
         meter = self.state.meter
         # As much again as the run has taken so far is in proportion.
         deadline: cython.longlong = 2 * meter.work + LEAST_WORK + WORK_PER_STEP * len(self.plan)
@@ -47,8 +47,7 @@ class Eliminator:
             else:
                 step += 1
 
-    @cython.cfunc
-    def _cut_loops(self) -> None:
+    def cut_loops(self) -> None:
         self._trace(0)
         latest = Ints(self.seen.count)
         for step in range(self.states.size):

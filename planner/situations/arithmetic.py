@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from planner.model.errors import unsupported
-from planner.model.formulas import Constant, FunctionTerm
+from planner.model.formulas import ADDITIVE, Constant, FunctionTerm, quotient
 from planner.situations.world import ground
 
 TYPE_CHECKING = False
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from planner.situations.world import Binding, World
 
 ASSIGNMENT_OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
-ADDITIVE = ("increase", "decrease")
 MOST_BITS = 4096  # Without a limit, forty steps that square a number would fill the memory.
 
 
@@ -40,12 +39,8 @@ def calculate(operator: str, left: Number | None, right: Number | None) -> Numbe
         result = left * right
     elif right == 0:
         return None
-    elif left % right == 0:
-        result = left // right
     else:
-        from fractions import Fraction
-
-        result = Fraction(left, right)
+        result = quotient(left, right)
     if (abs(result.numerator) | result.denominator).bit_length() > MOST_BITS:
         raise unsupported(f"a number has grown past the limit of {MOST_BITS} binary digits")
     return result.numerator if result.denominator == 1 else result

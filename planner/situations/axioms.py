@@ -7,8 +7,8 @@ effects of all actions on it, and so also says that nothing else changes it.
 from __future__ import annotations
 
 from planner.model.formulas import And, Atom, Parameter
+from planner.model.syntax import substituted, symbol, unused_name
 from planner.model.value import Value
-from planner.situations.syntax import substituted, symbol, unused_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ predicate that is not recursive is tested by itself, from the bodies of its rule
 from __future__ import annotations
 
 from planner.model.components import components
+from planner.model.syntax import symbols_in
 from planner.situations.queries import AllOf, AnyOf, Junction, Literal, Scope, Witness
-from planner.situations.syntax import symbols_in
 from planner.situations.world import Relation
 
 TYPE_CHECKING = False

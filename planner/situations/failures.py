@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from difflib import get_close_matches
-
 from planner.model.formulas import (
     And,
     Exists,
@@ -12,10 +10,12 @@ from planner.model.formulas import (
     Imply,
     Not,
     Or,
+    counted,
     number_text,
 )
+from planner.model.spelling import did_you_mean
+from planner.model.syntax import function_terms, leaves, substituted
 from planner.situations.arithmetic import BadAssignment, ground_term
-from planner.situations.syntax import leaves, substituted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
     from planner.model.formulas import Condition
     from planner.model.places import Place
+    from planner.model.syntax import Formula
     from planner.model.task import Ground
     from planner.situations.interpreter import Interpreter
-    from planner.situations.syntax import Formula
     from planner.situations.world import Binding, World
 
     # The reason in words, the condition at fault if there is one, and where to look.
@@ -104,8 +104,8 @@ def _why_no_result(world: World, fault: BadAssignment) -> str:
     if fault.rival:
         return f"{assignment} clashes with another effect, which also changes {assignment.target}"
     read = assignment.value if assignment.operator == "assign" else assignment
-    for leaf, _ in leaves(read):
-        if isinstance(leaf, FunctionTerm) and world.value(ground_term(leaf, {})) is None:
+    for leaf in function_terms(read):
+        if world.value(ground_term(leaf, {})) is None:
             return f"{assignment} needs {leaf}, which has no value"
     return f"{assignment} divides by zero{_values(world, assignment.value)}"
 
@@ -114,10 +114,14 @@ def _why_no_action(interpreter: Interpreter, action: Ground) -> Failure:
     name, *objects = action or ("",)
     task, declared = interpreter.task, interpreter.actions.get(name)
     if declared is None:
-        return f"the domain has no action {name}{_hint(name, interpreter.actions)}", None, None
+        return (
+            f"the domain has no action {name}{did_you_mean(name, interpreter.actions)}",
+            None,
+            None,
+        )
     count = len(declared.parameters)
     if len(objects) != count:
-        reason = f"{name} takes {count} argument{'s' * (count != 1)}, not {len(objects)}"
+        reason = f"{name} takes {counted(count, 'argument')}, not {len(objects)}"
         return reason, None, declared.place
     parameter, misfit = next(
         (parameter, given)
@@ -125,12 +129,7 @@ def _why_no_action(interpreter: Interpreter, action: Ground) -> Failure:
         if given not in task.objects_of(parameter.types)
     )
     if misfit not in task.objects:
-        return f"there is no object {misfit}{_hint(misfit, task.objects)}", None, None
+        return f"there is no object {misfit}{did_you_mean(misfit, task.objects)}", None, None
     wanted, given = " or ".join(parameter.types), " and ".join(task.objects[misfit])
     reason = f"{parameter.name} must be of type {wanted}, but {misfit} is of type {given}"
     return reason, None, parameter.place
-
-
-def _hint(name: str, known: Iterable[str]) -> str:
-    close = get_close_matches(name, list(known), n=1)
-    return f"; did you mean {close[0]}?" if close else ""

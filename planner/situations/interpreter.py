@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from planner.model.errors import PlannerError
-from planner.model.formulas import Parameter
+from planner.model.formulas import Parameter, parenthesised
 from planner.model.results import State
+from planner.model.syntax import formulas_read, leaves, symbol, symbols_in, variables_in
 from planner.situations.arithmetic import BadAssignment, evaluate
 from planner.situations.queries import Scope
 from planner.situations.schemas import Instance, Schema
-from planner.situations.syntax import leaves, symbol, symbols_in, variables_in
 from planner.situations.world import Background, StoredWorld, relations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Sequence
 
     from planner.model.formulas import Condition, Number
     from planner.model.places import Place
     from planner.model.task import Ground, Task
-    from planner.situations.syntax import Formula
     from planner.situations.world import Binding, Tick, World
 
 
@@ -49,7 +48,9 @@ class InvalidPlan(PlannerError):
     def __str__(self) -> str:
         if self.action is None:
             return f"the goal is not reached: {self.reason}"
-        return f"step {self.index + 1}, ({' '.join(self.action)}), cannot be done: {self.reason}"
+        return (
+            f"step {self.index + 1}, {parenthesised(*self.action)}, cannot be done: {self.reason}"
+        )
 
 
 class Interpreter:
@@ -110,14 +111,6 @@ class Interpreter:
     def applicable(self, state: State) -> list[Ground]:
         """The possible actions, in the order of the domain's actions, then of the objects."""
         return self.applicable_in(self.world(state))
-
-    def cost(self, state: State, action: Ground) -> Number:
-        """What the action adds to the metric here, or 1 where there is no metric to add to."""
-        world = self.world(state)
-        before = self.metric(world, 0)
-        world.change(*self.changes(world, action, 0))
-        after = self.metric(world, 1)
-        return 1 if before is None or after is None else after - before
 
     # The same on worlds, which change in place.
 
@@ -223,16 +216,3 @@ class Interpreter:
             return list(tuples)
         rank = self._rank = self._rank or {name: n for n, name in enumerate(self.task.objects)}
         return sorted(tuples, key=lambda names: [rank[name] for name in names[skip:]])
-
-
-def formulas_read(task: Task) -> Iterator[Formula]:
-    """Every condition and expression whose value matters, the metric aside."""
-    yield task.goal
-    for axiom in task.domain.axioms:
-        yield axiom.body
-    for action in task.domain.actions:
-        yield action.precondition
-        for effect in action.effects:
-            yield effect.condition
-            for assignment in effect.assignments:
-                yield assignment.value

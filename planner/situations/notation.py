@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from planner.model.formulas import (
+    ADDITIVE,
     And,
     Arithmetic,
     Atom,
@@ -15,8 +16,8 @@ from planner.model.formulas import (
     Not,
     Or,
 )
-from planner.situations.arithmetic import ADDITIVE, ASSIGNMENT_OPERATORS
-from planner.situations.syntax import symbol
+from planner.model.syntax import symbol
+from planner.situations.arithmetic import ASSIGNMENT_OPERATORS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

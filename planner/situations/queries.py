@@ -8,8 +8,8 @@ turned into "there is no counterexample", so that every quantifier is a search t
 from __future__ import annotations
 
 from planner.model.formulas import And, Atom, Comparison, Exists, Imply, Not, Or
+from planner.model.syntax import substituted, variables_in
 from planner.situations.arithmetic import evaluate
-from planner.situations.syntax import substituted, variables_in
 from planner.situations.world import ground
 
 TYPE_CHECKING = False

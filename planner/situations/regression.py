@@ -11,6 +11,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from itertools import product
 
+from planner.model.syntax import as_tuple
 from planner.situations.arithmetic import assigned
 from planner.situations.world import Relation, World, ground
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
     from typing import TypeAlias
 
-    from planner.model.formulas import Assignment, Number
+    from planner.model.formulas import Number
     from planner.model.task import Ground
     from planner.situations.interpreter import Interpreter
     from planner.situations.schemas import Instance, Outcome
@@ -145,7 +146,7 @@ class History:
                 (assignment, binding)
                 for outcome in outcomes
                 for assignment in outcome.assignments
-                for binding in firings(outcome, _target(assignment))
+                for binding in firings(outcome, as_tuple(assignment.target))
             ]
             if fired:
                 return assigned(before, fired)[name], step
@@ -187,10 +188,6 @@ class PastAtoms:
         return (atom for atom in candidates if atom in self)
 
 
-def _target(assignment: Assignment) -> Ground:
-    return (assignment.target.function, *assignment.target.arguments)
-
-
 def _patterns(instance: Instance) -> Iterator[Fluent]:
     """What the action's effects name, whether or not they fire."""
     for outcome in instance.schema.outcomes:
@@ -198,7 +195,7 @@ def _patterns(instance: Instance) -> Iterator[Fluent]:
         for pattern in outcome.adds + outcome.deletes:
             yield False, ground(pattern, binding)
         for assignment in outcome.assignments:
-            yield True, ground(_target(assignment), binding)
+            yield True, ground(as_tuple(assignment.target), binding)
 
 
 def _unified(pattern: Ground, name: Ground, outcome: Outcome) -> dict[str, str] | None:

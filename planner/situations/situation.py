@@ -15,10 +15,10 @@ from planner.model.formulas import (
     parenthesised,
 )
 from planner.model.results import State
+from planner.model.syntax import as_tuple, leaves, substituted, variables_in
 from planner.model.value import Value
 from planner.situations.interpreter import Interpreter
 from planner.situations.regression import History
-from planner.situations.syntax import leaves, substituted, symbol, variables_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ class Situation:
         causes = []
         rules = interpreter.background.rules
         for leaf in dict.fromkeys(_evidence(interpreter, now, instances)):
-            name, numeric = (symbol(leaf), *leaf.arguments), not isinstance(leaf, Atom)
+            name, numeric = as_tuple(leaf), not isinstance(leaf, Atom)
             if rules and name[0] in rules.predicates and not numeric:
                 causes.append(Cause(name, name in now[name[0]], derived=True))
             elif name[0] != "=":

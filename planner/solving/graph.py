@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from planner.containers.arrays import Ints, ints
 from planner.model.errors import LimitError, UsageError
+from planner.model.formulas import parenthesised
 from planner.model.results import StateGraph
 from planner.search.reachable import Reachable
 from planner.solving.checks import check_limits
@@ -79,7 +80,7 @@ class Excerpt:
         for action in actions:
             operator = self._leaving(source).get(action)
             if operator is None:
-                raise UsageError(f"the plan's step ({' '.join(action)}) cannot be done")
+                raise UsageError(f"the plan's step {parenthesised(*action)} cannot be done")
             target = self._target(operator)
             if target is None:
                 break

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from planner.containers.arrays import ints
+from planner.containers.meter import Meter
 from planner.model.errors import LimitError, UsageError, unsupported
 from planner.model.results import Result
 from planner.search.search import UNBOUNDED
@@ -141,11 +143,17 @@ def _found_plans(run: Run) -> Iterator[Iterable[Ground]]:
             continue
         if not options.lists:  # The best plan's cost is a bound on the next one's.
             if options.loop_free:
-                from planner.solving.loops import without_loops
-
-                operators = without_loops(run.cursor, operators)
+                operators = _without_loops(run, operators)
             run.offer(operators)
         yield map(names.__getitem__, operators)
+
+
+def _without_loops(run: Run, operators: list[int]) -> list[int]:
+    from planner.search.elimination import Eliminator
+
+    plan = ints(operators)
+    Eliminator(run.space, Meter(), plan).cut_loops()  # Unmetered: no limit may lose the plan.
+    return plan.tolist()
 
 
 class ActionNames(dict[int, "Ground"]):

@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from planner.containers.arrays import ints
 from planner.model.formulas import Atom, Exists
+from planner.model.syntax import as_tuple, leaves
 from planner.model.task import Axiom, Signature
 from planner.search.best_first import BestFirst
 from planner.search.search import UNBOUNDED
 from planner.situations.interpreter import Interpreter
-from planner.situations.syntax import leaves
 from planner.solving import estimates
 from planner.solving.run import Run
 from planner.states.describing import Describer
@@ -75,7 +75,7 @@ def goal_order(run: Run) -> list[int]:
     """The goal's facts as they are written, but each after those that would have to undo it."""
     goals = run.ground.goal.tolist()
     written = [leaf for leaf, _ in leaves(run.task.goal) if isinstance(leaf, Atom)]
-    ranks = {(atom.predicate, *atom.arguments): rank for rank, atom in enumerate(written)}
+    ranks = {as_tuple(atom): rank for rank, atom in enumerate(written)}
     spoilers = estimates.landmarks(run, run.meter).graph.spoilers
     waiting = {
         goal: {other for other in spoilers[goal] if other < len(goals)}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from planner.grounding.metric import quotient
 from planner.grounding.task import GroundTask
 from planner.model import results
+from planner.model.formulas import quotient
 from planner.states.state import State
 
 TYPE_CHECKING = False

@@ -12,9 +12,9 @@ import rich.console
 import rich.table
 
 from planner.model.comparisons import Comparison, Run
-from planner.model.formulas import number_text
+from planner.model.formulas import counted, number_text
 from planner.model.value import Value
-from planner.views.text import counted, printable
+from planner.views.text import printable
 
 _SUMMARY = ("Planner", "Solved", "Median s", "Both", "Time", "Cost", "Memory")
 _CSV = ("task", "domain", "planner", "status", "seconds", "memory", "cost", "optimal", "version")

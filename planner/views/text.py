@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from planner.model.formulas import number_text, parenthesised
+from planner.model.formulas import counted, number_text, parenthesised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,10 +28,6 @@ def printable(line: str) -> str:
 
 def comment(*texts: str) -> str:
     return "".join([f"; {printable(line)}\n" for text in texts for line in text.split("\n")])
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def fluents(state: State) -> list[str]:

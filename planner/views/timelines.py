@@ -6,26 +6,19 @@ from collections import defaultdict
 from math import inf
 from typing import TYPE_CHECKING, Any
 
-from planner.model.formulas import And, Atom, number_text, parenthesised
+from planner.model.formulas import Atom, number_text, parenthesised
+from planner.model.syntax import as_tuple, conjuncts
 from planner.situations.interpreter import Interpreter
 from planner.situations.queries import Scope
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Mapping, Sequence
 
     from planner.model.formulas import Condition, Number
     from planner.model.task import Ground, Task
 
 # A timeline only draws numbers, and a float cannot take every integer.
 LARGEST = 10**300
-
-
-def conjuncts(condition: Condition) -> Iterator[Condition]:
-    if isinstance(condition, And):
-        for part in condition.parts:
-            yield from conjuncts(part)
-    else:
-        yield condition
 
 
 class Timelines:
@@ -43,7 +36,7 @@ class Timelines:
         queries = {}
         for part in conjuncts(task.goal):
             if isinstance(part, Atom) and part.predicate in interpreter.predicates:
-                self.goals[part] = self.flips[(part.predicate, *part.arguments)]
+                self.goals[part] = self.flips[as_tuple(part)]
             else:
                 queries[part] = Scope(interpreter.background).query(part)
                 self.goals[part] = []

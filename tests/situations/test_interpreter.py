@@ -212,12 +212,6 @@ def test_answers_come_in_the_order_of_declaration_and_keep_to_types(bundled, for
     assert interpreter.holds(interpreter.initial, formula(task, "(at box ?p)"), {"?p": "loc1"})
 
 
-def test_cost_is_what_the_metric_gains(bundled):
-    travel, monkey = map(Interpreter, map(bundled, ["travel/sevilla-almeria", "monkey/bananas"]))
-    assert travel.cost(travel.initial, ("drive", "sevilla", "cadiz")) == 125
-    assert monkey.cost(monkey.initial, ("go", "loc4", "loc1")) == 1
-
-
 def test_long_chains_of_rules_and_of_facts(small):
     count = 400
     heads = " ".join(f"(d{n})" for n in range(count + 1))

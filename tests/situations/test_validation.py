@@ -38,7 +38,7 @@ def test_the_goal_is_not_reached(bundled, steps):
 @pytest.mark.parametrize(
     ("name", "plan", "reason"),
     [
-        ("monkey/bananas", "psuh loc1", "the domain has no action psuh; did you mean push?"),
+        ("monkey/bananas", "psuh loc1", "the domain has no action psuh; did you mean 'push'?"),
         ("monkey/bananas", "go loc4", "go takes 2 arguments, not 1"),
         ("monkey/bananas", "go loc4 home", "there is no object home"),
         ("monkey/bananas", "go loc4 box", "?to must be of type place, but box is of type thing"),

@@ -6,10 +6,10 @@ import re
 
 from planner.model.errors import Diagnostic, InputError
 from planner.model.places import Place
+from planner.model.spelling import closest
 from planner.reading.mistakes.characters import blank, mend_tokens
 from planner.reading.mistakes.keywords import refuse_keywords
 from planner.reading.mistakes.parentheses import mend_parentheses
-from planner.reading.mistakes.wording import closest
 from planner.reading.sections import SECTIONS
 from planner.reading.tree import OPEN
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from planner.model.spelling import closest
 from planner.model.task import Signature
-from planner.reading.mistakes.wording import closest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

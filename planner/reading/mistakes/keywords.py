@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from planner.reading.mistakes.wording import closest, did_you_mean
+from planner.model.spelling import closest, did_you_mean
 from planner.reading.sections import ACTION_FIELDS, REQUIREMENTS, SECTIONS
 from planner.reading.tree import OPEN
 

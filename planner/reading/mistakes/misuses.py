@@ -7,17 +7,12 @@ stands, and several uses agree with each other.
 from __future__ import annotations
 
 from planner.model.errors import Diagnostic
-from planner.model.formulas import Parameter
+from planner.model.formulas import Parameter, counted
+from planner.model.spelling import closest, did_you_mean, misspelt_as
 from planner.reading.declarations import NUMBER_TYPES
 from planner.reading.formulas import COMPARISONS, FORMS, OPERATORS
 from planner.reading.mistakes.keywords import FOREIGN, UNSUPPORTED_HEADS
-from planner.reading.mistakes.wording import (
-    closest,
-    counted,
-    declaration,
-    did_you_mean,
-    misspelt_as,
-)
+from planner.reading.mistakes.wording import declaration
 from planner.reading.numerals import number
 from planner.reading.tree import CLOSE, OPEN
 

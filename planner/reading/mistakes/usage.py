@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from functools import cached_property
 
-from planner.reading.mistakes.wording import misspelt_as
+from planner.model.spelling import misspelt_as
 from planner.reading.tree import OPEN
 
 TYPE_CHECKING = False

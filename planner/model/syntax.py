@@ -1,4 +1,4 @@
-"""Walks over conditions, expressions and assignments."""
+"""Walks over conditions, expressions and assignments, and over the tasks that hold them."""
 
 from __future__ import annotations
 
@@ -18,11 +18,11 @@ from planner.model.formulas import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
+    from collections.abc import Container, Iterator, Mapping
     from typing import TypeAlias, TypeVar
 
-    from planner.model.formulas import Condition, Expression
-    from planner.situations.world import Binding
+    from planner.model.formulas import Condition, Effect, Expression
+    from planner.model.task import Domain, Ground, Task
 
     Formula: TypeAlias = Condition | Expression | Assignment
     F = TypeVar("F", bound=Formula)
@@ -43,6 +43,19 @@ def symbol(leaf: Atom | FunctionTerm) -> str:
     return leaf.predicate if isinstance(leaf, Atom) else leaf.function
 
 
+def as_tuple(leaf: Atom | FunctionTerm) -> Ground:
+    """Its symbol, then its terms."""
+    return (symbol(leaf), *leaf.arguments)
+
+
+def conjuncts(condition: Condition) -> Iterator[Condition]:
+    if isinstance(condition, And):
+        for part in condition.parts:
+            yield from conjuncts(part)
+    else:
+        yield condition
+
+
 def leaves(
     formula: Formula, quantified: frozenset[str] = frozenset()
 ) -> Iterator[tuple[Atom | FunctionTerm, frozenset[str]]]:
@@ -56,6 +69,21 @@ def leaves(
         quantified |= {variable.name for variable in formula.variables}
     for field in CHILDREN.get(type(formula), ()):
         yield from leaves(getattr(formula, field), quantified)
+
+
+def function_terms(formula: Formula) -> Iterator[FunctionTerm]:
+    """In the order written. Much quicker than `leaves`, since it is run on whole domains."""
+    waiting = [formula]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, Atom):
+            continue
+        if isinstance(part, FunctionTerm):
+            yield part
+        elif isinstance(part, (And, Or)):
+            waiting += part.parts[::-1]
+        elif type(part) in CHILDREN:
+            waiting += [getattr(part, field) for field in CHILDREN[type(part)][::-1]]
 
 
 def symbols_in(formula: Formula) -> set[str]:
@@ -76,7 +104,7 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return name
 
 
-def substituted(formula: F, binding: Binding) -> F:
+def substituted(formula: F, binding: Mapping[str, str]) -> F:
     """The formula with other terms for its free variables, which no quantifier captures."""
     changes: dict[str, object] = {}
     if isinstance(formula, (Atom, FunctionTerm)):
@@ -91,3 +119,24 @@ def substituted(formula: F, binding: Binding) -> F:
     for field in CHILDREN.get(type(formula), ()):
         changes[field] = substituted(getattr(formula, field), binding)
     return formula.replace(**changes)  # type: ignore[return-value]
+
+
+def effects_in(domain: Domain) -> list[Effect]:
+    return [effect for action in domain.actions for effect in action.effects]
+
+
+def assignments_in(domain: Domain) -> list[Assignment]:
+    return [assignment for effect in effects_in(domain) for assignment in effect.assignments]
+
+
+def formulas_read(task: Task) -> Iterator[Formula]:
+    """Every condition and expression whose value matters, the metric aside."""
+    yield task.goal
+    for axiom in task.domain.axioms:
+        yield axiom.body
+    for action in task.domain.actions:
+        yield action.precondition
+        for effect in action.effects:
+            yield effect.condition
+            for assignment in effect.assignments:
+                yield assignment.value
