@@ -83,8 +83,6 @@ def _declare_action(scope: Scope, node: int) -> None:
             node + 1, "an action starts with its name: (:action NAME :parameters (...) ...)"
         )
         return
-    if name in scope.actions:
-        scope.error(parts[0], f"there is already an action named '{name}'")
     fields = _fields(scope, parts[1:])
 
     keyword, nodes = fields.get(":parameters", (node, []))
@@ -104,9 +102,12 @@ def _declare_action(scope: Scope, node: int) -> None:
     if ":effect" in fields:
         for part in sole_formula(scope, *fields[":effect"]):
             changes = effects(scope, part, [], [])
-    scope.actions[name] = Action(
-        name, parameters, precondition, tuple(changes), tree.place(parts[0])
-    )
+    action = Action(name, parameters, precondition, tuple(changes), tree.place(parts[0]))
+    if name in scope.actions:
+        from planner.reading.mistakes.habits import merged_action
+
+        action = merged_action(scope, parts[0], action)
+    scope.actions[name] = action
 
 
 def _fields(scope: Scope, parts: list[int]) -> dict[str, tuple[int, list[int]]]:

@@ -220,3 +220,14 @@ print([name for name in sys.modules if "mistakes" in name or name == "fractions"
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert done.stdout == "[]\n"
+
+
+def test_an_action_that_is_repeated_with_the_same_effects_has_either_precondition():
+    actions = " ".join(f"(:action win :precondition ({p}) :effect (won))" for p in "ppqr")
+    task = read(
+        domain=f"(define (domain d) (:predicates (p) (q) (r) (won)) {actions})",
+        problem="(define (problem one) (:domain d) (:init (q)) (:goal (won)))",
+    )
+    [action] = task.domain.actions
+    assert str(action.precondition) == "(or (p) (q) (r))"
+    assert ["defined again" in warning.message for warning in task.warnings] == [True] * 3

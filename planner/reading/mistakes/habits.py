@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from planner.model.formulas import Or
 from planner.model.spelling import closest
 from planner.model.task import Signature
 
@@ -9,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from planner.model.task import Ground
+    from planner.model.task import Action, Ground
     from planner.reading.scope import Misuse, Scope
 
 
@@ -25,6 +26,30 @@ def declare_total_cost(scope: Scope, node: int) -> None:
     if not closest("total-cost", scope.functions):
         scope.warn(node, "(total-cost) is not declared in ':functions'")
         scope.functions["total-cost"] = Signature("total-cost", (), scope.tree.place(node))
+
+
+def merged_action(scope: Scope, node: int, again: Action) -> Action:
+    """Generators repeat an action for each disjunct of its precondition.
+
+    With other parameters or effects, a step of a plan would not say which of the two it means.
+    """
+    first = scope.actions[again.name]
+    if (first.parameters, first.effects) != (again.parameters, again.effects):
+        scope.error(
+            node,
+            f"there is already an action named '{first.name}', with other parameters or effects: "
+            "rename one, or a plan could not tell them apart",
+        )
+        return first
+    scope.warn(
+        node,
+        f"the action '{first.name}' is defined again with the same effects, "
+        "so it applies where either precondition holds",
+    )
+    if first.precondition == again.precondition:
+        return first
+    ways = first.precondition.parts if isinstance(first.precondition, Or) else (first.precondition,)
+    return first.replace(precondition=Or((*ways, again.precondition), first.place))
 
 
 def _excuse(scope: Scope, excuse: Callable[[Misuse], str | None]) -> None:
