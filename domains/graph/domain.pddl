@@ -6,11 +6,11 @@
 (define (domain graph)
   (:requirements :strips :typing :disjunctive-preconditions :action-costs)
   (:types node)
+  (:constants outside - node)
 
   (:predicates
     (at ?node - node)
     (edge ?from ?to - node)
-    (outside)   ; the walk has yet to start
     (entrance ?node - node))
 
   (:functions (total-cost))
@@ -19,8 +19,8 @@
   ; make the choice a step that costs nothing.
   (:action enter
     :parameters (?node - node)
-    :precondition (and (outside) (entrance ?node))
-    :effect (and (not (outside)) (at ?node)))
+    :precondition (and (at outside) (entrance ?node))
+    :effect (and (not (at outside)) (at ?node)))
 
   (:action move
     :parameters (?from ?to - node)

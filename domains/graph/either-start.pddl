@@ -12,7 +12,7 @@
   (:domain graph)
   (:objects a b c d e f g h i j k - node)
 
-  (:init (outside) (entrance d) (entrance e)
+  (:init (at outside) (entrance d) (entrance e)
          (edge a b) (edge a c)
          (edge b d) (edge b e)
          (edge c f) (edge c g)

@@ -13,7 +13,7 @@
   (:domain graph)
   (:objects a b c d e f g h i j k - node)
 
-  (:init (at a)
+  (:init (at a) (entrance a)
          (edge a b) (edge a c)
          (edge b d) (edge b e)
          (edge c f) (edge c g)

@@ -6,7 +6,7 @@ from planner.explaining.answer_warnings import warnings_for_answer
 from planner.explaining.dead_actions import dead_actions, listed, needed_atoms
 from planner.model.errors import warning
 from planner.model.formulas import Atom
-from planner.model.syntax import leaves, symbol, variables_in
+from planner.model.syntax import effects_in, leaves, symbol, variables_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,6 +80,12 @@ def _unused_declarations(domain: Domain, task: Task | None) -> Iterator[Diagnost
 
 def _moves_that_leave_a_copy(domain: Domain, task: Task | None) -> Iterator[Diagnostic]:
     """An action needs (at x from) and adds (at x to), but deletes no other atom of `at`."""
+    shrinking = {
+        atom.predicate
+        for effect in effects_in(domain)
+        for atom in effect.deletes
+        if all(added.predicate != atom.predicate for added in effect.adds)
+    }
     for action in domain.actions:
         needed = needed_atoms(action)
         adds = [atom for effect in action.effects for atom in effect.adds]
@@ -89,12 +95,21 @@ def _moves_that_leave_a_copy(domain: Domain, task: Task | None) -> Iterator[Diag
             if new.predicate in vacated or new in needed:
                 continue
             olds = [atom for atom in needed if atom.predicate == new.predicate]
-            if len(olds) == 1 and _is_move(action, olds[0], new, task):
+            if len(olds) != 1 or not _is_move(action, olds[0], new, task):
+                continue
+            # As a stack is pushed: something else does make the move, and a pop deletes the copy.
+            moves = [_shift(a, b) for a in deletes for b in adds if a.predicate == b.predicate]
+            if new.predicate not in shrinking or _shift(olds[0], new) not in moves:
                 yield warning(
                     f"the action '{action.name}' adds {new} but never deletes {olds[0]}, "
                     f"so both hold afterwards: is (not {olds[0]}) missing from its effect?",
                     new.place,
                 )
+
+
+def _shift(old: Atom, new: Atom) -> dict[str, str]:
+    """Each argument that differs, and what takes its place."""
+    return {a: b for a, b in zip(old.arguments, new.arguments, strict=True) if a != b}
 
 
 def _is_move(action: Action, old: Atom, new: Atom, task: Task | None) -> bool:

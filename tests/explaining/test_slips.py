@@ -4,6 +4,7 @@ from planner.explaining import dead_actions
 from planner.explaining.answer_warnings import warnings_for_answer
 from planner.explaining.slips import likely_slips
 from tests.reading.depot import marked, read
+from tests.tasks import BUNDLED, bundled
 
 COSTS = [("(:functions", "(:functions (total-cost)")]
 CHARGE = [("(held ?c) (not", "(increase (total-cost) 2) (held ?c) (not")]
@@ -59,6 +60,25 @@ def test_a_type_with_no_objects_matters_only_if_the_goal_is_out_of_reach():
     assert slips(*crane, idle, ("(held box)", "(up box)")) == [
         ("?k", "the action 'raise' can never apply: there is no object of type 'crane'")
     ]
+
+
+def test_a_push_onto_a_stack_is_no_move():
+    task = read(
+        domain="""(define (domain calls) (:predicates (top ?r) (busy ?r) (next ?r ?s))
+          (:action push :parameters (?r ?s) :precondition (and (top ?r) (busy ?r) (next ?r ?s))
+            :effect (and (not (top ?r)) (top ?s) (busy ?s)))
+          (:action pop :parameters (?r ?s) :precondition (and (top ?s) (next ?r ?s))
+            :effect (and (not (top ?s)) (top ?r) (not (busy ?s)))))""",
+        problem="""(define (problem one) (:domain calls) (:objects a b)
+          (:init (top a) (busy a) (next a b)) (:goal (busy b)))""",
+    )
+    assert likely_slips(task.domain, task) == []
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_the_bundled_problems_get_no_warning(name):
+    task = bundled(name)
+    assert [*task.warnings, *likely_slips(task.domain, task)] == []
 
 
 def test_many_of_a_kind_are_counted():
