@@ -1,19 +1,12 @@
 """The bundled models say what they should, by the interpreter alone."""
 
 import runpy
-from pathlib import Path
 
 import pytest
 
 from planner.situations.interpreter import Interpreter
-from tools.reference import explore, explore_near, task_from
-
-DOMAINS = Path(__file__).parents[2] / "domains"
-
-
-def load(name):
-    problem = DOMAINS / f"{name}.pddl"
-    return task_from(problem.with_name("domain.pddl").read_text(), problem.read_text())
+from tests.tasks import DOMAINS, bundled
+from tools.reference import explore, explore_near
 
 
 @pytest.mark.parametrize(
@@ -34,7 +27,7 @@ def load(name):
     ],
 )
 def test_states_and_optimal_cost(name, states, cost):
-    graph = explore(load(name))
+    graph = explore(bundled(name))
     assert (len(graph.states), graph.optimal_cost) == (states, cost)
 
 
@@ -48,13 +41,13 @@ def test_states_and_optimal_cost(name, states, cost):
     ],
 )
 def test_plans_by_length(name, counts):
-    graph = explore(load(name))
+    graph = explore(bundled(name))
     assert {length: graph.count_plans(length) for length in counts} == counts
 
 
 @pytest.mark.parametrize(("name", "count"), [("jugs/four-three", 27), ("graph/cyclic", 2)])
 def test_loop_free_plans(name, count):
-    assert len(explore(load(name)).loop_free_plans()) == count
+    assert len(explore(bundled(name)).loop_free_plans()) == count
 
 
 @pytest.mark.parametrize(
@@ -73,24 +66,24 @@ def test_loop_free_plans(name, count):
     ],
 )
 def test_the_first_plan_in_depth_first_order(name, first):
-    assert ", ".join(map(" ".join, explore(load(name)).loop_free_plans()[0])) == first
+    assert ", ".join(map(" ".join, explore(bundled(name)).loop_free_plans()[0])) == first
 
 
 def test_the_eight_puzzle_is_five_moves_from_its_goal():
-    graph = explore_near(load("puzzles/eight"), 150)
+    graph = explore_near(bundled("puzzles/eight"), 150)
     (goal,) = graph.goals
     assert graph.depths[goal] == 5
 
 
 def test_the_walk_in_breadth_first_order():
-    graph = explore_near(load("walk/minus-three"), 8)
+    graph = explore_near(bundled("walk/minus-three"), 8)
     assert [state.values["position",] for state in graph.states[:7]] == [0, 1, -1, 2, -2, 3, -3]
     assert graph.goals == {6}
 
 
 def test_manhattan_distance():
     manhattan = runpy.run_path(str(DOMAINS / "puzzles/manhattan.py"))["manhattan"]
-    fifteen, small = load("puzzles/fifteen"), load("puzzles/two-by-three")
+    fifteen, small = bundled("puzzles/fifteen"), bundled("puzzles/two-by-three")
     assert manhattan(Interpreter(fifteen).initial, fifteen) == 17
     graph = explore(small)
     for state, distance in zip(graph.states, graph.distances, strict=True):

@@ -1,14 +1,11 @@
 """Each slip gets a reason that points at it."""
 
-from pathlib import Path
-
 import pytest
 
 import planner
 from planner.explaining.reasons import explain
+from tests.tasks import DOMAINS
 from tools.reference import task_from
-
-DOMAINS = Path(__file__).parents[2] / "domains"
 
 
 def action(name, parameters, needs, effects):

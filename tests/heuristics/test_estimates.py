@@ -3,45 +3,25 @@ import pytest
 import planner
 from planner.containers.arrays import Ints, ints
 from planner.solving.estimates import HEURISTICS
-from planner.solving.options import Options
-from planner.solving.run import Run
+from tests.tasks import prepared
 from tools.random_tasks import random_task
 from tools.reference import explore, task_from
 
 SEEDS = [*range(60), *[pytest.param(n, marks=pytest.mark.uncompiled) for n in range(60, 66)]]
 
 
-def prepared(task):
-    run = Run(task, Options())
-    run.prepare(keep_all_plans=True)
-    return run
-
-
-def costs_to_goal(graph):
-    costs = dict.fromkeys(graph.goals, 0)
-    changed = True
-    while changed:
-        changed = False
-        for state, edges in enumerate(graph.edges):
-            for edge in edges:
-                through = edge.cost + costs.get(edge.target, float("inf"))
-                if through < costs.get(state, float("inf")):
-                    costs[state], changed = through, True
-    return costs
-
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_dead_ends_are_true_and_admissible_estimates_are_never_too_high(seed):
     task = task_from(*random_task(seed))
-    graph, run = explore(task), prepared(task)
-    costs, paths, applicable = costs_to_goal(graph), {0: []}, Ints()
+    graph, run = explore(task), prepared(task, keep_all_plans=True)
+    costs, paths, applicable = graph.distances, {0: []}, Ints()
     heuristics = {name: row.build(run, run.meter) for name, row in HEURISTICS.items()}
     for state, edges in enumerate(graph.edges):
         run.cursor.cost_of_plan(ints(paths[state]))
         for name, heuristic in heuristics.items():
             estimate = heuristic(run.cursor)
             assert heuristic.admissible == HEURISTICS[name].admissible
-            if state in costs:
+            if costs[state] is not None:
                 assert estimate >= 0, name
                 assert not heuristic.admissible or run.scale.amount(estimate) <= costs[state], name
                 assert estimate == 0 or state not in graph.goals, name
@@ -62,7 +42,7 @@ SHOPPING = """
 
 @pytest.mark.parametrize("leave", [10, 100_000])
 def test_values_worked_out_by_hand(leave):
-    run = prepared(planner.loads(ERRANDS.format(leave=leave), SHOPPING))
+    run = prepared(planner.loads(ERRANDS.format(leave=leave), SHOPPING), keep_all_plans=True)
     expected = {"blind": 0, "goal-count": 2, "landmarks": 3, "hmax": leave + 3}
     expected |= {"hadd": 2 * leave + 5, "ff": leave + 5, "lmcut": leave + 5}
     assert {n: HEURISTICS[n].build(run, run.meter)(run.cursor) for n in expected} == expected
@@ -74,5 +54,5 @@ def test_ff_counts_how_often_a_numeric_action_must_be_repeated():
              (:action up :effect (increase (x) 3)) (:action down :effect (decrease (x) 50)))""",
         "(define (problem p) (:domain d) (:init (= (x) 0)) (:goal (>= (x) 20)))",
     )
-    run = prepared(task)
+    run = prepared(task, keep_all_plans=True)
     assert HEURISTICS["ff"].build(run, run.meter)(run.cursor) == 7

@@ -1,7 +1,5 @@
 """Pattern databases under cost partitioning stay admissible however far they grow."""
 
-from pathlib import Path
-
 import pytest
 
 from planner.containers.arrays import Ints, ints
@@ -12,10 +10,10 @@ from planner.heuristics.patterns.growth import saturated_patterns
 from planner.solving.options import Options
 from planner.solving.solve import solve
 from planner.states.state import Space, State
+from tests.tasks import DOMAINS
 from tools.random_tasks import STRIPS, random_task
 from tools.reference import explore, task_from
 
-DOMAINS = Path(__file__).parents[2] / "domains"
 SEEDS = [*range(60), *[pytest.param(n, marks=pytest.mark.uncompiled) for n in range(100, 104)]]
 
 # One goal is derived, the toll is as dear as the test likes, and the pit has no way out.

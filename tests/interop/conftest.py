@@ -1,6 +1,5 @@
 import shlex
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -8,7 +7,6 @@ from planner.interop.peers import PEERS
 from planner.reading.files import read_source
 from planner.reading.tasks import read_task
 
-CASES = Path(__file__).parents[1] / "cases"
 ROADS = """(define (domain roads) (:requirements :strips)
   (:predicates (at ?x) (road ?x ?y))
   (:action go :parameters (?x ?y) :precondition (and (at ?x) (road ?x ?y))
@@ -43,14 +41,6 @@ def roads(tmp_path):
 @pytest.fixture
 def near(roads):
     return read_task(read_source(roads / "domain.pddl"), read_source(roads / "near.pddl"))
-
-
-@pytest.fixture
-def case():
-    def read(name):
-        return read_task(*(read_source(CASES / name / f"{n}.pddl") for n in ("domain", "problem")))
-
-    return read
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@ import itertools
 import subprocess
 import sys
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
 from unified_planning import shortcuts as up
@@ -12,8 +11,8 @@ from unified_planning.test.examples import get_example_problems
 
 import planner
 from planner.interop.task_lists import find_tasks
+from tests.tasks import DOMAINS
 
-DOMAINS = Path(__file__).parents[2] / "domains"
 Room = up.UserType("Room")
 
 planner.register()

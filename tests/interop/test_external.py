@@ -7,11 +7,12 @@ from planner.interop.external import solve_with
 from planner.interop.programs import split_planners
 from planner.model.errors import UnsupportedError, UsageError
 from planner.solving.options import Options
+from tests.tasks import case
 
 
 @pytest.mark.parametrize("engine", peers.PEERS)
 def test_each_peer_solves_a_task_in_capitals_and_leaves_no_file(
-    engine, need, case, tmp_path, monkeypatch
+    engine, need, tmp_path, monkeypatch
 ):
     need(engine)
     monkeypatch.chdir(tmp_path)
@@ -37,24 +38,24 @@ def test_each_peer_solves_a_task_in_capitals_and_leaves_no_file(
         ("fast-downward --search nonsense()", "goal-true-initially", "internal-error"),
     ],
 )
-def test_statuses_are_ours(engine, name, status, need, case):
+def test_statuses_are_ours(engine, name, status, need):
     need(engine.split()[0])
     assert solve_with(engine, case(name), Options()).status == status
 
 
-def test_pyperplan_is_kept_from_a_false_proof(need, case):
+def test_pyperplan_is_kept_from_a_false_proof(need):
     need("pyperplan")
     with pytest.raises(UnsupportedError, match="only one parent"):
         solve_with("pyperplan", case("type-with-two-parents"), Options())
 
 
-def test_fast_downward_anytime_gives_its_last_plan(need, case):
+def test_fast_downward_anytime_gives_its_last_plan(need):
     need("fast-downward")
     result = solve_with("fast-downward", case("cost-by-static-function"), Options(anytime=True))
     assert (result.status, result.plan.cost, result.optimal) == ("solved", 11, False)
 
 
-def test_an_engine_of_unified_planning(need, case):
+def test_an_engine_of_unified_planning(need):
     need("fast-downward")
     result = solve_with("fast-downward-opt", case("mixed-letter-case"), Options(optimal=True))
     assert (result.status, result.plan.cost, result.optimal) == ("solved", 2, True)

@@ -1,5 +1,4 @@
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
 from lark import LarkError
@@ -16,8 +15,7 @@ from pddl.requirements import Requirements
 import planner
 from planner.interop.task_lists import find_tasks
 from planner.model.errors import UsageError
-
-DOMAINS = Path(__file__).parents[2] / "domains"
+from tests.tasks import DOMAINS
 
 
 def test_objects_mean_what_they_say_and_not_what_they_print():

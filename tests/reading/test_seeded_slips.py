@@ -2,13 +2,12 @@
 
 import random
 import re
-from pathlib import Path
 
 from planner.model.errors import InputError
 from planner.reading.files import text_source
 from planner.reading.tasks import read_task
+from tests.tasks import DOMAINS
 
-DOMAINS = Path(__file__).resolve().parents[2] / "domains"
 TOKEN = re.compile(r";.*|([()]|[^\s()]+)")
 
 

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from itertools import pairwise
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -21,12 +20,11 @@ from planner.search.symbolic.invariants import invariants
 from planner.search.symbolic.order import variable_order
 from planner.solving import symbolic as solving
 from planner.solving.options import Options
-from planner.solving.run import Run
 from planner.solving.solve import solve
+from tests.tasks import case, prepared
 from tools.random_tasks import CLASSICAL, random_task
 from tools.reference import explore, optimal_cost, task_from
 
-CASES = Path(__file__).parent.parent / "cases"
 SYMBOLIC = Options(search="symbolic")
 SEEDS = [*range(50), *[pytest.param(n, marks=pytest.mark.uncompiled) for n in range(50, 54)]]
 
@@ -37,12 +35,6 @@ def classical_task(seed):
         if not solving.obstacle(ground(task, keep_all_plans=True)):
             return task
         seed += 1000
-
-
-def case(name):
-    return task_from(
-        *[(CASES / name / f"{part}.pddl").read_text() for part in ("domain", "problem")]
-    )
 
 
 def hanoi(discs):
@@ -80,12 +72,6 @@ def reversal(length):
           (:init {placed(places)} {" ".join(f"(next {p} {q})" for p, q in pairwise(places))})
           (:goal (and {placed(places[::-1])})))""",
     )
-
-
-def prepared(task, keep_all_plans=False):
-    run = Run(task, Options())
-    run.prepare(keep_all_plans)
-    return run
 
 
 @pytest.mark.parametrize("seed", SEEDS)

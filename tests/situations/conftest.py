@@ -1,21 +1,8 @@
-from pathlib import Path
-
 import pytest
 
 from planner.reading.files import text_source
 from planner.reading.queries import read_formula
 from tools.reference import task_from
-
-DOMAINS = Path(__file__).parents[2] / "domains"
-
-
-@pytest.fixture
-def bundled():
-    def load(name):
-        problem = DOMAINS / f"{name}.pddl"
-        return task_from(problem.with_name("domain.pddl").read_text(), problem.read_text())
-
-    return load
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from planner.model.formulas import And, Atom, Exists
 from planner.situations.axioms import theory
 from planner.situations.interpreter import Interpreter
 from planner.situations.notation import theory_text, written
+from tests.tasks import bundled
 from tools.random_tasks import FEATURES, random_task
 from tools.reference import task_from
 
@@ -44,7 +45,7 @@ def test_successor_state_axioms_predict_the_next_state(seed):
     check_axioms(seed)
 
 
-def test_the_monkey(bundled):
+def test_the_monkey():
     text = written(theory(bundled("monkey/bananas").domain))
     assert text["preconditions"][0] == (
         "Poss(go(?from, ?to), s) <=>\n    at(monkey, ?from, s) and not on-box(s) and ?from != ?to"
@@ -57,7 +58,7 @@ def test_the_monkey(bundled):
     ]
 
 
-def test_a_number(bundled):
+def test_a_number():
     (axiom,) = written(theory(bundled("walk/minus-three").domain))["successor_states"]
     assert axiom.splitlines() == [
         "position(do(a, s)) =",

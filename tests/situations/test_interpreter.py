@@ -21,6 +21,7 @@ from planner.model.formulas import (
     Or,
 )
 from planner.situations.interpreter import Interpreter, InvalidPlan
+from tests.tasks import bundled
 from tools.random_tasks import FEATURES, random_task
 from tools.reference import task_from
 
@@ -204,7 +205,7 @@ def test_a_number_that_keeps_squaring_is_refused(small):
             state = interpreter.do(state, ("square",))
 
 
-def test_answers_come_in_the_order_of_declaration_and_keep_to_types(bundled, formula):
+def test_answers_come_in_the_order_of_declaration_and_keep_to_types(formula):
     task = bundled("monkey/bananas")
     interpreter = Interpreter(task)
     answers = interpreter.answers(interpreter.initial, formula(task, "(not (at box ?place))"))

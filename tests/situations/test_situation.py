@@ -6,6 +6,7 @@ import pytest
 from planner.situations.interpreter import Interpreter, InvalidPlan
 from planner.situations.regression import History
 from planner.situations.situation import Situation
+from tests.tasks import bundled
 from tools.random_tasks import FEATURES, random_task
 from tools.reference import task_from
 
@@ -43,7 +44,7 @@ def test_regression_agrees_with_progression(seed):
     check_regression(seed)
 
 
-def test_a_situation_never_changes(bundled, formula):
+def test_a_situation_never_changes(formula):
     task = bundled("monkey/bananas")
     start = Situation(task)
     beside = start.do(("go", "loc4", "loc1"))
@@ -54,12 +55,12 @@ def test_a_situation_never_changes(bundled, formula):
     assert len({start, beside, start.do(("go", "loc4", "loc1"))}) == 2
 
 
-def test_an_impossible_action_is_reported(bundled, steps):
+def test_an_impossible_action_is_reported(steps):
     with pytest.raises(InvalidPlan, match=r"step 2, \(grab loc3\).*\(on-box\) does not hold"):
         Situation(bundled("monkey/bananas")).do(*steps("go loc4 loc3, grab loc3"))
 
 
-def test_causes(bundled, formula, steps):
+def test_causes(formula, steps):
     task = bundled("monkey/bananas")
     situation = Situation(task).do(*steps("go loc4 loc1, push loc1 loc3, climb-on loc3"))
     answer = situation.query(formula(task, "(and (at box ?p) (at bananas ?p))"))
@@ -75,7 +76,7 @@ def test_causes(bundled, formula, steps):
     ]
 
 
-def test_the_cause_of_a_number(bundled, formula, steps):
+def test_the_cause_of_a_number(formula, steps):
     task = bundled("jugs/four-three")
     situation = Situation(task).do(*steps("fill four, top-up three four, empty three"))
     (cause,) = situation.query(formula(task, "(= (water four) 1)")).causes
@@ -89,7 +90,7 @@ def test_the_cause_of_a_number(bundled, formula, steps):
         ("walk/minus-three", "right, right, right, left", "(= (position) 5000)"),
     ],
 )
-def test_work_is_linear_in_the_length(bundled, formula, steps, name, cycle, text):
+def test_work_is_linear_in_the_length(formula, steps, name, cycle, text):
     task, ticks = bundled(name), []
     actions = steps(cycle) * (10_000 // len(steps(cycle)))
     situation = Situation(task, tick=lambda: ticks.append(None)).do(*actions)

@@ -4,6 +4,7 @@ import pytest
 
 from planner.model.errors import LimitError
 from planner.situations.validation import InvalidPlan, Validator, validate
+from tests.tasks import bundled
 from tools.random_tasks import FEATURES, random_task
 from tools.reference import explore_near, task_from
 
@@ -16,23 +17,24 @@ def failure(task, actions, states=False):
     return caught.value
 
 
-def test_a_valid_plan_with_its_states(bundled, steps):
+def test_a_valid_plan_with_its_states(steps):
     plan = validate(bundled("monkey/bananas"), steps(BANANAS), states=True)
     assert (plan.cost, plan.steps[0]) == (4, "(go loc4 loc1)")
     assert [("has-bananas",) in state.atoms for state in plan.states] == [False] * 4 + [True]
 
 
-def test_the_failing_step_and_condition(bundled, steps):
+def test_the_failing_step_and_condition(steps):
     error = failure(bundled("monkey/bananas"), steps("go loc4 loc2, push loc2 loc3"), states=True)
     assert str(error) == "step 2, (push loc2 loc3), cannot be done: (at box loc2) does not hold"
     assert (error.index, error.action, len(error.states)) == (1, ("push", "loc2", "loc3"), 2)
     assert error.place.line_text[error.place.column - 1 :].startswith("(at box ?from)")
 
 
-def test_the_goal_is_not_reached(bundled, steps):
+def test_the_goal_is_not_reached(steps):
     error = failure(bundled("monkey/bananas"), steps("go loc4 loc2"))
     assert str(error) == "the goal is not reached: (has-bananas) does not hold"
-    assert (error.index, error.action, error.place.file) == (1, None, "problem.pddl")
+    assert (error.index, error.action) == (1, None)
+    assert error.place.file.endswith("bananas.pddl")
 
 
 @pytest.mark.parametrize(
@@ -48,7 +50,7 @@ def test_the_goal_is_not_reached(bundled, steps):
         ("jugs/four-three", "empty four", "(> (water four) 0) does not hold, as (water four) is 0"),
     ],
 )
-def test_reasons(bundled, steps, name, plan, reason):
+def test_reasons(steps, name, plan, reason):
     assert failure(bundled(name), steps(plan)).reason == reason
 
 
@@ -91,7 +93,7 @@ def test_cost(small, steps, metric, plan, cost):
         assert validate(task, steps(plan)).cost == cost
 
 
-def test_a_limit_raises_through_the_tick(bundled):
+def test_a_limit_raises_through_the_tick():
     def tick():
         raise LimitError("timeout")
 

@@ -2,7 +2,6 @@
 
 import os
 import random
-from pathlib import Path
 
 import pytest
 
@@ -12,13 +11,7 @@ from planner.search.elimination import Eliminator
 from planner.solving import portfolio, shortcut
 from planner.solving.options import Options
 from planner.solving.run import Run
-
-DOMAINS = Path(__file__).parents[2] / "domains"
-
-
-def bundled(folder, problem):
-    return planner.load(DOMAINS / folder / "domain.pddl", DOMAINS / folder / f"{problem}.pddl")
-
+from tests.tasks import bundled
 
 POST = """(define (domain post) (:predicates (van ?p) (at ?x ?p) (in ?x) (road ?p ?q))
   (:action drive :parameters (?p ?q) :precondition (and (van ?p) (road ?p ?q))
@@ -40,7 +33,7 @@ def post(places, parcels):
 
 
 def test_a_small_task_gets_an_optimal_plan_by_default():
-    result = planner.solve(bundled("puzzles", "eight"))
+    result = planner.solve(bundled("puzzles/eight"))
     assert (result.plan.cost, result.optimal) == (5, True)
 
 
@@ -51,14 +44,14 @@ def test_a_larger_task_is_not_called_optimal():
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_the_fifteen_puzzle_with_no_hint(jobs):
-    result = planner.solve(bundled("puzzles", "fifteen"), optimal=True, jobs=jobs)
+    result = planner.solve(bundled("puzzles/fifteen"), optimal=True, jobs=jobs)
     assert (result.plan.cost, result.optimal, result.lower_bound) == (35, True, 35)
 
 
 @pytest.mark.parametrize("options", [{}, {"optimal": True}, {"anytime": True}])
 def test_threads_reach_the_same_verdicts(options, monkeypatch):
     monkeypatch.setattr(portfolio, "HARD", 0)
-    result = planner.solve(bundled("puzzles", "eight-swapped"), jobs=3, **options)
+    result = planner.solve(bundled("puzzles/eight-swapped"), jobs=3, **options)
     assert result.status == "unsolvable"
 
 

@@ -13,9 +13,8 @@ from planner.search.search import RUNNING, UNBOUNDED
 from planner.search.stubborn import stubborn_sets
 from planner.situations.validation import Validator
 from planner.solving import estimates
-from planner.solving.options import Options
 from planner.solving.pruning import pruned, pruned_astar
-from planner.solving.run import Run
+from tests.tasks import prepared
 from tools.random_tasks import random_task
 from tools.reference import optimal_cost, task_from
 
@@ -25,12 +24,6 @@ UNLIMITED = float("inf")
 def seeds(count):
     checked = [pytest.param(n, marks=pytest.mark.uncompiled) for n in range(count, count + 6)]
     return [*range(count), *checked]
-
-
-def prepared(task):
-    run = Run(task, Options(optimal=True))
-    run.prepare(keep_all_plans=False)
-    return run
 
 
 def cost_found(run, search):

@@ -2,24 +2,18 @@
 
 from fractions import Fraction
 from itertools import islice
-from pathlib import Path
 from time import sleep
 
 import pytest
 
 import planner
 from planner.solving.strategies import STRATEGIES
+from tests.tasks import DOMAINS, bundled
 
-DOMAINS = Path(__file__).parents[2] / "domains"
 ROADS = """(define (domain roads) (:requirements :action-costs)
   (:predicates (at ?p) (road ?p ?q)) (:functions (toll ?p ?q) (total-cost))
   (:action go :parameters (?p ?q) :precondition (and (at ?p) (road ?p ?q))
     :effect (and (not (at ?p)) (at ?q) (increase (total-cost) (toll ?p ?q)))))"""
-
-
-def load(name):
-    problem = DOMAINS / f"{name}.pddl"
-    return planner.load(problem.with_name("domain.pddl"), problem)
 
 
 def roads(edges, goal="(at z)"):
@@ -39,13 +33,13 @@ def place(state):
 
 
 def test_plans_are_loop_free_and_come_one_at_a_time():
-    assert len(list(planner.plans(load("jugs/four-three")))) == 27
-    assert len(next(planner.plans(load("walk/minus-three")))) == 3
-    assert [len(plan) for plan in islice(planner.plans(load("puzzles/eight")), 3)] == [5, 9, 11]
+    assert len(list(planner.plans(bundled("jugs/four-three")))) == 27
+    assert len(next(planner.plans(bundled("walk/minus-three")))) == 3
+    assert [len(plan) for plan in islice(planner.plans(bundled("puzzles/eight")), 3)] == [5, 9, 11]
 
 
 def test_a_search_that_cannot_go_on_gives_its_one_plan():
-    assert len(list(planner.plans(load("jugs/four-three"), search="bfs"))) == 1
+    assert len(list(planner.plans(bundled("jugs/four-three"), search="bfs"))) == 1
 
 
 def test_cycles_that_cost_nothing_give_plans_without_end():
@@ -56,7 +50,7 @@ def test_cycles_that_cost_nothing_give_plans_without_end():
 
 
 def test_the_cheapest_plans_of_an_infinite_space():
-    result = planner.solve(load("walk/minus-three"), top=8, search="ucs", trace=True)
+    result = planner.solve(bundled("walk/minus-three"), top=8, search="ucs", trace=True)
     assert [plan.cost for plan in result.plans] == [3, 5, 5, 5, 5, 5, 7, 7]
     assert result.statistics["expanded"] == len(result.trace)
 
@@ -89,7 +83,7 @@ def test_searches_end_on_a_cyclic_task_with_no_plan(search):
 
 
 def test_a_path_may_be_very_long():
-    result = planner.solve(load("coins/hht"), search="dfs", length=5001)
+    result = planner.solve(bundled("coins/hht"), search="dfs", length=5001)
     assert len(result.plan) == 5001
 
 
@@ -121,11 +115,11 @@ def test_backward_search_shows_subgoals():
 )
 def test_backward_search_names_what_it_cannot_take(name, feature):
     with pytest.raises(planner.UnsupportedError, match=feature):
-        planner.solve(load(name), search="backward")
+        planner.solve(bundled(name), search="backward")
 
 
 def test_subgoals_builds_a_tower_from_the_bottom():
-    steps = planner.solve(load("blocks/reverse"), search="subgoals").plan.steps
+    steps = planner.solve(bundled("blocks/reverse"), search="subgoals").plan.steps
     stacked = [step for step in steps if step.startswith("(stack")]
     assert len(stacked) == len(set(stacked))
 
@@ -150,20 +144,22 @@ def test_given_stages(stages, way):
 
 
 def test_numeric_stages():
-    result = planner.solve(load("walk/minus-three"), search="subgoals", stages=["(= (position) 2)"])
+    result = planner.solve(
+        bundled("walk/minus-three"), search="subgoals", stages=["(= (position) 2)"]
+    )
     assert len(result.plan) == 7
 
 
 @pytest.mark.parametrize("search", [n for n, s in STRATEGIES.items() if "open_list" in s.takes])
 def test_watching_does_not_change_the_plan(search):
-    task, heard = load("blocks/sussman"), []
+    task, heard = bundled("blocks/sussman"), []
     result = planner.solve(task, search=search, trace=True, open_list=True, observer=heard.append)
     assert result.plan == planner.solve(task, search=search).plan
     assert tuple(heard) == result.trace and heard[0].depth == 0
 
 
 def test_a_space_too_large_to_count_is_still_drawn_around_a_plan():
-    task = load("walk/minus-three")
+    task = bundled("walk/minus-three")
     graph = planner.graph(task, planner.solve(task, search="bfs").plan, keep=6, time_limit=0.2)
     assert (graph.complete, len(graph.states), len(graph.plan)) == (False, 6, 3)
     with pytest.raises(planner.LimitError):

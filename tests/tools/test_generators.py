@@ -1,11 +1,8 @@
-from pathlib import Path
-
 import pytest
 
+from tests.tasks import DOMAINS
 from tools import generators
 from tools.reference import explore, task_from
-
-DOMAINS = Path(__file__).parents[2] / "domains"
 
 
 def generated(capsys, command):
