@@ -1,1 +1,1 @@
-"""Model to ground task: normal form, reachability and mutex groups."""
+"""Model to ground task: reachability, pruning, mutex groups and symmetries."""

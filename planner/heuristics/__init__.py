@@ -1,1 +1,1 @@
-"""Estimates of the cost to the goal, one per module."""
+"""Estimates of the cost to the goal, and the relaxation that several of them share."""

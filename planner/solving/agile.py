@@ -17,10 +17,13 @@ if TYPE_CHECKING:
     from planner.containers.meter import Meter
     from planner.solving.run import Run, Steps
 
+# Amounts of work. A million is about a millisecond.
+HEAD_START = 500_000  # Of the lookahead, which often ends before the others need be set up.
 LEAST_BEFORE_PRUNING = 3_000_000
-WORTH_A_RESTART = 0.95
-PATTERN_WEIGHT = 10
 PATTERN_DELAY = 40_000_000
+
+WORTH_A_RESTART = 0.95  # The part of the operators that pruning may leave.
+PATTERN_WEIGHT = 10
 
 
 def lama(run: Run, meter: Meter) -> Steps:
@@ -110,12 +113,12 @@ def blind(run: Run, meter: Meter) -> Steps:
 
 def members(run: Run) -> list[Member]:
     # Nothing shows sooner than a blind search that a small space holds no plan.
-    exhaustive = [Member(blind, 2, 500_000)] if has_small_space(run) else []
+    exhaustive = [Member(blind, 2, HEAD_START)] if has_small_space(run) else []
     return [
         *exhaustive,
         Member(lookahead, 1),
-        Member(lama_then_pruned, 1, 500_000),
-        Member(width, 1, 500_000),
+        Member(lama_then_pruned, 1, HEAD_START),
+        Member(width, 1, HEAD_START),
         Member(greedy_on_patterns, 0.6, PATTERN_DELAY + 500 * run.ground.size),
     ]
 

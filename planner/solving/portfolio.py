@@ -37,6 +37,7 @@ class Member:
         self.meter = Meter()
         self.steps: Steps | None = None
         self.busy = False
+        self.work = 0  # Of its last turn.
 
     def take_turn(self, run: Run) -> list[int] | None:
         if self.steps is None:

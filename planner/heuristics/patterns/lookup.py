@@ -30,7 +30,6 @@ ROW = 3  # Where in `cells` the row is that is counted in the sums.
 COLUMNS = 4  # Where in `cells` the numbers of the sums are, to which a row's entries go.
 WIDTH = 5
 STALE = 6
-RECORD = 7
 
 
 @cython.final
