@@ -206,13 +206,13 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=10, help="of CPU time, for each run")
     arguments = parser.parse_args()
     for name in arguments.families or named:
-        before = None
+        before: dict[str, float] = {}
         for factor in map(int, arguments.factors.split(",")):
             size = factor * FAMILIES[named[name]]
             now = measure(named[name](size), arguments.command, arguments.seconds)
             cells = [f"{name:10} {size:9,}"]
             for key, value in now.items():
-                grew = before and key in ("seconds", "megabytes")
+                grew = key in before and key in ("seconds", "megabytes")
                 cells.append(f"{key} {value}" + (f" (x{value / before[key]:.1f})" if grew else ""))
             print("  ".join(cells), flush=True)
             before = now

@@ -19,7 +19,7 @@ from planner.model import formulas as pddl
 from planner.model.errors import unsupported
 
 if TYPE_CHECKING:
-    from planner.model.formulas import Number
+    pass
 
 INTEGER_VALUE = "integer-value"  # The function from an integer's object to its number.
 _RESERVED = ("object", "number", "total-cost", "total-time", INTEGER_VALUE)
@@ -70,10 +70,6 @@ def _values_of(kind: Type) -> Iterable[int]:
     if not bounded or kind.upper_bound - kind.lower_bound >= _MAX_INTEGERS:
         raise unsupported(f"a parameter of type {kind} has more than {_MAX_INTEGERS} values")
     return range(kind.lower_bound, kind.upper_bound + 1)
-
-
-def number_of(value: Number) -> Number:
-    return value.numerator if value.denominator == 1 else value
 
 
 def is_numeric(kind: Type) -> bool:
@@ -185,7 +181,7 @@ class Scope:
 
     def expression(self, node: FNode) -> pddl.Expression:
         if node.is_constant():
-            return pddl.Constant(number_of(node.constant_value()))
+            return pddl.Constant(pddl.simplest(node.constant_value()))
         if node.is_fluent_exp():
             return pddl.FunctionTerm(*self.application(node))
         if node.is_parameter_exp() or node.is_variable_exp():

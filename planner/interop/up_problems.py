@@ -16,7 +16,6 @@ from planner.interop.up_formulas import (
     conjunction,
     for_all,
     is_numeric,
-    number_of,
 )
 from planner.model import formulas as pddl
 from planner.model.errors import unsupported
@@ -114,7 +113,7 @@ class Translation:
             elif value.is_object_exp():
                 init.append((*term, name(value.object())))
             elif not value.is_false():
-                values[term] = number_of(value.constant_value())
+                values[term] = pddl.simplest(value.constant_value())
         for fluent in self._watched:
             if not values.keys() >= set(_instances(task, signatures[fluent], fluent.arity)):
                 raise unsupported(f"the bounded fluent {fluent.name} lacks some initial values")
@@ -212,7 +211,7 @@ def _instances(task: Task, signature: Signature, arity: int) -> Iterable[Ground]
 def _bounds(fluent: up.Fluent, value: pddl.Expression) -> list[pddl.Condition]:
     sides = ((">=", "lower_bound"), ("<=", "upper_bound"))
     return [
-        pddl.Comparison(operator, value, pddl.Constant(number_of(bound)))
+        pddl.Comparison(operator, value, pddl.Constant(pddl.simplest(bound)))
         for operator, side in sides
         if (bound := getattr(fluent.type, side, None)) is not None
     ]

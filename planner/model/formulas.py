@@ -21,6 +21,11 @@ def parenthesised(*parts: object) -> str:
     return f"({' '.join(map(str, parts))})"
 
 
+def simplest(number: Number) -> Number:
+    """An `int`, if it is whole."""
+    return number.numerator if number.denominator == 1 else number
+
+
 def quotient(left: Number, right: Number) -> Number:
     if left % right == 0:
         return left // right

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from planner.model.errors import unsupported
+from planner.model.formulas import simplest
 from planner.reading.limits import MAX_DIGITS
 
 TYPE_CHECKING = False
@@ -27,8 +28,7 @@ def number(tree: Tree, node: int) -> Number | None:
         return -int(whole or 0) if word[0] == "-" else int(whole or 0)
     from fractions import Fraction
 
-    value = Fraction(word)
-    return value.numerator if value.denominator == 1 else value
+    return simplest(Fraction(word))
 
 
 def _unsigned(text: str) -> str:

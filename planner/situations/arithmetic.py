@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from planner.model.errors import unsupported
-from planner.model.formulas import ADDITIVE, Constant, FunctionTerm, quotient
+from planner.model.formulas import ADDITIVE, Constant, FunctionTerm, quotient, simplest
 from planner.situations.world import ground
 
 TYPE_CHECKING = False
@@ -43,7 +43,7 @@ def calculate(operator: str, left: Number | None, right: Number | None) -> Numbe
         result = quotient(left, right)
     if (abs(result.numerator) | result.denominator).bit_length() > MOST_BITS:
         raise unsupported(f"a number has grown past the limit of {MOST_BITS} binary digits")
-    return result.numerator if result.denominator == 1 else result
+    return simplest(result)
 
 
 def ground_term(term: FunctionTerm, binding: Binding) -> Ground:
