@@ -291,18 +291,21 @@ class Lists:
         result = Lists()
         result.count = count
         result.starts.resize(count + 2, 0)
-        result.items.resize(self.items.size, 0)
+        result.items.reserve(self.items.size)
+        result.items.size = self.items.size
         ends, items, starts = result.starts.data, self.items.data, self.starts.data
         for i in range(self.items.size):
             ends[items[i] + 2] += 1
+            if i & 0xFFFF == 0xFFFF and meter is not None:
+                meter.spend(1 << 17)
         for value in range(count):
             ends[value + 2] += ends[value + 1]
         for index in range(self.count):
             for i in range(starts[index], starts[index + 1]):
                 result.items.data[ends[items[i] + 1]] = index
                 ends[items[i] + 1] += 1
-            if index & 0xFFF == 0xFFF and meter is not None:
-                meter.spend(4 * (starts[index] - starts[index - 0xFFF]))
+                if i & 0xFFFF == 0xFFFF and meter is not None:
+                    meter.spend(1 << 18)
         result.starts.size = count + 1
         return result
 

@@ -72,9 +72,9 @@ class Pruning:
             if draft.layers.data[atom] == COMPARED:
                 literals.mark(2 * atom)
         # Each counts what it still waits for. A conditional effect also waits for its operator.
-        self.operators = _lengths(operators.preconditions, 0)
-        self.conditionals = _lengths(operators.conditions, 1)
-        self.axioms = _lengths(draft.axiom_bodies, 0)
+        self.operators = _lengths(operators.preconditions, 0, self.meter)
+        self.conditionals = _lengths(operators.conditions, 1, self.meter)
+        self.axioms = _lengths(draft.axiom_bodies, 0, self.meter)
         for operator in range(operators.count):
             if self.operators.data[operator] == 0:
                 self._apply(operator, literals)
@@ -88,6 +88,7 @@ class Pruning:
             literal = literals.waiting.pop()
             starts, items = by_precondition.starts.data, by_precondition.items.data
             for i in range(starts[literal], starts[literal + 1]):
+                self.meter.spend(2)
                 self.operators.data[items[i]] -= 1
                 if self.operators.data[items[i]] == 0:
                     self._apply(items[i], literals)
@@ -97,6 +98,7 @@ class Pruning:
                 self._advance(by_condition.items.data[i], literals)
             for i in range(by_body.starts.data[literal], by_body.starts.data[literal + 1]):
                 axiom = by_body.items.data[i]
+                self.meter.spend(2)
                 self.axioms.data[axiom] -= 1
                 if self.axioms.data[axiom] == 0:
                     literals.mark(draft.axiom_heads.data[axiom])
@@ -155,6 +157,7 @@ class Pruning:
                     if self.axioms.data[by_head.items.data[i]]:
                         literals.mark_list(draft.axiom_bodies, by_head.items.data[i], literal & 1)
             for i in range(by_effect.starts.data[literal], by_effect.starts.data[literal + 1]):
+                self.meter.spend(2)
                 if self.operators.data[by_effect.items.data[i]]:
                     useful.mark(by_effect.items.data[i])
             starts = by_conditional.starts.data
@@ -169,6 +172,7 @@ class Pruning:
         self, conditional: cython.int, helps: cython.bint, literals: Marks, useful: Marks
     ) -> None:
         """A plan may need the effect to fire, or not to: its conditions matter both ways."""
+        self.meter.spend(5)
         if self.conditionals.data[conditional]:
             literals.mark_list(self.draft.operators.conditions, conditional, 0)
             literals.mark_list(self.draft.operators.conditions, conditional, 1)
@@ -177,8 +181,9 @@ class Pruning:
 
 
 @cython.cfunc
-def _lengths(lists: Lists, extra: cython.int) -> Ints:
+def _lengths(lists: Lists, extra: cython.int, meter: Meter) -> Ints:
     lengths = Ints(lists.count)
     for i in range(lists.count):
         lengths.data[i] = lists.starts.data[i + 1] - lists.starts.data[i] + extra
+        meter.spend(2)
     return lengths
