@@ -21,11 +21,13 @@ from planner.views import data, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from planner.cli.options import Arguments
     from planner.cli.watch import Watch
 
 
-def answer(arguments: Arguments, watch: Watch, as_json: object, as_text: str) -> None:
+def answer(arguments: Arguments, watch: Watch, as_json: dict[str, Any], as_text: str) -> None:
     watch.stop()
     if arguments["json"]:
         say_json(as_json)

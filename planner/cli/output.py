@@ -11,7 +11,7 @@ from planner.views.mistakes import diagnostic_text
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
-    from typing import NoReturn, TextIO
+    from typing import Any, NoReturn, TextIO
 
     from planner.model.errors import Diagnostic
 
@@ -25,9 +25,9 @@ class OutputError(PlannerError):
         super().__init__(f"cannot write {target}: {cause.strerror}")
 
 
-def say(text: str) -> None:
+def say(*texts: str) -> None:
     try:
-        sys.stdout.write(text)
+        sys.stdout.writelines(texts)
         sys.stdout.flush()
     except BrokenPipeError:
         raise
@@ -35,15 +35,15 @@ def say(text: str) -> None:
         raise OutputError("standard output", error) from error
 
 
-def say_json(data: object) -> None:
+def say_json(data: dict[str, Any]) -> None:
     """Only the first call prints: a failure after the answer must not add a second object."""
     global json_said
-    from planner.views.data import json_text
+    from planner.views.data import json_pieces
 
     if not json_said:
-        text = json_text(data) + "\n"
+        pieces = json_pieces(data)
         json_said = True
-        say(text)
+        say(*pieces, "\n")
 
 
 def diagnostics_text(diagnostics: Iterable[Diagnostic], stream: TextIO) -> str:

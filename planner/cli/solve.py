@@ -53,6 +53,9 @@ class SolveCommand:
         self.as_text = not arguments["json"]
         self.lists_plans = arguments["all"] or arguments["top"] is not None
         self.plans: list[Plan] = []
+        # Listed plans are written out as they come: after a limit there is no time for it.
+        self.texts: list[str] = []
+        self.encoded: list[str] = []
         self.read_seconds = 0.0
 
     def complete(self) -> NoReturn:
@@ -117,8 +120,7 @@ class SolveCommand:
 
     def on_plan(self, plan: Plan) -> None:
         if self.lists_plans:
-            self.plans.append(plan)
-            self.stream(plan_text(self.task, plan, f"Plan {len(self.plans)}"))
+            self.list_plan(plan)
             return
         self.plans = [plan]
         if self.arguments["anytime"]:
@@ -128,6 +130,17 @@ class SolveCommand:
                     save(self.arguments["plan_file"], plan_text(self.task, plan, "Plan"))
                 except OutputError:
                     pass  # The search goes on. The last plan's failure is the one reported.
+
+    def list_plan(self, plan: Plan) -> None:
+        text = plan_text(self.task, plan, f"Plan {len(self.plans) + 1}")
+        if not self.as_text:
+            from planner.views.data import Encoded, json_text, plan_data
+
+            self.encoded.append(Encoded(json_text(plan_data(plan))))
+        if self.arguments["plan_file"] is not None:
+            self.texts.append(text)
+        self.plans.append(plan)
+        self.stream(text)
 
     def completed(self, result: Result) -> Result:
         """With what only the command knows: the plans that a stop cut off, and the times."""
@@ -140,8 +153,7 @@ class SolveCommand:
 
     def plans_text(self, result: Result) -> str:
         if self.lists_plans:
-            numbered = enumerate(result.plans, 1)
-            return "".join([plan_text(self.task, plan, f"Plan {n}") for n, plan in numbered])
+            return "".join(self.texts[: len(result.plans)])
         return plan_text(self.task, result.plan, plan_title(result)) if result.plan else ""
 
     def save_plans(self, result: Result) -> None:
@@ -162,7 +174,11 @@ class SolveCommand:
         else:
             from planner.views.data import result_data
 
-            say_json(result_data(result))
+            if self.lists_plans:
+                plans = self.encoded[: len(result.plans)]
+                say_json(result_data(result.replace(plans=())) | {"plans": plans})
+            else:
+                say_json(result_data(result))
 
     def text(self, result: Result) -> str:
         warnings = [found for found in result.diagnostics if found.severity != "error"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 # The module `signal` only adds enums to this one, and importing them takes milliseconds.
 import _signal as signal  # type: ignore[import-not-found]
+import gc
 import os
 import time
 
@@ -17,6 +18,7 @@ PERIOD = 0.05
 SOLVER_GRACE = 0.15
 # Supervisors send signals in bursts. For this long, a further one does not cost the answer.
 SIGNAL_GRACE = 1.0
+RESERVE = 4 << 20  # Address space, never touched, for reporting that there is no more.
 HAS_TIMER = hasattr(signal, "setitimer")
 
 
@@ -33,6 +35,7 @@ class Watch:
         self.time_limit: float | None = None
         self.limits: Limits | None = None
         self.stopped = False
+        self.reserve = b""
         self.deaf_until = 0.0
         self.line = ProgressLine()
         self.progress = Progress("reading", 0)
@@ -49,7 +52,7 @@ class Watch:
 
     def enforce(self, time_limit: float | None, memory_limit: int | None) -> None:
         """Checks the limits on a timer, so that they hold even while a read blocks."""
-        self.time_limit = time_limit
+        self.time_limit, self.reserve = time_limit, bytes(RESERVE)
         self.limits = Limits(self.remaining(), memory_limit)
         if HAS_TIMER:
             signal.setitimer(signal.ITIMER_REAL, PERIOD, PERIOD)
@@ -69,6 +72,7 @@ class Watch:
 
     def stop(self) -> None:
         """The work is over, and what remains is to report it."""
+        self.reserve = b""
         self.stopped, self.deaf_until = True, self.elapsed() + SIGNAL_GRACE
         if HAS_TIMER:
             signal.setitimer(signal.ITIMER_REAL, 0)
@@ -82,6 +86,10 @@ class Watch:
     def on_timer(self, number: int, frame: object) -> None:
         if self.stopped:
             return
+        if gc.isenabled():
+            # A full collection cannot be interrupted, so it must never find much to scan.
+            gc.collect(1)
+            gc.freeze()
         self.line.show(self.progress, self.elapsed())
         if self.limits is not None:
             try:
@@ -92,7 +100,9 @@ class Watch:
             self.halt(LimitError("timeout"))
 
     def on_signal(self, number: int, frame: object) -> None:
-        if self.stopped and self.elapsed() > self.deaf_until:
-            os._exit(128 + number)
         stops = {signal.SIGINT: KeyboardInterrupt(), signal.SIGTERM: Terminated()}
+        if self.stopped and self.elapsed() > self.deaf_until:
+            if number not in stops:
+                return  # The system repeats SIGXCPU each second, until its hard limit.
+            os._exit(128 + number)
         self.halt(stops.get(number, LimitError("timeout")))

@@ -80,22 +80,21 @@ def _unused_declarations(domain: Domain, task: Task | None) -> Iterator[Diagnost
 
 def _moves_that_leave_a_copy(domain: Domain, task: Task | None) -> Iterator[Diagnostic]:
     """An action needs (at x from) and adds (at x to), but deletes no other atom of `at`."""
-    shrinking = {
-        atom.predicate
-        for effect in effects_in(domain)
-        for atom in effect.deletes
-        if all(added.predicate != atom.predicate for added in effect.adds)
-    }
+    shrinking: set[str] = set()
     for action in domain.actions:
-        needed = needed_atoms(action)
-        adds = [atom for effect in action.effects for atom in effect.adds]
+        for effect in action.effects:
+            added = {atom.predicate for atom in effect.adds}
+            shrinking |= {atom.predicate for atom in effect.deletes} - added
+    for action in domain.actions:
+        needed: dict[str, list[Atom]] = {}
+        for atom in needed_atoms(action):
+            needed.setdefault(atom.predicate, []).append(atom)
+        adds = dict.fromkeys(atom for effect in action.effects for atom in effect.adds)
         deletes = [atom for effect in action.effects for atom in effect.deletes]
         vacated = {atom.predicate for atom in deletes if atom not in adds}
         for new in adds:
-            if new.predicate in vacated or new in needed:
-                continue
-            olds = [atom for atom in needed if atom.predicate == new.predicate]
-            if len(olds) != 1 or not _is_move(action, olds[0], new, task):
+            olds = [] if new.predicate in vacated else needed.get(new.predicate, [])
+            if len(olds) != 1 or olds[0] == new or not _is_move(action, olds[0], new, task):
                 continue
             # As a stack is pushed: something else does make the move, and a pop deletes the copy.
             moves = [_shift(a, b) for a in deletes for b in adds if a.predicate == b.predicate]

@@ -11,6 +11,8 @@ WORK_PER_SECOND = 600_000_000  # Roughly, in the units of a `Meter`.
 MEMORY_PERIOD = 0.01
 # Of the memory that the system would grant, the part that a run with no stated limit may take.
 SAFE_SHARE = 0.85
+# Other processes grow too, so the system is asked again after each growth by so many bytes.
+MEMORY_STRIDE = 16 << 20
 
 
 class Limits:
@@ -20,7 +22,8 @@ class Limits:
         self.started = time.monotonic()
         self.time_limit = time_limit
         self.memory_limit = memory_limit
-        self._ceiling: float | None = None
+        self._ceiling = 0.0
+        self._first_use = self._next_use = 0
         self._next_memory_check = 0.0 if memory_limit else MEMORY_PERIOD
 
     def elapsed(self) -> float:
@@ -38,8 +41,11 @@ class Limits:
     def spare_memory(self) -> float:
         """The bytes that the process may still take."""
         used = memory_in_use()
-        if self._ceiling is None:
-            self._ceiling = min(self.memory_limit or float("inf"), used + SAFE_SHARE * _grantable())
+        if used >= self._next_use:
+            first = self._first_use = self._first_use or used
+            safe = first + SAFE_SHARE * (used - first + _grantable())
+            self._ceiling = min(self.memory_limit or float("inf"), safe)
+            self._next_use = used + MEMORY_STRIDE
         return self._ceiling - used
 
 

@@ -91,6 +91,14 @@ class Run:
             self._next_progress = self.limits.elapsed() + PROGRESS_PERIOD
             listener(self._progress())
 
+    def release(self) -> None:
+        """Meters point back at the run, so all that holds one would wait for the collector."""
+        self.meter.tick = None
+        self.proved_by.clear()
+        self._shared.clear()
+        for name in ("ground", "space", "cursor"):
+            vars(self).pop(name, None)
+
     def shared(self, key: Hashable, build: Callable[[], T]) -> T:
         """Something that searches only read, built when the first one needs it."""
         if key not in self._shared:

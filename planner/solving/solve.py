@@ -44,6 +44,8 @@ def solve(task: Task, options: Options) -> Result:
         status, reasons = error.status, (error.detail,) * bool(error.detail)
     except MemoryError:
         status = "out-of-memory"
+    finally:
+        run.release()
     if found and options.anytime and not options.optimal:
         status = "solved"
     run.seconds["search"] = run.limits.elapsed() - sum(run.seconds.values())

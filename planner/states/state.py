@@ -88,6 +88,7 @@ class State:
         for slot in range(slots):
             self._pack_number(slot, task.numerics.initial.data)
         self.initial.assign(self.child)
+        meter.spend(4 * cython.cast(cython.longlong, task.fact_count))
         self.reset()
 
     @cython.ccall
@@ -205,7 +206,7 @@ class State:
             )
             for effect in range(first[operator], first[operator + 1]):
                 if extra[effect] and self.all_hold(self.operators.conditions, effect):
-                    cost += extra[effect]
+                    cost += 0 if cost >> 60 else extra[effect]  # Searches refuse a cost that high.
         return cost
 
     @cython.ccall

@@ -18,9 +18,29 @@ if TYPE_CHECKING:
 ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | {ord('"'): '\\"', ord("\\"): "\\\\"}
 
 
+class Encoded(str):
+    """JSON that has been written already."""
+
+
+def json_pieces(data: dict[str, Any]) -> list[str]:
+    """Joined, they are `json_text`. A long list is not copied into one string."""
+    pieces = ["{"]
+    for key, value in data.items():
+        pieces.append(f"{', ' * (len(pieces) > 1)}{json_text(key)}: ")
+        if isinstance(value, list) and value:
+            for number, item in enumerate(value):
+                pieces += ", " if number else "[", json_text(item)
+            pieces.append("]")
+        else:
+            pieces.append(json_text(value))
+    return [*pieces, "}"]
+
+
 def json_text(data: Any) -> str:
     """Keeps decimals exact. `json` does not, and importing it takes as long as a small solve."""
     match data:
+        case Encoded():
+            return data
         case str():
             return f'"{data.translate(ESCAPES)}"'
         case None:

@@ -11,6 +11,8 @@ import time
 
 import pytest
 
+from tools import scaling
+
 pty = pytest.importorskip("pty")
 resource = pytest.importorskip("resource")
 
@@ -160,3 +162,28 @@ def test_a_terminal_shows_progress_and_is_left_clean(start, hard):
     assert process.communicate(timeout=60)[0].startswith("; interrupted")
     assert os.read(terminal, 10000).endswith(b"\r\x1b[K")
     os.close(terminal)
+
+
+def test_a_second_sigxcpu_does_not_cost_the_answer():
+    late = (
+        "import signal; from planner.cli.watch import Watch; watch = Watch(); watch.stop();"
+        "watch.deaf_until = 0; signal.raise_signal(signal.SIGXCPU); print('answer')"
+    )
+    assert subprocess.run([sys.executable, "-c", late], capture_output=True).stdout == b"answer\n"
+
+
+@pytest.mark.parametrize("megabytes", [36, 45, 54])
+def test_there_is_room_to_say_that_memory_has_run_out(plan, tmp_path, megabytes):
+    paths = tmp_path / "domain.pddl", tmp_path / "problem.pddl"
+    for path, text in zip(paths, scaling.chain(20_000), strict=True):
+        path.write_text(text)
+    cap = (megabytes << 20,) * 2
+    done = plan(*paths, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, cap))
+    assert (done.returncode, done.stderr) == (22, "")
+
+
+def test_listed_plans_are_all_written_at_a_limit(plan, tmp_path):
+    saved = tmp_path / "plans"
+    code, result = plan.json(*ENDLESS[:2], "--top", 10**8, "--time-limit", 1, "--plan-file", saved)
+    assert (code, len(result["plans"])) == (23, result["count"])
+    assert (saved.read_text() if result["count"] else "").count("; Plan ") == result["count"]
