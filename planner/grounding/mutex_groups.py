@@ -80,7 +80,7 @@ class Prover:
         self, operator: cython.int, conditional: cython.int, effects: Lists, index: cython.int
     ) -> None:
         operators = self.draft.operators
-        self.meter.spend(20)
+        self.meter.spend(20 + (effects.length(index) >> 2))
         for i in range(effects.starts.data[index], effects.starts.data[index + 1]):
             added = effects.items.data[i]
             group = self.group_of.data[added]

@@ -15,11 +15,16 @@ SMALL_SPACE = 2**30  # In combinations of values, of which few are usually reach
 
 
 def has_small_space(run: Run) -> bool:
+    return _combinations(run) <= SMALL_SPACE and run.ground.numerics.slot_count <= 4
+
+
+def _combinations(run: Run) -> int:
+    """Of the variables' values, or some number past SMALL_SPACE."""
     starts = run.ground.first_fact
     combinations = 1
     for variable in range(min(run.ground.basic_count, 32)):
         combinations *= starts[variable + 1] - starts[variable]
-    return combinations <= SMALL_SPACE and run.ground.numerics.slot_count <= 4
+    return combinations
 
 
 def try_exhaustively(run: Run, budget: float, search: BestFirst) -> None:
@@ -36,6 +41,9 @@ def try_if_tiny(run: Run) -> None:
     """A blind search may be over before a heuristic could even be imported."""
     if run.ground.size < TINY // 100:
         try_exhaustively(run, TINY, BestFirst(run.space, run.meter))
+    elif _combinations(run) <= run.ground.size and not run.ground.numerics.slot_count:
+        # The task spells out its states, as a map does. On a long path, heuristics are quadratic.
+        try_exhaustively(run, 100 * run.ground.size, BestFirst(run.space, run.meter))
 
 
 def try_lmcut(run: Run, budget: int) -> None:
