@@ -81,10 +81,9 @@ def _unused_declarations(domain: Domain, task: Task | None) -> Iterator[Diagnost
 def _moves_that_leave_a_copy(domain: Domain, task: Task | None) -> Iterator[Diagnostic]:
     """An action needs (at x from) and adds (at x to), but deletes no other atom of `at`."""
     shrinking: set[str] = set()
-    for action in domain.actions:
-        for effect in action.effects:
-            added = {atom.predicate for atom in effect.adds}
-            shrinking |= {atom.predicate for atom in effect.deletes} - added
+    for effect in effects_in(domain):
+        added = {atom.predicate for atom in effect.adds}
+        shrinking |= {atom.predicate for atom in effect.deletes} - added
     for action in domain.actions:
         needed: dict[str, list[Atom]] = {}
         for atom in needed_atoms(action):
