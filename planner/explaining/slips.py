@@ -6,7 +6,7 @@ from planner.explaining.answer_warnings import warnings_for_answer
 from planner.explaining.dead_actions import dead_actions, listed, needed_atoms
 from planner.model.errors import warning
 from planner.model.formulas import Atom
-from planner.model.syntax import leaves, symbol, variables_in
+from planner.model.syntax import effects_in, leaves, symbol, variables_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
