@@ -73,14 +73,14 @@ def greedy_on_patterns(run: Run, meter: Meter) -> Steps:
 
 
 def lama_then_pruned(run: Run, meter: Meter) -> Steps:
-    """Once LAMA has done as much work as h² would take, starts afresh if that prunes much."""
+    """Once LAMA has done as much work as h² may take, starts afresh if that prunes much."""
     steps = lama(run, meter)
     yield from until(steps, meter, LEAST_BEFORE_PRUNING)
     from planner.grounding.pairs import pair_work
     from planner.solving.pruning import pruned
 
     work = pair_work(run.ground)
-    yield from until(steps, meter, work)
+    yield from until(steps, meter, 4 * work)
     view = pruned(run, meter, 4 * work)
     if view.ground.operators.count < WORTH_A_RESTART * run.ground.operators.count:
         steps = lama(view, meter)
