@@ -67,7 +67,8 @@ def puzzles(rows: int, columns: int, moves: int = 1000, seed: int = 0) -> Proble
     init = [Predicate("at", tile, cells[cell]) for cell, tile in board.items()]
     init.append(Predicate("blank", cells[gap]))
     init += [Predicate("adjacent", cells[a], cells[b]) for a in cells for b in neighbours[a]]
-    return _problem("puzzles", [rows, columns, seed], [*tiles, *cells.values()], init, goal)
+    objects = [*tiles, *cells.values()]
+    return _problem("puzzles", [rows, columns, moves, seed], objects, init, goal)
 
 
 def queens(count: int) -> Problem:

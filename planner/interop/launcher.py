@@ -4,7 +4,7 @@
 
 It is a process of its own because the kernel counts a parent's memory into the peak of its
 child, and because it outlives a caller that is killed: the command ends when standard input
-closes. It prints the exit code, wall-clock seconds, peak bytes of the largest process, and
+closes. It prints the exit code, wall-clock and CPU seconds, peak bytes of the largest process, and
 whether it stopped the command. FOLDER takes the log, and is removed if nobody is left to listen.
 """
 
@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import resource
 import select
 import signal
 import sys
@@ -51,18 +52,15 @@ def _kill_group(leader: int) -> None:
         pass  # All of it has ended.
 
 
-def _sweep() -> int:
-    """End what the command left running, in any group. Gives the largest peak among them."""
-    peak = 0
+def _sweep() -> None:
+    """End what the command left running, in any group, and wait, so that its usage is counted."""
     try:
         while True:
-            process, _, usage = os.wait3(os.WNOHANG)
-            if not process:
+            if not os.waitpid(-1, os.WNOHANG)[0]:
                 _kill_descendants()
-                usage = os.wait3(0)[2]
-            peak = max(peak, usage.ru_maxrss)
+                os.wait()
     except ChildProcessError:
-        return peak
+        pass
 
 
 def _kill_descendants() -> None:
@@ -89,14 +87,16 @@ def main(seconds: str, cores: str, folder: str, *command: str) -> None:
         _kill_group(leader)
 
     threading.Thread(target=guard, daemon=True).start()
-    _, status, usage = os.wait4(leader, 0)
+    _, status = os.waitpid(leader, 0)
     elapsed = time.monotonic() - start
     code = os.waitstatus_to_exitcode(status)
     killed = stopped.is_set() and code == -signal.SIGKILL
     _kill_group(leader)
-    peak = max(usage.ru_maxrss, _sweep()) * _BYTES_PER_RSS_UNIT
+    _sweep()
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu, peak = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _BYTES_PER_RSS_UNIT
     try:
-        os.write(1, f"{code} {elapsed} {peak} {int(killed)}\n".encode())
+        os.write(1, f"{code} {elapsed} {cpu} {peak} {int(killed)}\n".encode())
     except BrokenPipeError:
         import shutil
 

@@ -41,6 +41,7 @@ class Outcome(Value):
 
     exit_code: int
     seconds: float
+    cpu_seconds: float
     memory: int
     output: str
     limit: str | None = None
@@ -67,7 +68,7 @@ def run_command(
         start_new_session=True,
     ) as launcher:
         sampled, limit = _watch(launcher, limits.memory, stop)
-        code, elapsed, peak, stopped = launcher.communicate()[0].split()
+        code, elapsed, cpu, peak, stopped = launcher.communicate()[0].split()
     memory = max(sampled, int(peak))
     if limits.memory is not None and memory > limits.memory:
         limit = "out-of-memory"
@@ -76,7 +77,7 @@ def run_command(
     with log.open("rb") as file:
         file.seek(max(0, log.stat().st_size - _KEPT_OUTPUT))
         output = file.read().decode(errors="replace")
-    return Outcome(int(code), float(elapsed), memory, output, limit)
+    return Outcome(int(code), float(elapsed), float(cpu), memory, output, limit)
 
 
 def _watch(
