@@ -45,12 +45,12 @@ from planner.search.best_first import BestFirst
 from planner.solving.options import Options
 from planner.solving.run import Run
 from planner.solving.strategies import strategy_for
-from tools.generators import blocks, hanoi, puzzles, queens
+from tools.generators import blocks, puzzles, queens
 
 DOMAINS = Path(__file__).parents[1] / "domains"
 PYTHON, FILES = shlex.quote(sys.executable), "{domain} {problem}"
 HEURISTIC = f"{DOMAINS}/puzzles/manhattan.py:manhattan"
-FORMULA = "(on ?disc ?support)"
+FORMULA = "(at ?tile ?cell)"
 TOP = 1000
 FD = "fast-downward --search "
 LAZY = "let(h,ff(),lazy_greedy([h],preferred=[h]{}))"
@@ -60,7 +60,7 @@ BASELINES = {
     "FD lama": "lama",
     "FD A* LM-cut": "lmcut",
     "FD A* blind": FD + "astar(blind())",
-    "FD deepest first": FD + "eager(single(weight(g(),-3)))",
+    "FD eager goal count": FD + "eager_greedy([goalcount()])",
     "FD eager FF": FD + "eager_greedy([ff()])",
     "FD eager FF preferred": FD + "let(h,ff(),eager_greedy([h],preferred=[h]))",
     "FD lazy FF preferred": FD + LAZY.format(""),
@@ -68,6 +68,7 @@ BASELINES = {
     "FD ehc FF": FD + "ehc(ff())",
     "FD translator": f"{PYTHON} -m fast_downward.translate {FILES}",
     "SymK": "symk",
+    "SymK backward": "symk --search sym_bw()",
     "BFWS": "bfws",
     "K*": f"{PYTHON} -m kstar_planner {FILES} -k {TOP}",
     "pyperplan ids": "pyperplan -s ids",
@@ -111,8 +112,9 @@ def load(task: TaskFiles) -> planner.Task:
 
 @cache
 def steps_of(task: TaskFiles) -> Path:
+    """A plan that wanders, and so is long."""
     file = task.problem.with_suffix(".plan")
-    file.write_text("\n".join(planner.solve(load(task), jobs=1).plans[0]))
+    file.write_text("\n".join(planner.solve(load(task), search="dfs-graph").plans[0]))
     return file
 
 
@@ -140,23 +142,23 @@ def features(seed: int) -> Iterator[Feature]:
     yield solving("FD lama", few, tower(12), anytime=True)
     for search, baseline, small, large in (
         ("bfs", "FD A* blind", *stuck),
-        ("dfs", "FD deepest first", queens(4), queens(28)),
-        ("dfs-graph", "FD deepest first", *stuck),
+        ("dfs", "FD eager goal count", queens(4), queens(28)),
+        ("dfs-graph", "FD A* blind", *stuck),
         ("iddfs", "pyperplan ids", tiles(3, 3, 6), tiles(4, 4, 20)),
         ("ucs", "FD A* blind", few, tower(9)),
-        ("greedy", "FD eager FF", few, tower(24)),
+        ("greedy", "FD eager FF", few, tiles(5, 5)),
         ("greedy-preferred", "FD eager FF preferred", few, tower(30)),
         ("astar", "FD A* LM-cut", few, tiles(3, 3)),
         ("wastar", "FD weighted A* FF", few, tower(20)),
         ("idastar", "FD A* LM-cut", tiles(3, 3, 6), tiles(3, 3)),
         ("hill-climbing", "FD ehc FF", flattened(few), flattened(tower(55))),
         ("ehc", "FD ehc FF", few, tiles(4, 4)),
-        ("backward", "FD A* blind", few, tower(8)),
+        ("backward", "SymK backward", few, tower(7)),
         ("subgoals", "FD lama-first", few, tower(50)),
         ("lazy-greedy", "FD lazy FF preferred", few, tower(60)),
         ("lama", "FD lama-first", few, tower(60)),
         ("yahsp", "FD lama-first", few, tower(60)),
-        ("bfws", "BFWS", few, tower(60)),
+        ("bfws", "BFWS", few, tower(50)),
         ("symbolic", "SymK", few, tower(10)),
     ):
         yield solving(baseline, small, large, search=search)
@@ -164,13 +166,13 @@ def features(seed: int) -> Iterator[Feature]:
     yield solving("FD A* LM-cut", board, tiles(4, 4, 50), **own)
     yield solving("FD A* blind", queens(4), queens(10), count=True)
     yield solving("K*", few, tower(11), top=TOP)
-    discs = hanoi(3), hanoi(15)
+    walks = tiles(2, 2), tiles(3, 3)
     yield Feature(
-        *("validate", "UP validator", *discs, f"validate {FILES} STEPS"),
+        *("validate", "UP validator", *walks, f"validate {FILES} STEPS"),
         lambda task: planner.validate(load(task), steps_of(task)),
     )
     yield Feature(
-        *("query", "UP validator", *discs, f"query {FILES} '{FORMULA}' --after STEPS"),
+        *("query", "UP validator", *walks, f"query {FILES} '{FORMULA}' --after STEPS"),
         lambda task: planner.query(load(task), FORMULA, steps_of(task).read_text()),
     )
     yield Feature(
@@ -230,7 +232,8 @@ def row(*cells: object, heading: bool = False) -> None:
 
 
 def time_features(arguments: argparse.Namespace, folder: Path) -> None:
-    row(*"Feature,Task,`plan`,Python,Beside,Its time,Ratio,For Python".split(","), heading=True)
+    columns = "Feature", "Task", "`plan`", "Python", "Beside", "Its time", "Ratio", "For Python"
+    row(*columns, heading=True)
     for feature in features(arguments.seed):
         if not re.search(arguments.only, feature.name):
             continue
@@ -293,9 +296,9 @@ def grounding(task: TaskFiles, cap: float) -> tuple[float, float] | None:
     return ours.cpu_seconds, theirs.cpu_seconds
 
 
-def search_for(task: TaskFiles, seconds: float, search: str) -> tuple[float, float]:
+def search_for(task: TaskFiles, seconds: float, search: str, cap: float) -> tuple[float, float]:
     """Evaluations a second, or for `ucs` bytes a state, and how long the search lasted."""
-    run = Run(load(task), Options(search=search))
+    run = Run(load(task), Options(search=search, time_limit=cap))
     run.prepare(keep_all_plans=False)
     before, blind = psutil.Process().memory_info().rss, BestFirst(run.space, run.meter)
     steps = run.follow(blind) if search == "ucs" else strategy_for(run.options).start(run)
@@ -309,10 +312,13 @@ def search_for(task: TaskFiles, seconds: float, search: str) -> tuple[float, flo
     return growth / stored if search == "ucs" else run.counts["evaluated"] / spent, spent
 
 
-def ours_for(task: TaskFiles, seconds: float, search: str) -> float | None:
-    """In a new process, which has no freed memory to use again. None if it is too soon over."""
+def ours_for(task: TaskFiles, seconds: float, search: str, cap: float) -> float | None:
+    """In a new process, which has no freed memory to use again. None if too short or long."""
     with multiprocessing.get_context("forkserver").Pool(1) as pool:
-        value, spent = pool.apply(search_for, (task, seconds, search))
+        try:
+            value, spent = pool.apply(search_for, (task, seconds, search, cap))
+        except planner.LimitError:
+            return None
     return value if spent > seconds / 10 else None
 
 
@@ -322,7 +328,7 @@ def reported(run: Outcome, label: str) -> float:
 
 
 def evaluations(task: TaskFiles, cap: float) -> tuple[float, float] | None:
-    if ours := ours_for(task, 1, "lazy-greedy"):
+    if ours := ours_for(task, 1, "lazy-greedy", cap):
         theirs = launch(FD + LAZY.format(",max_time=1"), task, cap)
         if (seconds := reported(theirs, "Search time")) > 0.1:
             return ours, reported(theirs, "Evaluated") / seconds
@@ -331,7 +337,7 @@ def evaluations(task: TaskFiles, cap: float) -> tuple[float, float] | None:
 
 def memory(task: TaskFiles, cap: float) -> tuple[float, float] | None:
     """Fast Downward's growth is over its peak with no search, which may be its translator's."""
-    if ours := ours_for(task, 2, "ucs"):
+    if ours := ours_for(task, 2, "ucs", cap):
         idle, busy = (launch(f"{FD}astar(blind(),max_time={s})", task, cap) for s in (0, 2))
         if reported(busy, "Search time") > 0.2 and busy.memory > idle.memory:
             return ours, (busy.memory - idle.memory) / reported(busy, "Number of registered states")
@@ -368,7 +374,7 @@ def main() -> None:
         section.add_argument("tasks", nargs="+", help="folders, problem files or lists of tasks")
         section.add_argument("--root", help="the folder that the paths in a list start from")
         section.add_argument("--sample", type=int, default=sample, help="tasks to measure")
-        section.add_argument("--cap", default=10, **cap)
+        section.add_argument("--cap", default=5, **cap)
         section.set_defaults(run=time_target, measure=measure)
     arguments = parser.parse_args()
     compileall.compile_dir(Path(planner.__file__).parent, quiet=1)  # As pip does on installing.
