@@ -10,22 +10,21 @@ from planner.containers.tables import Rows
 from planner.heuristics.heuristic import Heuristic
 from planner.states.state import State
 
-MOST_WORDS = 1 << 23
-
 
 @cython.final
 @cython.cclass
 class Cached(Heuristic):
-    """For a heuristic that does not depend on the path. The table stops growing at a fixed size."""
+    """For a heuristic that does not depend on the path. The table stops growing at `room` words."""
 
     heuristic: Heuristic
     states: Rows
     estimates: Longs
+    room: cython.int
 
-    def __init__(self, heuristic: Heuristic, width: int, meter: Meter) -> None:
+    def __init__(self, heuristic: Heuristic, width: int, meter: Meter, room: int) -> None:
         Heuristic.__init__(self)
         self.heuristic, self.admissible = heuristic, heuristic.admissible
-        self.states, self.estimates = Rows(width, meter), Longs()
+        self.states, self.estimates, self.room = Rows(width, meter), Longs(), room
 
     @cython.cfunc
     @cython.nogil
@@ -35,7 +34,7 @@ class Cached(Heuristic):
         if number != NONE:
             return self.estimates.data[number]
         estimate = self.heuristic.evaluate(state)
-        if self.states.cells.size + 4 * self.states.count < MOST_WORDS:
+        if self.states.cells.size + 4 * self.states.count < self.room:
             self.states.insert(state.words.data, 0)
             self.estimates.push(estimate)
         return estimate

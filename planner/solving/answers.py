@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from planner.solving.options import Options
     from planner.solving.run import Run, Steps
 
+# In words. IDA* is chosen to save memory, so it gets the small one.
+SMALL_CACHE = 1 << 19
+LARGE_CACHE = 1 << 23
+
 
 def lengths(options: Options) -> tuple[int, int]:
     """The fewest and the most steps that a plan may have."""
@@ -46,6 +50,8 @@ def iterative_deepening(run: Run) -> Steps:
 
 def idastar(run: Run) -> Steps:
     heuristic = estimates.chosen_heuristic(run, run.meter, "lmcut")
+    if run.options.heuristic in (None, "lmcut"):  # Dear, and asked of the same states in each pass.
+        heuristic = Cached(heuristic, run.space.layout.width, run.meter, SMALL_CACHE)
     return _wanted_plans(run, _depth_first(run, heuristic, deepens=True))
 
 
@@ -66,7 +72,8 @@ def enumerate_plans(run: Run) -> Steps:
         return _count_by_length(run)
     heuristic = estimates.lmcut(run, run.meter, REAL_COSTS if by_cost else UNIT_COSTS)
     width = run.space.layout.width
-    search = _depth_first(run, Cached(heuristic, width, run.meter), not by_cost, deepens)
+    cached = Cached(heuristic, width, run.meter, LARGE_CACHE)
+    search = _depth_first(run, cached, not by_cost, deepens)
     if not (deepens or search.checks_path):
         search.memory = Failures(width, run.meter)
     return _with_scout(run, _wanted_plans(run, search))
