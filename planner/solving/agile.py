@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 HEAD_START = 500_000  # Of the lookahead, which often ends before the others need be set up.
 LEAST_BEFORE_PRUNING = 3_000_000
 PATTERN_DELAY = 40_000_000
+PATTERN_PRUNING = 200_000_000  # The others wait while it prunes.
 
 WORTH_A_RESTART = 0.95  # The part of the operators that pruning may leave.
 PATTERN_WEIGHT = 10
@@ -64,7 +65,7 @@ def greedy_on_patterns(run: Run, meter: Meter) -> Steps:
     from planner.solving.pruning import pruned_astar, pruned_if_affordable
 
     if not run.ground.has_numeric_fluents:
-        view = pruned_if_affordable(run, meter)
+        view = pruned_if_affordable(run, meter, PATTERN_PRUNING)
         search = pruned_astar(view, meter, estimates.scp(view, meter), weight=PATTERN_WEIGHT)
         for number, step in enumerate(view.follow(search)):
             yield step

@@ -61,11 +61,11 @@ def pruned(run: Run, meter: Meter, budget: float) -> Run:
     return views[0] if views else run
 
 
-def pruned_if_affordable(run: Run, meter: Meter) -> Run:
+def pruned_if_affordable(run: Run, meter: Meter, most: float = MOST_PRUNING) -> Run:
     from planner.grounding.pairs import pair_work
 
     work = pair_work(run.ground)
-    return pruned(run, meter, min(4 * work, MOST_PRUNING) if work < MOST_PRUNING else 0)
+    return pruned(run, meter, min(4 * work, most) if work < most else 0)
 
 
 def pruned_astar(
