@@ -105,17 +105,15 @@ class Additive(Heuristic):
             missing -= is_goal[fact]
             change: cython.longlong = 0 if self.kind == MAXIMUM else cost
             change = (change << COUNT_BITS) - 1
-            count: cython.int = 0
+            ready[0] = sole[fact]
+            count: cython.int = sole[fact] != NONE
             for i in range(starts[fact], starts[fact + 1]):  # No branch here to mispredict.
-                counter = counters[watchers[i]] + change
-                counters[watchers[i]] = counter
-                ready[count] = watchers[i]
+                trigger = watchers[i]
+                counter = counters[trigger] + change
+                counters[trigger] = counter
+                ready[count] = trigger
                 count += counter & COUNT_MASK == 0
-            if sole[fact] != NONE:
-                self._fire(sole[fact], cost)
-            for i in range(count):
-                total = min(counters[ready[i]] >> COUNT_BITS, self.triggers.ceiling)
-                self._fire(ready[i], max(cost, total))
+            self._fire(count, cost)
             self.work += 6 + starts[fact + 1] - starts[fact]
         self.work += self.queue.cells.size
         return not missing
@@ -149,8 +147,7 @@ class Additive(Heuristic):
             self.is_enabled.data[trigger] = at_start[trigger] == 0
             kept += at_start[trigger] == 0
         self.enabled.size = kept
-        for i in range(count + kept):
-            self._fire(ready[i], 0)
+        self._fire(count + kept, 0)
         return missing
 
     @cython.cfunc
@@ -170,15 +167,24 @@ class Additive(Heuristic):
 
     @cython.cfunc
     @cython.nogil
-    def _fire(self, trigger: cython.int, base: cython.int) -> None:
-        pairs, costs = self.pairs.data, self.costs.data
-        outcome = self.triggers.outcomes.starts.data[trigger]
-        stop = self.triggers.outcomes.starts.data[trigger + 1]
-        self.work += 3 + ((stop - outcome) >> 1)
-        while outcome < stop:
-            if base + pairs[outcome + 1] < costs[pairs[outcome]]:
-                self._reach(pairs[outcome], base + pairs[outcome + 1], outcome)
-            outcome += 2
+    def _fire(self, count: cython.int, cost: cython.int) -> None:
+        """Fires so many ready triggers, whose last condition had this cost."""
+        pairs, costs, counters = self.pairs.data, self.costs.data, self.counters.data
+        starts, ready = self.triggers.outcomes.starts.data, self.ready.data
+        counted, ceiling = self.counters.size, self.triggers.ceiling
+        work: cython.longlong = 0
+        for i in range(count):
+            trigger = ready[i]
+            base: cython.int = cost
+            if trigger < counted:
+                base = max(cost, min(counters[trigger] >> COUNT_BITS, ceiling))
+            outcome, stop = starts[trigger], starts[trigger + 1]
+            work += 3 + ((stop - outcome) >> 1)
+            while outcome < stop:
+                if base + pairs[outcome + 1] < costs[pairs[outcome]]:
+                    self._reach(pairs[outcome], base + pairs[outcome + 1], outcome)
+                outcome += 2
+        self.work += work
 
     @cython.cfunc
     @cython.nogil
