@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 from functools import cache
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 
 from planner.interop.peers import FAST_DOWNWARD_EXITS, PEERS
@@ -26,11 +27,21 @@ NO_INVARIANTS = ("--invariant-generation-max-candidates", "0")
 
 
 def within_language(case: OddTask) -> bool:
-    """It has no `either`, and no numbers but one whole, unconditional cost for each action."""
+    """It has no `either`, and no numbers but one whole, unconditional cost for each action.
+
+    It also fails on a cost that is undefined, or drops its action even if costs are to be ignored.
+    """
+    task = case.task
+    terms = [
+        (name, *objects)
+        for name, function in task.domain.functions.items()
+        for objects in product(*(task.objects_of(one.types) for one in function.parameters))
+    ]
     foreign = {"either", "numeric", "metrics", "budget", "homonyms", "rewards", "huge"}
-    effects = effects_in(case.task.domain)
+    effects = effects_in(task.domain)
     return (
         foreign.isdisjoint(case.features)
+        and all(term in task.values for term in terms)
         and "." not in case.domain + case.problem
         and all(effect.condition == TRUE for effect in effects if effect.assignments)
     )

@@ -49,7 +49,7 @@ def restarts(run: Run, meter: Meter) -> Steps:
 
     uniform = run.ground.scale.uniform
     costs = UNIT_COSTS if uniform else COSTS_PLUS_ONE
-    step = run.ground.operators.costs.tolist()[0] if uniform else 1
+    step = max(run.ground.operators.costs.tolist(), default=1) if uniform else 1
 
     def search(cost_weight: int, estimate_weight: int) -> Steps:
         heuristic = estimates.ff(run, meter, costs)

@@ -15,7 +15,12 @@ from tools.differential import AGREED, best_cost, compare, false_claim, faults
 from tools.random_tasks import FEATURES, ODDITIES, odd_task
 from tools.reference import Edge, Graph
 
-SEEDS = [*range(60), *[pytest.param(n, marks=pytest.mark.uncompiled) for n in range(60, 64)]]
+NO_OPERATORS = 5867
+SEEDS = [
+    *range(60),
+    NO_OPERATORS,
+    *[pytest.param(n, marks=pytest.mark.uncompiled) for n in range(60, 64)],
+]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
