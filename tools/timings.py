@@ -336,11 +336,16 @@ def evaluations(task: TaskFiles, cap: float) -> tuple[float, float] | None:
 
 
 def memory(task: TaskFiles, cap: float) -> tuple[float, float] | None:
-    """Fast Downward's growth is over its peak with no search, which may be its translator's."""
+    """Fast Downward's peaks come from its log: from outside, its translator's would hide the first.
+
+    They are of address space, which it fills as it takes it.
+    """
     if ours := ours_for(task, 2, "ucs", cap):
-        idle, busy = (launch(f"{FD}astar(blind(),max_time={s})", task, cap) for s in (0, 2))
-        if reported(busy, "Search time") > 0.2 and busy.memory > idle.memory:
-            return ours, (busy.memory - idle.memory) / reported(busy, "Number of registered states")
+        theirs = launch(f"{FD}astar(blind(),max_time=2)", task, cap)
+        if reported(theirs, "Search time") > 0.2:
+            search = theirs.output.partition("Conducting best first search")[2]
+            first, *_, last = map(int, re.findall(r"(\d+) KB\]", search))
+            return ours, 1024 * (last - first) / reported(theirs, "Number of registered states")
     return None
 
 
