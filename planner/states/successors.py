@@ -8,7 +8,7 @@ from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.meter import Meter
 from planner.grounding.task import GroundTask
 
-LEAF_SIZE = 2  # So few operators are quicker tested than told apart.
+LEAF_SIZE = 4  # So few operators are quicker tested than told apart.
 HEADER = 3
 
 
@@ -137,12 +137,14 @@ class SuccessorTree:
             stack.size -= 1
             node = stack.data[stack.size]
             first_branch = node + HEADER + cells[node + 1]
+            if found.size + cells[node + 1] > found.capacity:
+                found.reserve(found.size + cells[node + 1])
             for i in range(node + HEADER, first_branch):
-                j, stop = starts[cells[i]] + cells[node], starts[cells[i] + 1]
-                while j < stop and holds[items[j]]:
-                    j += 1
-                if j == stop:
-                    found.push(cells[i])
+                applies: cython.int = 1
+                for j in range(starts[cells[i]] + cells[node], starts[cells[i] + 1]):
+                    applies &= holds[items[j]]
+                found.data[found.size] = cells[i]
+                found.size += applies
             if stack.size + cells[node + 2] > stack.capacity:
                 stack.reserve(stack.size + cells[node + 2])
             for i in range(first_branch, first_branch + 2 * cells[node + 2], 2):
