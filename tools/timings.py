@@ -283,7 +283,7 @@ def time_engines(arguments: argparse.Namespace, folder: Path) -> None:
 
 
 def grounding(task: TaskFiles, cap: float) -> tuple[float, float] | None:
-    """Whole processes. At the cap the translator counts as done, which understates the ratio."""
+    """Whole processes. One that alone is stopped at the cap counts as done there."""
     theirs = launch(BASELINES["FD translator"], task, cap)
     if theirs.cpu_seconds < 1 or (theirs.exit_code and not theirs.limit):
         return None
@@ -291,9 +291,9 @@ def grounding(task: TaskFiles, cap: float) -> tuple[float, float] | None:
         "import gc, os, sys, planner; from planner.grounding.ground import ground; gc.disable();"
         "task = ground(planner.load(*sys.argv[1:]), lambda: None); os._exit(0)"
     )
-    ours = launch(f"{PYTHON} -c '{code}' {FILES}", task, 10 * cap)
+    ours = launch(f"{PYTHON} -c '{code}' {FILES}", task, cap)
     assert ours.limit or not ours.exit_code, ours.output
-    return ours.cpu_seconds, theirs.cpu_seconds
+    return None if ours.limit and theirs.limit else (ours.cpu_seconds, theirs.cpu_seconds)
 
 
 def search_for(task: TaskFiles, seconds: float, search: str, cap: float) -> tuple[float, float]:
