@@ -38,7 +38,7 @@ from planner.solving.strategies import (
     Strategy,
     strategy_for,
 )
-from tools import fast_downward
+from tools import downward_oracle
 from tools.random_tasks import OddTask, odd_task
 
 if TYPE_CHECKING:
@@ -152,7 +152,7 @@ def false_claim(result: Result, best: Number | float | None, sign: int) -> str:
 
 
 def judge_peer(case: OddTask, best: Number | float | None, worker: Executor) -> str:
-    status, cost = worker.submit(fast_downward.ask, case.domain, case.problem).result()
+    status, cost = worker.submit(downward_oracle.ask, case.domain, case.problem).result()
     if "not stratifiable" in status:  # It turns recursion under `forall` into a negative cycle.
         return REFUSED
     agrees = status == ("unsolvable" if best is None else "solved") and cost == best
@@ -163,7 +163,7 @@ def compare(case: OddTask, seed: int, worker: Executor | None = None) -> dict[st
     """The outcome for each contender, and with a worker, for Fast Downward if it takes the task."""
     best = best_cost(case)
     outcomes = {name: judge(case, best, options) for name, options in contenders(seed)}
-    if worker and fast_downward.within_language(case):
+    if worker and downward_oracle.within_language(case):
         outcomes["fast-downward"] = judge_peer(case, best, worker)
     return outcomes
 
@@ -184,7 +184,7 @@ def main() -> int:
     parser.add_argument("--peer-every", type=int, default=1, metavar="N", help="0 for never")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the tasks with faults")
     arguments = parser.parse_args()
-    if arguments.peer_every and (remedy := fast_downward.PEER.missing()):
+    if arguments.peer_every and (remedy := downward_oracle.PEER.missing()):
         parser.error(f"Fast Downward is not installed: {remedy}")
     counts: dict[str, Counter[str]] = {"tasks": Counter()}
     with peer_worker() as worker:

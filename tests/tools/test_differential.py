@@ -10,7 +10,7 @@ from planner.solving import agile
 from planner.solving.optimal import Provers
 from planner.solving.options import Options
 from planner.solving.run import Run
-from tools import differential, fast_downward
+from tools import differential, downward_oracle
 from tools.differential import AGREED, best_cost, compare, false_claim, faults
 from tools.random_tasks import FEATURES, ODDITIES, odd_task
 from tools.reference import Edge, Graph
@@ -29,9 +29,9 @@ def test_every_strategy_agrees_with_the_interpreter(seed):
 
 
 def test_fast_downward_agrees_with_the_interpreter():
-    if remedy := fast_downward.PEER.missing():
+    if remedy := downward_oracle.PEER.missing():
         pytest.skip(f"Fast Downward is not installed: {remedy}")
-    cases = list(filter(fast_downward.within_language, map(odd_task, range(100))))
+    cases = list(filter(downward_oracle.within_language, map(odd_task, range(100))))
     with differential.peer_worker() as worker:
         outcomes = [differential.judge_peer(case, best_cost(case), worker) for case in cases]
     assert outcomes.count(AGREED) >= 10
