@@ -61,7 +61,6 @@ class Schema:
     if deletes are ignored. `condition` is what remains to be tested of each binding.
     """
 
-    source: Action | Axiom
     variables: Ints
     bindings: Relation
     conjuncts: list[Formula]
@@ -78,7 +77,7 @@ class Schema:
         variables: list[int],
         conjuncts: list[Formula],
     ) -> None:
-        self.source, self.variables, self.conjuncts = source, ints(variables), conjuncts
+        self.variables, self.conjuncts = ints(variables), conjuncts
         name = source.name if isinstance(source, Action) else source.predicate
         self.bindings = Relation(name, len(variables), database.meter)
         self.effects, self.rules, self.head, self.work = [], [], None, 0
