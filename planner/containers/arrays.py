@@ -328,3 +328,9 @@ def grouped(keys: Ints, count: cython.int) -> Lists:
             singles.items.push(keys.data[i])
         singles.close()
     return singles.inverted(count, None)
+
+
+@cython.cfunc
+@cython.nogil
+def extend_by(target: Ints, lists: Lists, index: cython.int) -> None:
+    target.extend(lists.items.data, lists.starts.data[index], lists.starts.data[index + 1])

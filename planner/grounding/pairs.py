@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.arrays import NONE, Lists, extend_by
 from planner.containers.bits import Bits, Pairs
 from planner.containers.meter import Meter
 from planner.grounding.pair_reachability import PairReachability
@@ -74,14 +74,9 @@ def _without_operators(task: GroundTask) -> GroundTask:
     result.axiom_bodies, result.axiom_heads = task.axiom_bodies, task.axiom_heads
     result.layers, result.numerics, result.scale = task.layers, task.numerics, task.scale
     for group in range(task.mutex_groups.count):
-        _copy(task.mutex_groups, group, result.mutex_groups.items)
+        extend_by(result.mutex_groups.items, task.mutex_groups, group)
         result.mutex_groups.close()
     return result
-
-
-@cython.cfunc
-def _copy(lists: Lists, index: cython.int, target: Ints) -> None:
-    target.extend(lists.items.data, lists.starts.data[index], lists.starts.data[index + 1])
 
 
 @cython.cfunc
@@ -92,7 +87,7 @@ def _add_operator(pairs: PairReachability, operator: cython.int, result: GroundT
     start, first_effect = preconditions.size, effects.size
     first = source.first_conditional.data[operator]
     last = source.first_conditional.data[operator + 1]
-    _copy(source.preconditions, operator, preconditions)
+    extend_by(preconditions, source.preconditions, operator)
     if first == last:  # A precondition may not share its variable with an effect's condition.
         for i in range(pairs.before.starts.data[operator], pairs.before.starts.data[operator + 1]):
             fact = pairs.before.items.data[i]
@@ -103,9 +98,9 @@ def _add_operator(pairs: PairReachability, operator: cython.int, result: GroundT
         if not preconditions.contains(source.effects.items.data[i], start, preconditions.size):
             effects.push(source.effects.items.data[i])
     for effect in range(first, last):
-        _copy(source.conditions, effect, target.conditions.items)
-        _copy(source.conditional_effects, effect, target.conditional_effects.items)
-        _copy(source.assignments, effect, target.assignments.items)
+        extend_by(target.conditions.items, source.conditions, effect)
+        extend_by(target.conditional_effects.items, source.conditional_effects, effect)
+        extend_by(target.assignments.items, source.assignments, effect)
         target.close_conditional(source.conditional_costs.data[effect])
     if effects.size > first_effect or first < last:
         target.close(source.costs.data[operator])

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, grouped
+from planner.containers.arrays import NONE, Ints, Lists, extend_by, grouped
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.containers.tables import Sequences
@@ -204,9 +204,3 @@ class Backward(Search):
                 self._show(node, self.state)
                 described.append(describe(self.state))
         return described
-
-
-@cython.cfunc
-@cython.nogil
-def extend_by(target: Ints, lists: Lists, index: cython.int) -> None:
-    target.extend(lists.items.data, lists.starts.data[index], lists.starts.data[index + 1])
