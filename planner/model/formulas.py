@@ -81,7 +81,11 @@ class FunctionTerm(Value):
 
 
 class Arithmetic(Value):
-    """One of `+ - * /` on two operands. `(- x)` is read as `(- 0 x)`, and longer sums nest."""
+    """One of `+ - * / min max abs` on two operands. It is undefined if either of them is.
+
+    `(- x)` is read as `(- 0 x)`, and longer sums, products, minima and maxima nest. `abs` is the
+    distance between its operands, so `(abs x)` is read with 0 for the second.
+    """
 
     operator: str
     left: Expression
@@ -89,7 +93,16 @@ class Arithmetic(Value):
     place: Place | None = None
 
     def __str__(self) -> str:
-        return parenthesised(self.operator, self.left, self.right)
+        return parenthesised(self.operator, *self.operands)
+
+    @property
+    def operands(self) -> tuple[Expression, ...]:
+        """The operands as PDDL writes them, where `abs` has only one."""
+        if self.operator != "abs":
+            return self.left, self.right
+        if self.right == Constant(0):
+            return (self.left,)
+        return (Arithmetic("-", self.left, self.right, self.place),)
 
 
 class Atom(Value):
@@ -181,6 +194,7 @@ class Assignment(Value):
 
 
 TRUE = And(())
+NAMED_OPERATORS = ("min", "max", "abs")  # A domain may use these names for its own symbols too.
 ADDITIVE = ("increase", "decrease")  # The assignments that add up when they meet.
 
 

@@ -6,6 +6,7 @@ import cython
 
 from planner.model.errors import unsupported
 from planner.model.formulas import (
+    NAMED_OPERATORS,
     TRUE,
     And,
     Arithmetic,
@@ -33,6 +34,14 @@ if TYPE_CHECKING:
 
 COMPARISONS = frozenset(("<", "<=", "=", ">=", ">"))
 OPERATORS = frozenset("+-*/")
+# The least and the most operands of each operator, and how a message puts that.
+OPERANDS = {
+    **dict.fromkeys("+*", (1, None, "two operands")),
+    "-": (1, 2, "two operands"),
+    "/": (2, 2, "two operands"),
+    **dict.fromkeys(("min", "max"), (2, None, "two or more operands")),
+    "abs": (1, 1, "one operand"),
+}
 ASSIGNMENTS = frozenset(("assign", "increase", "decrease", "scale-up", "scale-down"))
 # The keywords that take a fixed number of operands, with that number and their form.
 FORMS = {
@@ -132,17 +141,28 @@ def function_term(scope: Scope, node: cython.int) -> FunctionTerm:
     return FunctionTerm(word, (), place)
 
 
+@cython.cfunc
+def is_operation(scope: Scope, node: cython.int) -> cython.bint:
+    """A function may be named `min`, `max` or `abs`, but takes no groups."""
+    tree = scope.tree
+    head = tree.head(node)
+    if head not in NAMED_OPERATORS:
+        return head in OPERATORS
+    return len(tree.operands(node)) > 0 and not (head in scope.functions and tree.is_flat(node))
+
+
 @cython.ccall
 def expression(scope: Scope, node: cython.int, depth: cython.int) -> Expression:
     tree = scope.tree
     head, place = tree.head(node), tree.place(node)
-    if head not in OPERATORS:
+    if not is_operation(scope, node):
         value = number(scope.tree, node)
         return function_term(scope, node) if value is None else Constant(value, place)
     operands = tree.operands(node)
     count = len(operands)
-    if not count or (head == "/" and count != 2) or (head == "-" and count > 2):
-        scope.error(node + 1, f"'{head}' takes two operands, but has {count}")
+    least, most, wanted = OPERANDS[head]
+    if not least <= count <= (most or count):
+        scope.error(node + 1, f"'{head}' takes {wanted}, but has {count}")
         return Constant(0)
     depth += max(1, int(count - 1).bit_length())
     if depth > MAX_NESTING:
@@ -150,6 +170,8 @@ def expression(scope: Scope, node: cython.int, depth: cython.int) -> Expression:
     parts = [expression(scope, operand, depth) for operand in operands]
     if head == "-" and count == 1:
         parts.insert(0, Constant(0, place))
+    elif head == "abs":
+        parts.append(Constant(0, place))
     # Pairing neighbours keeps a long sum shallow.
     while len(parts) > 1:
         pairs: list[Expression] = [

@@ -37,6 +37,12 @@ def calculate(operator: str, left: Number | None, right: Number | None) -> Numbe
         result = left - right
     elif operator == "*":
         result = left * right
+    elif operator == "min":
+        result = min(left, right)
+    elif operator == "max":
+        result = max(left, right)
+    elif operator == "abs":
+        result = max(left, right) - min(left, right)
     elif right == 0:
         return None
     else:

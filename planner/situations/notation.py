@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from planner.model.formulas import (
     ADDITIVE,
+    NAMED_OPERATORS,
     And,
     Arithmetic,
     Atom,
@@ -97,6 +98,8 @@ class Notation:
                 return _applied(name, [*formula.arguments, *["s"] * (name in self._fluents)])
             case Comparison(operator, left, right):
                 return f"{self.formula(left)} {operator} {self.formula(right)}"
+            case Arithmetic(operator) if operator in NAMED_OPERATORS:
+                return _applied(operator, [self.formula(one) for one in formula.operands])
             case Arithmetic(operator, left, right):
                 return f"{self._operand(left)} {operator} {self._operand(right)}"
             case Not(part):
@@ -113,7 +116,8 @@ class Notation:
                 return _quantified(word, variables, self.formula(body))
 
     def _operand(self, formula: Condition | Expression) -> str:
-        compound = isinstance(formula, (And, Or, Imply, Exists, ForAll, Arithmetic))
+        infix = isinstance(formula, Arithmetic) and formula.operator not in NAMED_OPERATORS
+        compound = infix or isinstance(formula, (And, Or, Imply, Exists, ForAll))
         return f"({self.formula(formula)})" if compound else self.formula(formula)
 
     def _occurs(self, case: Case) -> str:

@@ -28,6 +28,7 @@ from tools.reference import task_from
 OPERATORS = {
     **{"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt},
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "scale-up": operator.mul},
+    **{"min": min, "max": max, "abs": lambda a, b: abs(a - b)},
     **dict.fromkeys(["/", "scale-down"], lambda a, b: Fraction(a, b) if b else None),
 }
 

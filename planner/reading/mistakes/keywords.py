@@ -39,7 +39,7 @@ UNSUPPORTED_HEADS = _by_word({
     "preferences": "preference is-violated",
     "trajectory constraints": "always sometime within at-most-once sometime-after sometime-before "
     "always-within hold-during hold-after",
-    "numeric operators other than + - * /": "abs min max sqrt exp log sin cos tan mod pow ^",
+    "numeric operators other than + - * / min max abs": "sqrt exp log sin cos tan mod pow ^",
     "durative actions and continuous change": "#t ?duration",
     "assignments of no value": "undefined",
 })  # fmt: skip

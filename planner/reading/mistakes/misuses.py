@@ -7,7 +7,7 @@ stands, and several uses agree with each other.
 from __future__ import annotations
 
 from planner.model.errors import Diagnostic
-from planner.model.formulas import Parameter, counted
+from planner.model.formulas import NAMED_OPERATORS, Parameter, counted
 from planner.model.spelling import closest, did_you_mean, misspelt_as
 from planner.reading.declarations import NUMBER_TYPES
 from planner.reading.formulas import COMPARISONS, FORMS, OPERATORS
@@ -182,7 +182,8 @@ class Judge:
             return f"'{name}' is a function, not a predicate: give it a value, or compare it"
         if name in scope.predicates:
             return f"'{name}' is a predicate, not a function: it is true or false, and has no value"
-        if name in OPERATORS or name in FORMS or name in _KEYWORDS:
+        computes = name in NAMED_OPERATORS and not self.tree.is_flat(self.node)
+        if computes or name in OPERATORS or name in FORMS or name in _KEYWORDS:
             return f"expected ({kind} ...), but found {self.tree.shown(self.node)}"
         if self.tree.is_flat(self.node):
             advice = did_you_mean(name, known)
