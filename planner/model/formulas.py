@@ -34,17 +34,42 @@ def quotient(left: Number, right: Number) -> Number:
     return Fraction(left, right)
 
 
+MOST_BITS = 1 << 16  # Without a limit, forty steps that square a number would fill the memory.
+
+
+def fits(number: Number) -> bool:
+    """Whether neither its numerator nor its denominator has more than `MOST_BITS` binary digits."""
+    return (
+        number.numerator.bit_length() <= MOST_BITS and number.denominator.bit_length() <= MOST_BITS
+    )
+
+
+_BITS_PER_FIVE = 2.321928094887362  # The logarithm of 5 to the base 2.
+_BITS_THAT_PRINT = 2000  # Python may refuse to print an integer, but never one under 640 digits.
+
+
 def number_text(number: Number) -> str:
     """The number as a decimal if that is exact, else as a PDDL quotient."""
-    numerator, denominator = number.numerator, number.denominator
+    sign, numerator, denominator = "-" * (number < 0), abs(number.numerator), number.denominator
     if denominator == 1:
-        return str(numerator)
-    digits = denominator.bit_length()
-    scaled, remainder = divmod(abs(numerator) * 10**digits, denominator)
-    if remainder:
-        return parenthesised("/", numerator, denominator)
-    whole, decimals = divmod(scaled, 10**digits)
-    return f"{'-' * (numerator < 0)}{whole}.{decimals:0{digits}d}".rstrip("0")
+        return sign + _digits(numerator)
+    # A decimal ends only if the denominator is a product of twos and fives.
+    twos = (denominator & -denominator).bit_length() - 1
+    fives = round((denominator.bit_length() - twos) / _BITS_PER_FIVE)
+    if 5**fives << twos != denominator:
+        return parenthesised("/", sign + _digits(numerator), _digits(denominator))
+    places = max(twos, fives)
+    digits = _digits(numerator * 5 ** (places - fives) << (places - twos)).zfill(places + 1)
+    return f"{sign}{digits[:-places]}.{digits[-places:]}"
+
+
+def _digits(whole: int) -> str:
+    """As `str`, but a long number is printed in halves, so that Python's limit never applies."""
+    if whole.bit_length() <= _BITS_THAT_PRINT:
+        return str(whole)
+    half = whole.bit_length() // 7
+    high, low = divmod(whole, 10**half)
+    return _digits(high) + _digits(low).zfill(half)
 
 
 def counted(number: int, noun: str) -> str:

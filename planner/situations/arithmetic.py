@@ -2,8 +2,18 @@
 
 from __future__ import annotations
 
-from planner.model.errors import unsupported
-from planner.model.formulas import ADDITIVE, Constant, FunctionTerm, quotient, simplest
+from planner.model.errors import Diagnostic, UnsupportedError
+from planner.model.formulas import (
+    ADDITIVE,
+    MOST_BITS,
+    Constant,
+    FunctionTerm,
+    fits,
+    parenthesised,
+    quotient,
+    simplest,
+)
+from planner.model.syntax import function_terms
 from planner.situations.world import ground
 
 TYPE_CHECKING = False
@@ -11,11 +21,20 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from planner.model.formulas import Assignment, Expression, Number
+    from planner.model.places import Place
     from planner.model.task import Ground
     from planner.situations.world import Binding, World
 
 ASSIGNMENT_OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
-MOST_BITS = 4096  # Without a limit, forty steps that square a number would fill the memory.
+
+
+class NumberTooLarge(UnsupportedError):
+    """A value, or a result on the way to one, has more than `MOST_BITS` binary digits."""
+
+    def during(self, action: Ground) -> NumberTooLarge:
+        (error,) = self.diagnostics
+        message = f"in the step {parenthesised(*action)}, {error.message}"
+        return NumberTooLarge(error.replace(message=message))
 
 
 class BadAssignment(Exception):
@@ -47,8 +66,6 @@ def calculate(operator: str, left: Number | None, right: Number | None) -> Numbe
         return None
     else:
         result = quotient(left, right)
-    if (abs(result.numerator) | result.denominator).bit_length() > MOST_BITS:
-        raise unsupported(f"a number has grown past the limit of {MOST_BITS} binary digits")
     return simplest(result)
 
 
@@ -64,7 +81,11 @@ def evaluate(
     if isinstance(expression, FunctionTerm):
         return value(ground_term(expression, binding))
     left = evaluate(expression.left, value, binding)
-    return calculate(expression.operator, left, evaluate(expression.right, value, binding))
+    result = calculate(expression.operator, left, evaluate(expression.right, value, binding))
+    if result is not None and not fits(result):
+        terms = [ground_term(term, binding) for term in function_terms(expression)]
+        raise _too_large("from", terms, expression.place)
+    return result
 
 
 def assigned(world: World, fired: Iterable[tuple[Assignment, Binding]]) -> dict[Ground, Number]:
@@ -73,12 +94,17 @@ def assigned(world: World, fired: Iterable[tuple[Assignment, Binding]]) -> dict[
     earlier: dict[Ground, Assignment] = {}
     for assignment, binding in fired:
         operator, term = assignment.operator, ground_term(assignment.target, binding)
-        result = evaluate(assignment.value, world.value, binding)
+        try:
+            result = evaluate(assignment.value, world.value, binding)
+        except NumberTooLarge:
+            raise _too_large("for", [term], assignment.place) from None
         if operator != "assign":
             so_far = results[term] if term in results else world.value(term)
             result = calculate(ASSIGNMENT_OPERATORS[operator], so_far, result)
         if result is None:
             raise BadAssignment(assignment, binding, None)
+        if not fits(result):
+            raise _too_large("for", [term], assignment.place)
         if rival := earlier.get(term):
             add_up = operator in ADDITIVE and rival.operator in ADDITIVE
             agree = operator == rival.operator == "assign" and result == results[term]
@@ -86,3 +112,10 @@ def assigned(world: World, fired: Iterable[tuple[Assignment, Binding]]) -> dict[
                 raise BadAssignment(assignment, binding, rival)
         results[term], earlier[term] = result, assignment
     return results
+
+
+def _too_large(preposition: str, terms: list[Ground], place: Place | None) -> NumberTooLarge:
+    fluents = " and ".join([parenthesised(*term) for term in dict.fromkeys(terms)])
+    origin = f"{preposition} {fluents}" if fluents else "here"
+    message = f"a number computed {origin} passes the limit of {MOST_BITS} binary digits"
+    return NumberTooLarge(Diagnostic("error", message, place))

@@ -6,7 +6,7 @@ from planner.model.errors import PlannerError
 from planner.model.formulas import Parameter, parenthesised
 from planner.model.results import State
 from planner.model.syntax import formulas_read, leaves, symbol, symbols_in, variables_in
-from planner.situations.arithmetic import BadAssignment, evaluate
+from planner.situations.arithmetic import BadAssignment, NumberTooLarge, evaluate
 from planner.situations.queries import Scope
 from planner.situations.schemas import Instance, Schema
 from planner.situations.world import Background, StoredWorld, relations
@@ -210,6 +210,8 @@ class Interpreter:
             return instance.changes(world) if instance and instance.enabled(world) else None
         except BadAssignment:
             return None
+        except NumberTooLarge as refusal:
+            raise refusal.during(action) from None
 
     def _in_order(self, tuples: set[Ground], skip: int = 0) -> list[Ground]:
         if len(tuples) < 2:

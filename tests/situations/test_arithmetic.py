@@ -1,11 +1,13 @@
 """Numbers, from the text of a task to its values and its messages."""
 
+import sys
 from fractions import Fraction
+from random import Random
 
 import pytest
 
-from planner.model.errors import InputError
-from planner.model.formulas import Arithmetic, Constant, FunctionTerm
+from planner.model.errors import InputError, UnsupportedError
+from planner.model.formulas import MOST_BITS, Arithmetic, Constant, FunctionTerm, fits, number_text
 from planner.situations.axioms import theory
 from planner.situations.notation import written
 from planner.situations.situation import Situation
@@ -94,3 +96,87 @@ def test_a_domain_keeps_its_own_names(small, formula, text, holds):
         "(:objects min abs) (:init (abs min) (= (max min abs) 7) (= (min) 2)) (:goal (and))",
     )
     assert Situation(task).holds(formula(task, text)) == holds
+
+
+def test_what_fits():
+    largest = 2**MOST_BITS - 1
+    assert all(map(fits, [0, largest, -largest, Fraction(largest - 1, largest)]))
+    assert not any(map(fits, [largest + 1, -largest - 1, Fraction(1, largest + 1)]))
+
+
+@pytest.fixture
+def squaring(small):
+    """Fifteen steps of `square` take (f a) to 2 ** 2 ** 15, whose square is just too large."""
+    return small(
+        """(:functions (f ?x) (g))
+        (:action square :parameters (?x) :effect (scale-up (f ?x) (f ?x)))
+        (:action note :parameters (?x) :effect (assign (g) (- (* (f ?x) (f ?x)) 1)))
+        (:action look :parameters (?x) :precondition (> (* (f ?x) (f ?x)) 0))""",
+        "(:objects a) (:init (= (f a) 2)) (:goal (and))",
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "origin", "line"),
+    [("square", "for (f a)", 2), ("note", "for (g)", 3), ("look", "from (f a)", 4)],
+)
+def test_a_step_past_the_limit_is_refused_with_its_fluent_and_line(squaring, name, origin, line):
+    before, last = [("square", "a")] * 15, (name, "a")
+    situation = Situation(squaring).do(*before)
+    assert situation.state.values["f", "a"] == 2**2**15
+    for attempt in (
+        lambda: validate(squaring, [*before, last]),
+        lambda: situation.do(last),
+        lambda: situation.poss(last),
+    ):
+        with pytest.raises(UnsupportedError) as refusal:
+            attempt()
+        (error,) = refusal.value.diagnostics
+        assert error.place.line == line
+        assert error.message == (
+            f"in the step ({name} a), a number computed {origin} "
+            "passes the limit of 65536 binary digits"
+        )
+
+
+def test_a_query_past_the_limit_is_refused(squaring, formula):
+    situation = Situation(squaring).do(*[("square", "a")] * 15)
+    with pytest.raises(UnsupportedError, match=r"formula:1:4: .* computed from \(f a\)"):
+        situation.query(formula(squaring, "(> (* (f ?x) (f ?x)) 0)"))
+
+
+@pytest.mark.parametrize(
+    ("number", "text"),
+    [
+        (0, "0"),
+        (-120, "-120"),
+        (Fraction(-1, 4), "-0.25"),
+        (Fraction(1001, 10), "100.1"),
+        (Fraction(1, 625), "0.0016"),
+        (Fraction(-2, 3), "(/ -2 3)"),
+        (Fraction(1, 30), "(/ 1 30)"),
+    ],
+)
+def test_number_text(number, text):
+    assert number_text(number) == text
+
+
+@pytest.fixture
+def digit_limit():
+    """Sets Python's limit on the digits of an integer that it prints or reads, for one test."""
+    usual = sys.get_int_max_str_digits()
+    yield sys.set_int_max_str_digits
+    sys.set_int_max_str_digits(usual)
+
+
+def test_the_longest_numbers_print_exactly_under_the_strictest_digit_limit(digit_limit):
+    random = Random(0)
+    numbers = [2**MOST_BITS - 1, -(10**5000), Fraction(1, 2 ** (MOST_BITS - 1))]
+    numbers += [Fraction(random.getrandbits(9000), base**2500) for base in (2, 3, 5, 20, 50)]
+    numbers += [Fraction(1, 5**power) for power in range(1, 200)]
+    digit_limit(640)
+    texts = list(map(number_text, numbers))
+    assert sys.get_int_max_str_digits() == 640
+    digit_limit(0)
+    assert [Fraction(text.strip("(/ )").replace(" ", "/")) for text in texts] == numbers
+    assert sum(text.startswith("(") for text in texts) == 1

@@ -7,7 +7,6 @@ from random import Random
 
 import pytest
 
-from planner.model.errors import UnsupportedError
 from planner.model.formulas import (
     And,
     Arithmetic,
@@ -192,18 +191,6 @@ def test_assignments_together(small, effects, value):
             interpreter.do(interpreter.initial, ("act",))
     else:
         assert interpreter.do(interpreter.initial, ("act",)).values == {("f",): value}
-
-
-def test_a_number_that_keeps_squaring_is_refused(small):
-    task = small(
-        "(:functions (f)) (:action square :parameters () :effect (scale-up (f) (f)))",
-        "(:init (= (f) 2)) (:goal (and))",
-    )
-    interpreter = Interpreter(task)
-    state = interpreter.initial
-    with pytest.raises(UnsupportedError, match="4096 binary digits"):
-        for _ in range(13):
-            state = interpreter.do(state, ("square",))
 
 
 def test_answers_come_in_the_order_of_declaration_and_keep_to_types(formula):
