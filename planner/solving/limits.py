@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 
 from planner.model.errors import LimitError
+
+# Linux is asked through /proc, because importing psutil takes longer than solving a small task.
+# Elsewhere the import cannot wait, as the first look at memory may come in a signal handler.
+if sys.platform != "linux":
+    import psutil
 
 WORK_PER_SECOND = 600_000_000  # Roughly, in the units of a `Meter`.
 MEMORY_PERIOD = 0.01
@@ -13,6 +19,7 @@ MEMORY_PERIOD = 0.01
 SAFE_SHARE = 0.85
 # Other processes grow too, so the system is asked again after each growth by so many bytes.
 MEMORY_STRIDE = 16 << 20
+_MAPPED, _RESIDENT, _WRITABLE = 0, 1, 5  # Columns of /proc/self/statm.
 
 
 class Limits:
@@ -50,28 +57,41 @@ class Limits:
 
 
 def usable_cores() -> list[int]:
-    if hasattr(os, "sched_getaffinity"):
-        return sorted(os.sched_getaffinity(0))
-    return list(range(os.cpu_count() or 1))
+    """The cores that the process may run on, but no more than its control groups keep busy."""
+    if sys.platform != "linux":
+        return list(range(os.cpu_count() or 1))
+    cores = sorted(os.sched_getaffinity(0))
+    for folder, version in _control_groups("cpu"):
+        names = ("max",) if version == 2 else ("cfs_quota_us", "cfs_period_us")
+        match " ".join([_read(f"{folder}/cpu.{name}") for name in names]).split():
+            case [quota, period] if quota.isdigit():
+                del cores[max(1, int(quota) // int(period)) :]
+    return cores
 
 
 def memory_in_use() -> int:
-    """The resident size of the process in bytes; where there is no /proc, its peak."""
-    pages = _read("/proc/self/statm").split()
-    if pages:
-        return int(pages[1]) * os.sysconf("SC_PAGE_SIZE")
-    if os.name != "posix":
-        return 0
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # Bytes on macOS.
+    """The resident size of the process in bytes."""
+    if sys.platform != "linux":
+        return psutil.Process().memory_info().rss
+    return _size(_RESIDENT)
 
 
 def address_space_left() -> float:
-    """The bytes that may still be mapped under `ulimit -v`, for code that cannot fail safely."""
+    """The bytes that may still be mapped under `ulimit -v` and `ulimit -d`.
+
+    It is for code that cannot fail safely. Only Linux holds mappings to those limits.
+    """
+    caps = _read("/proc/self/limits").replace("unlimited", "0").replace("data size", "data")
+    left = [float("inf")]
+    for name, column in (("space", _MAPPED), ("data", _WRITABLE)):
+        if most := _field(caps, name):
+            left.append(most - _size(column))
+    return min(left)
+
+
+def _size(column: int) -> int:
     pages = _read("/proc/self/statm").split()
-    most = _field(_read("/proc/self/limits").replace("unlimited", "0"), "space")
-    return most - int(pages[0]) * os.sysconf("SC_PAGE_SIZE") if most else float("inf")
+    return int(pages[column]) * os.sysconf("SC_PAGE_SIZE") if pages else 0
 
 
 def _grantable() -> float:
@@ -79,24 +99,37 @@ def _grantable() -> float:
 
     A limit on address space needs no such care: under it, an allocation simply fails.
     """
+    if sys.platform != "linux":
+        return psutil.virtual_memory().available
     left = [1024.0 * _field(_read("/proc/meminfo"), "MemAvailable:") or float("inf")]
+    for folder, version in _control_groups("memory"):
+        limit, usage, total = (
+            ("max", "current", "")
+            if version == 2
+            else ("limit_in_bytes", "usage_in_bytes", "total_")
+        )
+        most = _read(f"{folder}/memory.{limit}").strip()
+        if most.isdigit():
+            # The kernel drops cached files, whether lately used or not, before it kills.
+            counts = _read(f"{folder}/memory.stat")
+            cache = _field(counts, f"{total}active_file") + _field(counts, f"{total}inactive_file")
+            left.append(int(most) - int(_read(f"{folder}/memory.{usage}") or 0) + cache)
+    return min(left)
+
+
+def _control_groups(controller: str) -> list[tuple[str, int]]:
+    """The folder and cgroup version of the process's group, and of each group above it."""
+    groups = []
     for line in _read("/proc/self/cgroup").splitlines():
         _, controllers, group = line.split(":", 2)
-        if controllers and "memory" not in controllers.split(","):
+        if controllers and controller not in controllers.split(","):
             continue
-        root, limit, usage, cache = (
-            ("/sys/fs/cgroup/memory", "limit_in_bytes", "usage_in_bytes", "total_inactive_file")
-            if controllers
-            else ("/sys/fs/cgroup", "max", "current", "inactive_file")
+        root, version = (
+            (f"/sys/fs/cgroup/{controller}", 1) if controllers else ("/sys/fs/cgroup", 2)
         )
         parts = group.rstrip("/").split("/")
-        for depth in range(len(parts), 0, -1):
-            prefix = f"{root}{'/'.join(parts[:depth])}/memory."
-            most = _read(prefix + limit).strip()
-            if most.isdigit():
-                taken = int(_read(prefix + usage) or 0) - _field(_read(prefix + "stat"), cache)
-                left.append(int(most) - taken)
-    return min(left)
+        groups += [(root + "/".join(parts[: depth + 1]), version) for depth in range(len(parts))]
+    return groups
 
 
 def _field(text: str, name: str) -> int:

@@ -1,7 +1,10 @@
 """Limits through the library, which has no timer, and tasks at the edge of what is allowed."""
 
 import gc
+import os
+import sys
 import weakref
+from types import SimpleNamespace
 
 import pytest
 
@@ -39,8 +42,9 @@ def cgroup(request, monkeypatch):
         "/proc/self/cgroup": membership,
         "/proc/meminfo": "MemAvailable: 90000000 kB",
         prefix + limit: f"{1000 * MB}\n",
-        prefix + "stat": f"anon 5\n{total}inactive_file {50 * MB}\n",
+        prefix + "stat": f"anon 5\n{total}inactive_file {20 * MB}\n{total}active_file {30 * MB}\n",
     }
+    monkeypatch.setattr(sys, "platform", "linux")
     monkeypatch.setattr(limits, "_read", lambda path: files.get(path, ""))
 
     def use(mine, others=0):
@@ -64,6 +68,65 @@ def test_a_run_notices_that_its_neighbours_have_grown(cgroup):
     assert run.spare_memory() > 800 * MB
     cgroup(470, others=470)
     assert run.spare_memory() < 0
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "count"),
+    [
+        ("0::/a/b", {"a/b/cpu.max": "max 100000", "a/cpu.max": "250000 100000"}, 2),
+        ("0::/", {"cpu.max": "50000 100000"}, 1),
+        ("0::/", {"cpu.max": "max 100000"}, 4),
+        ("0::/", {"cpu.max": "900000 100000"}, 4),
+        ("3:cpu,cpuacct:/a", {"cpu/cpu.cfs_quota_us": "30", "cpu/cpu.cfs_period_us": "10"}, 3),
+        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 4),
+    ],
+)
+def test_a_quota_limits_the_cores(membership, files, count, monkeypatch):
+    files = {f"/sys/fs/cgroup/{name}": f"{text}\n" for name, text in files.items()}
+    files["/proc/self/cgroup"] = membership
+    monkeypatch.setattr(sys, "platform", "linux")
+    monkeypatch.setattr(limits, "_read", lambda path: files.get(path, ""))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {4, 5, 6, 7}, raising=False)
+    assert limits.usable_cores() == [4, 5, 6, 7][:count]
+
+
+@pytest.mark.parametrize("platform", ["darwin", "win32"])
+def test_other_systems_tell_the_memory_of_the_moment(platform, monkeypatch):
+    memory = SimpleNamespace(rss=100 * MB, available=1000 * MB)
+    process = SimpleNamespace(memory_info=lambda: memory)
+    psutil = SimpleNamespace(Process=lambda: process, virtual_memory=lambda: memory)
+    monkeypatch.setattr(sys, "platform", platform)
+    monkeypatch.setattr(limits, "psutil", psutil, raising=False)
+    assert limits.Limits().spare_memory() == pytest.approx(850 * MB)
+    memory.rss = 30 * MB
+    assert limits.Limits(memory_limit=50 * MB).spare_memory() == 20 * MB
+
+
+@pytest.mark.parametrize(
+    ("data", "space", "pages"),
+    [("unlimited", "unlimited", float("inf")), (500, "unlimited", 300), (500, 1100, 100)],
+)
+def test_the_tighter_of_two_caps_bounds_the_address_space(data, space, pages, monkeypatch):
+    page = os.sysconf("SC_PAGE_SIZE")
+    data, space = (cap if cap == "unlimited" else cap * page for cap in (data, space))
+    files = {
+        "/proc/self/statm": "1000 50 10 1 0 200 0\n",
+        "/proc/self/limits": f"Max data size  {data}  unlimited  bytes\n"
+        f"Max address space  {space}  unlimited  bytes\n",
+    }
+    monkeypatch.setattr(limits, "_read", files.get)
+    assert limits.address_space_left() == pages * page
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces it")
+def test_a_cap_on_data_does_not_abort_symbolic_search(plan):
+    import resource
+
+    done = plan(
+        *("domains/blocks/domain.pddl", "domains/blocks/sussman.pddl", "--search", "symbolic"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (100 * MB,) * 2),
+    )
+    assert (done.returncode, done.stderr) == (22, "")
 
 
 def test_the_endless_walk_ends_with_no_stated_limit(monkeypatch):
