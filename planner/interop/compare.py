@@ -8,10 +8,10 @@ import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import as_completed
-from pathlib import Path
 
+from planner.interop.dependencies import version_of
 from planner.interop.executors import Pool, on_cluster, on_this_machine
-from planner.interop.jobs import Job, version_of
+from planner.interop.jobs import Job
 from planner.interop.journal import Journal
 from planner.interop.programs import installed_planners, split_planners
 from planner.interop.task_lists import StrPath, find_tasks
@@ -20,6 +20,9 @@ from planner.model.errors import UsageError
 from planner.reading.files import read_source
 from planner.solving.limits import usable_cores
 from planner.solving.options import flag
+
+# These may come from the machine, as from a missing library or a signal, so they are tried again.
+_ACCIDENTS = ("internal-error", "interrupted")
 
 
 def compare(
@@ -57,7 +60,7 @@ def compare(
         for task in find_tasks([tasks] if isinstance(tasks, str | os.PathLike) else tasks, root)
         for planner in names
     ]
-    journal = None if results is None else Journal(Path(results))
+    journal = None if results is None else Journal(results)
     room = max(1, len(usable_cores()) // cores)
     runs: dict[tuple[str, str], Run] = {}
     try:
@@ -91,11 +94,12 @@ def _runs(work: list[Job], pool: Pool, journal: Journal | None) -> Iterator[Run]
     """Each job's run: first those that were saved and still stand, then the rest as they end."""
     executor, run_job = pool
     planners = list(dict.fromkeys(job.planner for job in work))
-    versions = dict(zip(planners, executor.map(version_of, planners), strict=True))
+    found = executor.map(version_of, planners, [work[0].comparison] * len(planners))
+    versions = dict(zip(planners, found, strict=True))
     saved = {
         (run.task, run.planner, run.fingerprint): run
         for run in (journal.runs if journal else ())
-        if run.version == versions.get(run.planner)
+        if run.version == versions.get(run.planner) and run.status not in _ACCIDENTS
     }
     futures = []
     for job in work:

@@ -7,6 +7,7 @@ import hashlib
 import threading
 
 from planner.interop.attempts import Verdict, attempt, judge
+from planner.interop.dependencies import version_of
 from planner.interop.processes import Limits, claim_cores
 from planner.interop.programs import Program, program_for
 from planner.model.comparisons import Run
@@ -15,6 +16,8 @@ from planner.model.places import Source
 from planner.model.value import Value
 from planner.reading.tasks import read_task
 
+# The version of a run whose planner changed while it ran. No planner has it, so it is not reused.
+_MIXED_VERSION = "changed during the run"
 _WARM_UP = (
     Source(
         "domain",
@@ -60,23 +63,22 @@ class Job(Value):
         )
 
 
-def version_of(planner: str) -> str:
-    return program_for(planner).version
-
-
 def run_job(job: Job, stop: threading.Event | None = None) -> Run:
     program = program_for(job.planner)
     # The cores stay claimed during validation, which would otherwise slow the next run.
     with claim_cores(job.cores, job.comparison) as cores:
         _warm_up(program, min(job.time_limit, 5))
+        version = version_of(job.planner, job.comparison)
         answer = attempt(
             program, *job.sources, Limits(job.time_limit, job.memory_limit, cores), stop
         )
+        if version != version_of(job.planner, job.comparison):
+            version = _MIXED_VERSION
         try:
             verdict = judge(answer, lambda: read_task(*job.sources))
         except TaskError as error:
             verdict = Verdict(error.status, note=f"its plan cannot be checked: {error}")
-    return job.run_of(verdict, answer.seconds, answer.outcome.memory, program.version)
+    return job.run_of(verdict, answer.seconds, answer.outcome.memory, version)
 
 
 @functools.cache

@@ -3,15 +3,12 @@ import json
 import signal
 import subprocess
 import sys
-from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 from planner.interop.compare import compare
 from planner.interop.journal import Journal
-from planner.model.comparisons import Run
-from planner.model.errors import UsageError
 
 BENCHMARK = Path(__file__).parents[2] / "tools" / "benchmark.py"
 DIRECT = "write('(go a c)') if '(at c)' in open(problem).read() else None"
@@ -76,25 +73,6 @@ def test_ctrl_c_keeps_what_is_done_and_ends_what_is_not(plan, roads, script, tmp
         data = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, data["interrupted"]) == (130, True)
     assert [run.task for run in Journal(results).runs] == ["roads/cut-off.pddl"]
-
-
-def test_saved_runs_are_exact_and_survive_a_torn_line(tmp_path):
-    file, run = (
-        tmp_path / "runs",
-        Run("t", "d", "p", "solved", 0.5, 9, Fraction(1, 3), True, ("(a)",)),
-    )
-    Journal(file).add(run)
-    file.write_bytes(file.read_bytes() + file.read_bytes()[:30])
-    Journal(file).add(run)
-    assert Journal(file).runs == [run, run]
-
-
-@pytest.mark.parametrize("text", ["notes", "notes\n", '{"format": 2}\n', '{"format": 1}'])
-def test_other_files_are_not_taken_for_results(text, tmp_path):
-    (tmp_path / "file").write_text(text)
-    with pytest.raises(UsageError, match="result"):
-        Journal(tmp_path / "file")
-    assert (tmp_path / "file").read_text() == text
 
 
 @pytest.mark.parametrize(

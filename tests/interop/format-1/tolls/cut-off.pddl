@@ -1,0 +1,5 @@
+(define (problem cut-off) (:domain tolls)
+  (:objects a b c d)
+  (:init (at a) (road a b) (road b c) (= (total-cost) 0))
+  (:goal (at d))
+  (:metric minimize (total-cost)))
