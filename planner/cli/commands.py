@@ -6,15 +6,8 @@ import os
 import sys
 
 import planner
-from planner.cli.output import (
-    OutputError,
-    diagnostics_text,
-    quietly,
-    refuse_overwriting,
-    save,
-    say,
-    say_json,
-)
+from planner.cli.destinations import destinations
+from planner.cli.output import OutputError, diagnostics_text, quietly, say, say_json
 from planner.model.formulas import counted
 from planner.model.results import EXIT_CODES
 from planner.views import data, text
@@ -40,7 +33,7 @@ def validate(arguments: Arguments, watch: Watch) -> int:
     from planner.reading.files import read_source
 
     domain, problem, plan = arguments["domain"], arguments["problem"], arguments["plan"]
-    refuse_overwriting([domain, problem, plan], [arguments["html"]])
+    [page] = destinations([arguments["html"]], [domain, problem, plan])
     task = planner.load(domain, problem)
     watch.begin("validating")
     validation = validate_source(task, read_source(plan), arguments["states"])
@@ -50,8 +43,8 @@ def validate(arguments: Arguments, watch: Watch) -> int:
     else:
         report += "Invalid plan\n" + diagnostics_text(validation.diagnostics, sys.stdout)
     answer(arguments, watch, data.validation_data(validation), report)
-    if arguments["html"] is not None:
-        save(arguments["html"], quietly(lambda: planner.page(task, validation)))
+    if page:
+        page.save(quietly(lambda: planner.page(task, validation)), watch.remaining)
     return 0 if validation else 1
 
 
@@ -98,7 +91,7 @@ def graph(arguments: Arguments, watch: Watch) -> int:
     if output is not None:
         format = os.path.splitext(output)[1][1:].lower()
         require_format(format)
-    refuse_overwriting([domain, problem], [output])
+    [picture] = destinations([output], [domain, problem])
     task = planner.load(domain, problem)
     watch.begin("exploring")
     plan = None
@@ -116,8 +109,8 @@ def graph(arguments: Arguments, watch: Watch) -> int:
     )
     size = text.graph_caption(states) if output else text.graph_size(states)
     answer(arguments, watch, data.graph_data(states), size + "\n")
-    if output is not None:
-        save(output, quietly(lambda: planner.draw(states, format)))
+    if picture:
+        picture.save(quietly(lambda: planner.draw(states, format)), watch.remaining)
     return 0
 
 

@@ -6,11 +6,16 @@ import argparse
 import logging
 import shutil
 import sys
+import time
+from functools import partial
 
+from planner.cli.destinations import Destination, destinations
+from planner.cli.failures import write_all
 from planner.cli.options import seconds, size
-from planner.cli.output import refuse_overwriting, save, say, say_json
+from planner.cli.output import say, say_json
 from planner.cli.parser import Parser
 from planner.model.comparisons import MEMORY_LIMIT, TIME_LIMIT, Comparison
+from planner.model.errors import UsageError
 from planner.model.results import EXIT_CODES
 
 PLANNERS = """\
@@ -53,27 +58,39 @@ def main(argv: list[str]) -> int:
     add_arguments(parser)
     arguments = parser.parse_args(argv)
     comparison = measure(arguments)
-    report(comparison, arguments)
-    return exit_code(comparison)
+    return report(comparison, arguments) or exit_code(comparison)
 
 
 def exit_code(comparison: Comparison) -> int:
     return EXIT_CODES["interrupted"] if comparison.interrupted else int(bool(comparison.flags))
 
 
+def _report_files(arguments: argparse.Namespace) -> dict[str, Destination]:
+    # The heavy imports are inside the functions, so that help and completion stay quick.
+    from planner.interop.dependencies import named_files
+    from planner.interop.programs import split_planners
+    from planner.interop.task_lists import find_tasks
+
+    tasks = find_tasks(arguments.tasks, arguments.root)
+    inputs = {str(file) for task in tasks for file in (task.domain, task.problem)}
+    inputs.update(*map(named_files, split_planners(",".join(arguments.planners or ()))))
+    kinds = ("csv", "html", "plot")
+    paths = [getattr(arguments, name) for name in ("results", *kinds)]
+    results, *files = destinations(paths, [*arguments.tasks, *inputs])
+    if results and results.descriptor is not None:
+        raise UsageError(f"--results needs a file of its own, and {results.path} is an open stream")
+    return {kind: file for kind, file in zip(kinds, files, strict=True) if file}
+
+
 def measure(arguments: argparse.Namespace) -> Comparison:
-    # Imported here and in `report`, so that help and completion stay quick.
+    """Also checks the outputs before any work, and leaves them in `arguments` for `report`."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     from planner.interop.compare import compare
-    from planner.interop.task_lists import find_tasks
 
+    arguments.files = _report_files(arguments)
     logging.disable(logging.ERROR)  # Dask logs a traceback for what we report in a line.
-    tasks = find_tasks(arguments.tasks, arguments.root)
-    inputs = {str(file) for task in tasks for file in (task.domain, task.problem)}
-    outputs = (arguments.results, arguments.csv, arguments.html, arguments.plot)
-    refuse_overwriting([*arguments.tasks, *inputs], outputs)
     shared = ("optimal", "time_limit", "memory_limit", "jobs", "cores", "root", "results")
     with Progress(
         *Progress.get_default_columns(),
@@ -93,8 +110,13 @@ def measure(arguments: argparse.Namespace) -> Comparison:
         )
 
 
-def report(comparison: Comparison, arguments: argparse.Namespace) -> None:
-    """Prints first, so that a file that cannot be written does not cost the results."""
+def report(comparison: Comparison, arguments: argparse.Namespace) -> int:
+    """Gives the exit code of an output that failed, or 0."""
+    saves = [partial(_save, comparison, kind, file) for kind, file in arguments.files.items()]
+    return write_all([partial(_show, comparison, arguments), *saves])
+
+
+def _show(comparison: Comparison, arguments: argparse.Namespace) -> None:
     from planner.views import comparison_tables as tables
 
     if arguments.json:
@@ -103,11 +125,17 @@ def report(comparison: Comparison, arguments: argparse.Namespace) -> None:
         by = arguments.by or ("task" if len(comparison.by("task")) <= _FEW_TASKS else "domain")
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _UNLIMITED_WIDTH
         say(tables.comparison_text(comparison, by, width))
-    if arguments.csv:
-        save(arguments.csv, tables.comparison_csv(comparison))
-    if arguments.html or arguments.plot:
+
+
+def _save(comparison: Comparison, kind: str, file: Destination) -> None:
+    if kind == "csv":
+        from planner.views.comparison_tables import comparison_csv
+
+        content = comparison_csv(comparison)
+    else:
         from planner.views.comparison_report import comparison_page, solved_plot
 
-        for path, draw in ((arguments.html, comparison_page), (arguments.plot, solved_plot)):
-            if path:
-                save(path, draw(comparison))
+        content = comparison_page(comparison) if kind == "html" else solved_plot(comparison)
+    # The reader of a pipe gets as long as a planner does.
+    deadline = time.monotonic() + (0 if comparison.interrupted else comparison.time_limit)
+    file.save(content, lambda: deadline - time.monotonic())

@@ -5,11 +5,15 @@ from __future__ import annotations
 import os
 from errno import ENOMEM
 
-from planner.cli.output import OutputError
+from planner.cli.output import OutputError, complain
 from planner.cli.watch import RESERVE, Terminated
 from planner.model.errors import Diagnostic, LimitError, TaskError, UsageError
 from planner.model.results import EXIT_CODES, Result
 from planner.solving.limits import address_space_left
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
 
 # Fast Downward's code for a failure of its driver stands for an output that cannot be written.
 CODES = {**EXIT_CODES, "usage-error": 2, "output-error": 35}
@@ -56,3 +60,17 @@ def failure(error: BaseException) -> Result:
 
 def exit_code(result: Result, error: BaseException | None) -> int:
     return TERMINATED if isinstance(error, Terminated) else CODES[result.status]
+
+
+def write_all(writes: Iterable[Callable[[], None]]) -> int:
+    """An output that fails does not cost the others. Gives the exit code of a failure, or 0."""
+    code = 0
+    for write in writes:
+        try:
+            write()
+        except BrokenPipeError:
+            code = code or CLOSED_PIPE
+        except OutputError as error:
+            complain(failure(error).diagnostics)
+            code = CODES["output-error"]
+    return code

@@ -1,11 +1,11 @@
-"""Writing to the standard streams and to files."""
+"""Writing to the standard streams."""
 
 from __future__ import annotations
 
 import os
 import sys
 
-from planner.model.errors import PlannerError, UsageError
+from planner.model.errors import PlannerError
 from planner.views.mistakes import diagnostic_text
 
 TYPE_CHECKING = False
@@ -62,49 +62,6 @@ def complain(diagnostics: Iterable[Diagnostic]) -> None:
 def leave(code: int) -> NoReturn:
     """Exits without freeing a task and its search object by object. `say` has flushed."""
     os._exit(code)
-
-
-def is_special(path: str) -> bool:
-    """Whether it names a device or a pipe, which can be written to but not replaced."""
-    return os.path.exists(path) and not os.path.isfile(path)
-
-
-def refuse_overwriting(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
-    taken = list(filter(None, inputs))
-    for path in outputs:
-        if path is None or is_special(path):
-            continue
-        for other in taken:
-            both_exist = os.path.exists(path) and os.path.exists(other)
-            if os.path.realpath(path) == os.path.realpath(other) or (
-                both_exist and os.path.samefile(path, other)
-            ):
-                raise UsageError(f"writing {path} would overwrite {other}")
-        taken.append(path)
-
-
-def save(path: str, content: str | bytes) -> None:
-    """Atomic: a reader sees the old file or the new one, and a failure leaves the old one."""
-    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
-    target = os.path.realpath(path)
-    draft = os.path.join(os.path.dirname(target), f".plan-{os.urandom(6).hex()}.tmp")
-    try:
-        if os.path.exists(path):
-            # Opening it also refuses a file that is write-protected.
-            with open(path, "ab") as file:
-                if is_special(path):
-                    file.write(data)
-                    return
-        with open(draft, "xb") as file:
-            file.write(data)
-        if os.path.exists(target):
-            os.chmod(draft, os.stat(target).st_mode)
-        os.replace(draft, target)
-    except OSError as error:
-        raise OutputError(path, error) from error
-    finally:
-        if os.path.exists(draft):
-            os.remove(draft)
 
 
 def quietly(draw: Callable[[], str | bytes]) -> str | bytes:

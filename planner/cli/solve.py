@@ -7,17 +7,8 @@ import sys
 
 from planner.api.solving import solve
 from planner.api.tasks import load
-from planner.cli.failures import CODES, exit_code, failure
-from planner.cli.output import (
-    OutputError,
-    complain,
-    leave,
-    quietly,
-    refuse_overwriting,
-    save,
-    say,
-    say_json,
-)
+from planner.cli.failures import exit_code, failure, write_all
+from planner.cli.output import OutputError, complain, leave, quietly, say, say_json
 from planner.model.formulas import counted
 from planner.solving.checks import check_options
 from planner.solving.options import Options
@@ -37,6 +28,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
     from planner.api.tasks import Task
+    from planner.cli.destinations import Destination, Remaining
     from planner.cli.options import Arguments
     from planner.cli.watch import Watch
     from planner.model.results import Plan, Progress, Result
@@ -46,6 +38,8 @@ class SolveCommand:
     """One solve. It keeps each plan as it is found, so that a signal or a limit loses none."""
 
     task: Task
+    plan_file: Destination | None = None
+    page: Destination | None = None
 
     def __init__(self, arguments: Arguments, watch: Watch) -> None:
         self.arguments = arguments
@@ -60,13 +54,12 @@ class SolveCommand:
 
     def complete(self) -> NoReturn:
         arguments, watch = self.arguments, self.watch
-        inputs = arguments["domain"], arguments["problem"]
-        heuristic_file = (arguments["heuristic"] or "").rpartition(":")[0]
-        refuse_overwriting([*inputs, heuristic_file], [arguments["plan_file"], arguments["html"]])
+        if arguments["plan_file"] is not None or arguments["html"] is not None:
+            self.find_destinations()
         if arguments["engine"] is None:
             check_options(Options(**self.options()))
         started = watch.elapsed()
-        self.task = load(*inputs)
+        self.task = load(arguments["domain"], arguments["problem"])
         self.read_seconds = watch.elapsed() - started
         stop = None
         try:
@@ -82,14 +75,32 @@ class SolveCommand:
             if result.diagnostics and not self.plans:
                 raise
         result = self.completed(result)
-        code = exit_code(result, stop)
-        for write in (self.save_plans, self.show, self.save_page):
-            try:
-                write(result)
-            except OutputError as error:
-                complain(failure(error).diagnostics)
-                code = CODES["output-error"]
-        leave(code)
+        leave(self.answer(result, exit_code(result, stop)))
+
+    def find_destinations(self) -> None:
+        from planner.cli.destinations import destinations
+
+        arguments = self.arguments
+        heuristic_file = (arguments["heuristic"] or "").rpartition(":")[0]
+        inputs = [arguments["domain"], arguments["problem"], heuristic_file]
+        if arguments["engine"] is not None:
+            from planner.interop.dependencies import named_files
+
+            inputs += named_files(arguments["engine"])
+        self.plan_file, self.page = destinations(
+            [arguments["plan_file"], arguments["html"]], inputs
+        )
+        if self.plan_file and self.plan_file.is_standard_output and self.as_text:
+            self.plan_file = None  # The plan goes there anyway, and twice over it is no plan.
+
+    def answer(self, result: Result, code: int) -> int:
+        """Writes every output, and gives the exit code."""
+        # Whoever has stopped the run does not want it to wait for the reader of a pipe.
+        remaining = (lambda: 0.0) if result.status == "interrupted" else self.watch.remaining
+        writes = [lambda: self.save_plans(result, remaining), lambda: self.show(result)]
+        if self.plan_file and self.plan_file.is_stream:
+            writes.reverse()  # What may have to wait for a reader must not hold up the rest.
+        return write_all([*writes, lambda: self.save_page(result, remaining)]) or code
 
     def options(self) -> dict[str, Any]:
         arguments = self.arguments
@@ -125,9 +136,10 @@ class SolveCommand:
         self.plans = [plan]
         if self.arguments["anytime"]:
             self.stream(comment(plan_heading(plan, f"Found after {self.watch.elapsed():.2f} s")))
-            if self.arguments["plan_file"]:
+            # A stream cannot take a plan back, so it gets only the last.
+            if self.plan_file and not self.plan_file.is_stream:
                 try:
-                    save(self.arguments["plan_file"], plan_text(self.task, plan, "Plan"))
+                    self.plan_file.save(plan_text(self.task, plan, "Plan"), self.watch.remaining)
                 except OutputError:
                     pass  # The search goes on. The last plan's failure is the one reported.
 
@@ -137,7 +149,7 @@ class SolveCommand:
             from planner.views.data import Encoded, json_text, plan_data
 
             self.encoded.append(Encoded(json_text(plan_data(plan))))
-        if self.arguments["plan_file"] is not None:
+        if self.plan_file:
             self.texts.append(text)
         self.plans.append(plan)
         self.stream(text)
@@ -156,15 +168,15 @@ class SolveCommand:
             return "".join(self.texts[: len(result.plans)])
         return plan_text(self.task, result.plan, plan_title(result)) if result.plan else ""
 
-    def save_plans(self, result: Result) -> None:
-        if self.arguments["plan_file"] is not None and result.plans:
-            save(self.arguments["plan_file"], self.plans_text(result))
+    def save_plans(self, result: Result, remaining: Remaining) -> None:
+        if self.plan_file and result.plans:
+            self.plan_file.save(self.plans_text(result), remaining)
 
-    def save_page(self, result: Result) -> None:
-        if self.arguments["html"] is not None:
+    def save_page(self, result: Result, remaining: Remaining) -> None:
+        if self.page:
             from planner.api.pictures import page
 
-            save(self.arguments["html"], quietly(lambda: page(self.task, result, **self.options())))
+            self.page.save(quietly(lambda: page(self.task, result, **self.options())), remaining)
 
     def show(self, result: Result) -> None:
         sys.set_int_max_str_digits(0)  # A count of plans can have any number of digits.
