@@ -6,13 +6,14 @@ It is a process of its own because the kernel counts a parent's memory into the 
 child, and because it outlives a caller that is killed: the command ends when standard input
 closes. It prints the exit code, wall-clock and CPU seconds, peak bytes of the largest process, and
 whether it stopped the command. FOLDER takes the log, and is removed if nobody is left to listen.
+
+Windows keeps no account of a process's descendants, so there they are sampled.
 """
 
 from __future__ import annotations
 
 import ctypes
 import os
-import resource
 import select
 import signal
 import sys
@@ -22,6 +23,14 @@ import time
 LOG = "output.log"
 _PR_SET_CHILD_SUBREAPER = 36
 _BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+_SAMPLE_SECONDS = 0.02
+_CANNOT_RUN = 127  # As a shell reports it.
+
+Report = tuple[int, float, float, int, bool]
+
+
+def _complaint(command: list[str], error: OSError) -> bytes:
+    return f"cannot run {command[0]}: {error.strerror}\n".encode()
 
 
 def _start(command: list[str], log: str) -> tuple[int, float]:
@@ -40,9 +49,9 @@ def _start(command: list[str], log: str) -> tuple[int, float]:
         os.write(writer, b"%r" % time.monotonic())
         os.execv(command[0], command)
     except OSError as error:
-        os.write(2, f"cannot run {command[0]}: {error.strerror}\n".encode())
+        os.write(2, _complaint(command, error))
     finally:
-        os._exit(127)
+        os._exit(_CANNOT_RUN)
 
 
 def _kill_group(leader: int) -> None:
@@ -73,16 +82,18 @@ def _kill_descendants() -> None:
             pass
 
 
-def main(seconds: str, cores: str, folder: str, *command: str) -> None:
+def _run_forked(command: list[str], log: str, seconds: float | None, cores: str) -> Report:
+    import resource
+
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Orphans come to us.
         if cores:
             os.sched_setaffinity(0, map(int, cores.split(",")))
     stopped = threading.Event()
-    leader, start = _start(list(command), os.path.join(folder, LOG))
+    leader, start = _start(command, log)
 
     def guard() -> None:
-        select.select([0], [], [], float(seconds) if seconds else None)
+        select.select([0], [], [], seconds)
         stopped.set()
         _kill_group(leader)
 
@@ -95,11 +106,72 @@ def main(seconds: str, cores: str, folder: str, *command: str) -> None:
     _sweep()
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu, peak = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _BYTES_PER_RSS_UNIT
+    return code, elapsed, cpu, peak, killed
+
+
+def _run_sampled(command: list[str], log: str, seconds: float | None) -> Report:
+    import subprocess
+    from contextlib import suppress
+
+    import psutil
+
+    input_closed = threading.Event()
+
+    def listen() -> None:
+        os.read(0, 1)
+        input_closed.set()
+
+    with open(log, "wb") as output:
+        try:
+            leader = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            )
+        except OSError as error:
+            output.write(_complaint(command, error))
+            return _CANNOT_RUN, 0.0, 0.0, 0, False
+    start = time.monotonic()
+    threading.Thread(target=listen, daemon=True).start()
+    # Every process that was ever seen stays here, because an orphan is nobody's descendant.
+    cpu: dict[psutil.Process, float] = {}
+    peak, deadline = 0, float("inf") if seconds is None else start + seconds
+
+    def sample() -> int:
+        """Gives the resident bytes of the largest process."""
+        sizes = [0]
+        for process in psutil.Process().children(recursive=True):
+            cpu.setdefault(process, 0.0)
+        for process in cpu:
+            with suppress(psutil.Error):  # A process may end at any moment.
+                cpu[process] = sum(process.cpu_times()[:2])
+                sizes.append(process.memory_info().rss)
+        return max(sizes)
+
+    while leader.returncode is None and not input_closed.is_set() and time.monotonic() < deadline:
+        peak = max(peak, sample())
+        with suppress(subprocess.TimeoutExpired):
+            leader.wait(_SAMPLE_SECONDS)
+    elapsed, killed = time.monotonic() - start, leader.poll() is None
+    sample()
+    for process in cpu:
+        with suppress(psutil.Error):
+            process.kill()
+    code = leader.wait()
+    psutil.wait_procs(cpu, timeout=1)  # Until they have gone, their folder cannot be removed.
+    return code, elapsed, sum(cpu.values()), peak, killed
+
+
+def main(seconds: str, cores: str, folder: str, *command: str) -> None:
+    log, limit = os.path.join(folder, LOG), float(seconds) if seconds else None
+    if sys.platform == "win32":
+        code, elapsed, cpu, peak, killed = _run_sampled(list(command), log, limit)
+    else:
+        code, elapsed, cpu, peak, killed = _run_forked(list(command), log, limit, cores)
     try:
         os.write(1, f"{code} {elapsed} {cpu} {peak} {int(killed)}\n".encode())
-    except BrokenPipeError:
+    except OSError:
         import shutil
 
+        os.chdir(os.path.dirname(folder))  # Windows does not remove a working folder.
         shutil.rmtree(folder, ignore_errors=True)  # The caller has gone, and cannot.
 
 

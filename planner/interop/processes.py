@@ -5,13 +5,13 @@ from __future__ import annotations
 import errno
 import itertools
 import os
-import select
 import socket
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -57,18 +57,26 @@ def run_command(
     log = folder / LOG
     seconds = "" if limits.seconds is None else str(min(limits.seconds, _LONGEST_WAIT))
     cores = ",".join(map(str, limits.cores))
-    environment = {**os.environ, "TMPDIR": str(folder)}
+    environment = {**os.environ, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder))}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # It would slow planners written in Python.
-    with subprocess.Popen(
-        [sys.executable, "-P", _LAUNCHER, seconds, cores, folder, *command],
-        cwd=folder,
-        env=environment,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        start_new_session=True,
-    ) as launcher:
-        sampled, limit = _watch(launcher, limits.memory, stop)
-        code, elapsed, cpu, peak, stopped = launcher.communicate()[0].split()
+    with (
+        subprocess.Popen(
+            [sys.executable, "-P", _LAUNCHER, seconds, cores, folder, *command],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # Ctrl-C is for us alone to act on. Each system heeds one of these two.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        ) as launcher,
+        ThreadPoolExecutor(1) as reader,
+    ):
+        assert launcher.stdin and launcher.stdout
+        with launcher.stdin:  # Closing it ends the command.
+            report = reader.submit(launcher.stdout.read)
+            sampled, limit = _watch(launcher.pid, report, limits.memory, stop)
+        code, elapsed, cpu, peak, stopped = report.result().split()
     memory = max(sampled, int(peak))
     if limits.memory is not None and memory > limits.memory:
         limit = "out-of-memory"
@@ -81,20 +89,17 @@ def run_command(
 
 
 def _watch(
-    launcher: subprocess.Popen[bytes], memory_limit: int | None, stop: threading.Event | None
+    launcher: int, report: Future[bytes], memory_limit: int | None, stop: threading.Event | None
 ) -> tuple[int, str | None]:
     """Wait for the launcher's report. Gives the peak memory seen, and any reason to stop early.
 
     The kernel keeps the peak of each process, but the sum over several has to be sampled.
     """
-    assert launcher.stdout
-    report = select.poll()
-    report.register(launcher.stdout, select.POLLIN)
     peak = 0
     try:
-        while not report.poll(1000 * _SAMPLE_SECONDS):
+        while not wait([report], _SAMPLE_SECONDS).done:
             with suppress(psutil.Error):  # A process may end at any moment.
-                processes = psutil.Process(launcher.pid).children(recursive=True)
+                processes = psutil.Process(launcher).children(recursive=True)
                 peak = max(peak, sum(process.memory_info().rss for process in processes))
             if memory_limit is not None and peak > memory_limit:
                 return peak, "out-of-memory"

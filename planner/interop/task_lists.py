@@ -104,7 +104,7 @@ def _listed(listing: Path, root: StrPath | None, heading: _Headings) -> Iterator
     for number, line in enumerate(read_source(str(listing)).text.splitlines(), 1):
         place = f"{listing}:{number}"
         try:
-            names = shlex.split(line, comments=True)
+            names = shlex.split(line.replace(os.sep, "/"), comments=True)
         except ValueError:
             raise UsageError(f"{place}: a quote is left open") from None
         if len(names) > 2:
