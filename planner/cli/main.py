@@ -10,7 +10,7 @@ from planner.cli.failures import CLOSED_PIPE, exit_code, failure
 from planner.cli.options import match_solve
 from planner.cli.output import OutputError, complain, leave, say, say_json
 from planner.cli.watch import Watch
-from planner.views.text import verdict_text
+from planner.views.text import exit_code_text, verdict_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,8 +43,9 @@ def run(words: list[str], watch: Watch) -> int:
     return code
 
 
-def report(error: BaseException, as_json: bool) -> int:
-    result = failure(error)
+def report(error: BaseException, words: list[str]) -> int:
+    result, as_json = failure(error), "--json" in words
+    code = exit_code(result, error)
     try:
         if as_json:
             from planner.views.data import result_data
@@ -52,11 +53,13 @@ def report(error: BaseException, as_json: bool) -> int:
             say_json(result_data(result))
         else:
             say(verdict_text(result))
+            if "--statistics" in words:
+                say(exit_code_text(code, follows_plan=False))
     except (OutputError, BrokenPipeError):
         as_json = False
     if not as_json or result.status in ("usage-error", "output-error", "internal-error"):
         complain(result.diagnostics)
-    return exit_code(result, error)
+    return code
 
 
 def main() -> NoReturn:
@@ -75,4 +78,4 @@ def main() -> NoReturn:
         leave(CLOSED_PIPE)
     except (Exception, KeyboardInterrupt) as error:
         watch.stop()
-        leave(report(error, "--json" in words))
+        leave(report(error, words))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from planner.model.formulas import number_text
+from planner.views.text import brief_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def progress_text(progress: Progress, seconds: float) -> str:
         "bound": progress.lower_bound,
         "best": progress.best_cost,
     }
-    parts += [f"{name} {number_text(n)}" for name, n in figures.items() if n is not None]
+    parts += [f"{name} {brief_text(n)}" for name, n in figures.items() if n is not None]
     return " | ".join(parts + [f"{progress.memory >> 20:,} MB"] * bool(progress.memory))
 
 

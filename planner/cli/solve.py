@@ -15,6 +15,7 @@ from planner.solving.options import Options
 from planner.views.mistakes import diagnostic_text
 from planner.views.text import (
     comment,
+    exit_code_text,
     plan_heading,
     plan_text,
     plan_title,
@@ -97,7 +98,7 @@ class SolveCommand:
         """Writes every output, and gives the exit code."""
         # Whoever has stopped the run does not want it to wait for the reader of a pipe.
         remaining = (lambda: 0.0) if result.status == "interrupted" else self.watch.remaining
-        writes = [lambda: self.save_plans(result, remaining), lambda: self.show(result)]
+        writes = [lambda: self.save_plans(result, remaining), lambda: self.show(result, code)]
         if self.plan_file and self.plan_file.is_stream:
             writes.reverse()  # What may have to wait for a reader must not hold up the rest.
         return write_all([*writes, lambda: self.save_page(result, remaining)]) or code
@@ -178,10 +179,12 @@ class SolveCommand:
 
             self.page.save(quietly(lambda: page(self.task, result, **self.options())), remaining)
 
-    def show(self, result: Result) -> None:
+    def show(self, result: Result, code: int) -> None:
         sys.set_int_max_str_digits(0)  # A count of plans can have any number of digits.
         if self.as_text:
             say(self.text(result))
+            if self.arguments["statistics"]:
+                say(exit_code_text(code, follows_plan=bool(result.plans)))
             complain([found for found in result.diagnostics if found.severity == "error"])
         else:
             from planner.views.data import result_data
@@ -196,7 +199,7 @@ class SolveCommand:
         warnings = [found for found in result.diagnostics if found.severity != "error"]
         text = comment(*map(diagnostic_text, warnings)) + verdict_text(result)
         if self.arguments["statistics"]:
-            text += statistics_text(result)
+            text += statistics_text(result, needs_proof=self.arguments["optimal"])
         if not self.lists_plans and not self.arguments["count"]:
             return text + self.plans_text(result)
         finished = result.status in ("solved", "unsolvable", "no-plan-within-bound")

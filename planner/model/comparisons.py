@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import sys
+from fractions import Fraction
 
 from planner.model.formulas import number_text
 from planner.model.value import Value
@@ -50,13 +52,21 @@ class Ratios(Value):
 def mean_ratio(
     pairs: Iterable[tuple[Number | float | None, Number | float | None]],
 ) -> float | None:
-    """The geometric mean of the quotients, without those that have no logarithm."""
+    """The geometric mean of the quotients that have a logarithm, if a float can hold it."""
     logs = [
-        0.0 if a == b else math.log(a / b)
+        0.0 if a == b else _log_ratio(a, b)
         for a, b in pairs
         if a is not None and b is not None and (a == b or min(a, b) > 0)
     ]
-    return math.exp(sum(logs) / len(logs)) if logs else None
+    if not logs or abs(mean := sum(logs) / len(logs)) > math.log(sys.float_info.max):
+        return None
+    return math.exp(mean)
+
+
+def _log_ratio(a: Number | float, b: Number | float) -> float:
+    """Only of integers does `math.log` take any size."""
+    numerator, denominator = (Fraction(a) / Fraction(b)).as_integer_ratio()
+    return math.log(numerator) - math.log(denominator)
 
 
 class Comparison(Value):

@@ -15,6 +15,7 @@ from planner.views import comparison_tables as tables
 from planner.views.text import printable
 
 _LINE_STYLES = ("-", "--", "-.", ":")
+_LARGEST = 1e100  # A logarithmic axis has no zero, and its ticks overflow near the end of floats.
 
 
 def _label(planner: str) -> str:
@@ -64,8 +65,9 @@ def scatter_plots(comparison: Comparison, planner: str, baseline: str) -> str:
     pairs = comparison.both_solved(baseline, planner)
     panels = (("seconds", "seconds", 1), ("plan cost", "cost", 1), ("MiB", "memory", 2**20))
     for axes, (title, field, unit) in zip(figure.subplots(1, 3), panels, strict=True):
-        points = [[float(getattr(run, field)) / unit for run in pair] for pair in pairs]
-        points = [point for point in points if min(point) > 0]
+        exact = [[getattr(run, field) for run in pair] for pair in pairs]
+        drawable = [point for point in exact if min(point) > 1 / _LARGEST and max(point) < _LARGEST]
+        points = [[float(value) / unit for value in point] for point in drawable]
         low = min(map(min, points), default=1) / 2
         high = max(map(max, points), default=1) * 2
         axes.plot([low, high], [low, high], color="grey", linewidth=0.8)

@@ -12,9 +12,9 @@ import rich.console
 import rich.table
 
 from planner.model.comparisons import Comparison, Run
-from planner.model.formulas import counted, number_text
+from planner.model.formulas import counted
 from planner.model.value import Value
-from planner.views.text import printable
+from planner.views.text import brief_text, decimal_text, printable
 
 _SUMMARY = ("Planner", "Solved", "Median s", "Both", "Time", "Cost", "Memory")
 _CSV = ("task", "domain", "planner", "status", "seconds", "memory", "cost", "optimal", "version")
@@ -57,7 +57,7 @@ def _summary_rows(comparison: Comparison) -> list[tuple[str, ...]]:
 
 def _run_row(run: Run) -> tuple[str, ...]:
     status = "optimal" if run.optimal else run.status
-    cost = "-" if run.cost is None else number_text(run.cost)
+    cost = "-" if run.cost is None else brief_text(run.cost)
     return (run.planner, status, f"{run.seconds:.3f}", cost, f"{run.memory / 2**20:.1f}")
 
 
@@ -112,7 +112,9 @@ def _cell(value: Any) -> object:
     """A spreadsheet would run text that begins like a formula."""
     if isinstance(value, str):
         return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-    return value if value is None or isinstance(value, int) else round(float(value), 6)
+    if isinstance(value, float):
+        return round(value, 6)
+    return value if value is None or isinstance(value, bool) else decimal_text(value)
 
 
 def comparison_csv(comparison: Comparison) -> str:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from planner.model.formulas import number_text, parenthesised
-from planner.views.text import fluents
+from planner.model.formulas import parenthesised
+from planner.views.text import decimal_text, fluents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,15 +45,14 @@ def json_text(data: Any) -> str:
             return f'"{data.translate(ESCAPES)}"'
         case None:
             return "null"
-        case bool() | int() | float():
+        case bool() | float():
             return str(data).lower()
         case list() | tuple():
             return f"[{', '.join(map(json_text, data))}]"
         case dict():
             pairs = [f"{json_text(key)}: {json_text(value)}" for key, value in data.items()]
             return f"{{{', '.join(pairs)}}}"
-    decimal = number_text(data)
-    return str(float(data)) if decimal.startswith("(") else decimal
+    return decimal_text(data)
 
 
 def diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pygraphviz
 
 from planner.model.formulas import parenthesised
-from planner.views.text import fluents, graph_caption, printable
+from planner.views.text import brief_text, fluents, graph_caption, printable
 
 if TYPE_CHECKING:
     from planner.model.results import StateGraph
@@ -60,6 +60,8 @@ def add_states(picture: pygraphviz.AGraph, graph: StateGraph, parents: dict[int,
         if len(lines) > MOST_LINES:
             # What has just changed says the most.
             lines.sort(key=set(listed[parents.get(number, 0)]).__contains__)
+        brief = dict(zip(holding, fluents(graph.states[number], brief_text), strict=True))
+        lines = [brief[line] for line in lines]
         roles = {"start": number == 0, "goal": number in graph.goals, "plan": number in on_plan}
         style = {"class": " ".join(role for role in roles if roles[role])}
         heading = " and ".join(role.upper() for role in ("start", "goal") if roles[role])

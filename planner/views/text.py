@@ -6,6 +6,9 @@ from planner.model.formulas import counted, number_text, parenthesised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from planner.model.formulas import Number
     from planner.model.results import Plan, Result, State, StateGraph, Visit
     from planner.model.task import Ground, Task
     from planner.situations.situation import Answer
@@ -20,6 +23,35 @@ VERDICTS = {
 }
 # A terminal would obey these characters, and some would start a line outside a comment.
 CONTROLS = dict.fromkeys([*range(9), *range(10, 32), *range(127, 160), 0x2028, 0x2029], "\ufffd")
+LARGEST_EXPONENT = 300  # Safely within the range of a float.
+MOST_CHARACTERS = 24
+# A number with more bits than this in a part cannot be short, so its digits are not worked out.
+MOST_BITS = 4 * MOST_CHARACTERS
+
+
+def rounded_text(number: Number, digits: int | None = None) -> str:
+    """In a float's notation, with a float's precision by default, but with any exponent."""
+    numerator, denominator = number.numerator, number.denominator
+    exponent = int((numerator.bit_length() - denominator.bit_length()) * 0.30103)  # log10(2)
+    if abs(exponent) < LARGEST_EXPONENT:
+        return format(numerator / denominator, f".{digits}g" if digits else "")
+    scaled = numerator * 10 ** max(0, -exponent) / (denominator * 10 ** max(0, exponent))
+    mantissa, rest = f"{scaled:.{(digits or 16) - 1}e}".split("e")
+    return f"{mantissa}e{exponent + int(rest):+}"
+
+
+def decimal_text(number: Number) -> str:
+    """For programs, which know no quotients: exact if a decimal can be, and else rounded."""
+    exact = number_text(number)
+    return rounded_text(number) if exact.startswith("(") else exact
+
+
+def brief_text(number: Number) -> str:
+    """For a table or a picture: exact if that is short, and else marked as rounded."""
+    if max(number.numerator.bit_length(), number.denominator.bit_length()) <= MOST_BITS:
+        if len(exact := number_text(number)) <= MOST_CHARACTERS:
+            return exact
+    return f"~{rounded_text(number, 10)}"
 
 
 def printable(line: str) -> str:
@@ -30,11 +62,11 @@ def comment(*texts: str) -> str:
     return "".join([f"; {printable(line)}\n" for text in texts for line in text.split("\n")])
 
 
-def fluents(state: State) -> list[str]:
+def fluents(state: State, written: Callable[[Number], str] = number_text) -> list[str]:
     """What holds in a state, as `:init` would list it."""
     atoms = [parenthesised(*atom) for atom in sorted(state.atoms)]
     values = sorted(state.values.items())
-    return atoms + [f"(= {parenthesised(*term)} {number_text(value)})" for term, value in values]
+    return atoms + [f"(= {parenthesised(*term)} {written(value)})" for term, value in values]
 
 
 def state_text(state: State) -> str:
@@ -52,12 +84,18 @@ def plan_heading(plan: Plan, title: str) -> str:
 
 
 def steps_text(actions: tuple[Ground, ...], states: tuple[State, ...]) -> str:
-    """With states, only the steps between them."""
-    lines = [f"({' '.join(action)})\n" for action in actions]
+    """With states, only the steps between them.
+
+    The states come after all the steps, because VS Code ends a plan at the first comment.
+    """
+    steps = [f"({' '.join(action)})" for action in actions]
+    notes: list[str] = []
     if states:
-        comments = [comment(f"  {state_text(state)}") for state in states]
-        lines = [comments[0], *map(str.__add__, lines, comments[1:])]
-    return "".join(lines)
+        del steps[len(states) - 1 :]
+        titles = ["At the start:", *(f"After step {n}, {s}:" for n, s in enumerate(steps, 1))]
+        for title, state in zip(titles, states, strict=True):
+            notes += title, f"  {state_text(state)}"
+    return "".join([f"{step}\n" for step in steps]) + comment(*notes)
 
 
 def plan_text(task: Task, plan: Plan, title: str) -> str:
@@ -92,13 +130,16 @@ def verdict_text(result: Result) -> str:
     return comment("\n  ".join(lines)) if lines else ""
 
 
-def statistics_text(result: Result) -> str:
-    """In the words that the parsers of Downward Lab and VS Code look for."""
+def statistics_text(result: Result, needs_proof: bool) -> str:
+    """In the words that the parsers of Downward Lab and VS Code look for.
+
+    Lab counts a task as solved if it finds a cost, so a plan that lacks a needed proof gives none.
+    """
     figures = result.statistics
     lines = []
-    if result.plan:
+    if result.plan and (result.optimal or not needs_proof):
         lines.append(f"Plan length: {len(result.plan)} step(s).")
-        lines.append(f"Plan cost: {number_text(result.plan.cost)}")
+        lines.append(f"Plan cost: {decimal_text(result.plan.cost)}")
     for name in ("expanded", "evaluated", "generated"):
         if name in figures:
             lines.append(f"{name.title()} {figures[name]} state(s).")
@@ -107,6 +148,16 @@ def statistics_text(result: Result) -> str:
     for phase, seconds in figures.get("seconds", {}).items():
         lines.append(f"{phase.capitalize()} time: {seconds:.3f}s")
     return comment(*lines)
+
+
+def exit_code_text(code: int, follows_plan: bool) -> str:
+    """Downward Lab knows today's codes of failure only if a line begins with these words.
+
+    After a plan the line has to be a comment. A form feed begins a line for Lab, and not in PDDL.
+    """
+    if code == 0:
+        return ""
+    return ";\f" * follows_plan + f"search exit code: {code}\n"
 
 
 def graph_size(graph: StateGraph) -> str:

@@ -12,13 +12,18 @@ from planner.situations.interpreter import Interpreter
 from planner.situations.queries import Scope
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Collection, Mapping, Sequence
 
     from planner.model.formulas import Condition, Number
     from planner.model.task import Ground, Task
 
-# A timeline only draws numbers, and a float cannot take every integer.
-LARGEST = 10**300
+
+def proportions(numbers: Collection[Number]) -> list[float]:
+    """Each as a part of the largest, which a float can hold whatever their size."""
+    largest = max(max(numbers), -min(numbers)) or 1
+    return [
+        n.numerator * largest.denominator / (n.denominator * largest.numerator) for n in numbers
+    ]
 
 
 class Timelines:
@@ -70,7 +75,7 @@ class Timelines:
                 "name": parenthesised(*term),
                 "times": list(values),
                 "values": list(map(number_text, values.values())),
-                "numbers": [float(max(-LARGEST, min(n, LARGEST))) for n in values.values()],
+                "numbers": proportions(values.values()),
             }
             for term, values in self.numbers.items()
         ]
