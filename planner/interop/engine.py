@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 import time
 import warnings
 from collections.abc import Iterator
+from numbers import Real
 from queue import SimpleQueue
 from typing import Any
 
@@ -26,6 +28,7 @@ from planner.interop.up_problems import Translation
 from planner.model.errors import LimitError, TaskError, unsupported
 from planner.model.results import Plan, Result
 from planner.model.task import Task
+from planner.situations.validation import InvalidPlan, validate
 from planner.solving.options import Options
 from planner.solving.solve import solve
 
@@ -55,6 +58,11 @@ STATUSES = {
     "out-of-memory": "MEMOUT",
     "unsupported": "UNSUPPORTED_PROBLEM",
 }
+_ROUNDING = (
+    "This plan is valid for the floats as they were written. The validator of unified-planning"
+    " takes their binary values, and will reject it. Write Fraction('0.1') for 0.1 to make them"
+    " agree."
+)
 
 
 def register(environment: Environment | None = None) -> None:
@@ -113,17 +121,25 @@ class PlannerEngine(Engine, OneshotPlannerMixin, AnytimePlannerMixin):  # type: 
         timeout: float | None = None,
         **ignored: Any,
     ) -> Iterator[PlanGenerationResult]:
+        # `Parallel` passes its timeout by position, where `solve` expects the heuristic.
+        if timeout is None and isinstance(ignored.get("heuristic"), Real):
+            timeout = float(ignored.pop("heuristic"))
         for name in (name for name, value in ignored.items() if value is not None):
             warnings.warn(f"{self.name} ignores the argument `{name}`", stacklevel=4)
         started = time.monotonic()
 
+        in_binary = functools.cache(lambda: Translation(problem, decimals=False).task)
+
         def answer(status: str, plan: Plan | None, *logs: str) -> PlanGenerationResult:
+            messages = [LogMessage(LogLevel.INFO, log) for log in logs]
+            if plan and translation.has_floats and not _is_plan(in_binary(), plan):
+                messages.append(LogMessage(LogLevel.WARNING, _ROUNDING))
             return PlanGenerationResult(
                 PlanGenerationResultStatus[status],
                 None if plan is None else translation.plan_of(plan),
                 self.name,
                 {"engine_internal_time": str(time.monotonic() - started)},
-                [LogMessage(LogLevel.INFO, log) for log in logs],
+                messages,
             )
 
         try:
@@ -152,6 +168,16 @@ class OptimalEngine(PlannerEngine):
     name = "planner-opt"
     _features = _OPTIMAL_FEATURES
     _optimal = True
+
+
+def _is_plan(task: Task, plan: Plan) -> bool:
+    try:
+        validate(task, plan.actions)
+    except InvalidPlan:
+        return False
+    except TaskError:
+        pass  # Binary fractions soon outgrow our limit on digits, and then we cannot tell.
+    return True
 
 
 def _improving(task: Task, options: Options) -> Iterator[Plan | Result]:

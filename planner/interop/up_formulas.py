@@ -10,7 +10,9 @@ from __future__ import annotations
 import functools
 import itertools
 import re
+import sys
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from unified_planning.model import FNode, Type
@@ -19,19 +21,27 @@ from planner.model import formulas as pddl
 from planner.model.errors import unsupported
 
 if TYPE_CHECKING:
-    pass
+    from planner.model.formulas import Number
 
 INTEGER_VALUE = "integer-value"  # The function from an integer's object to its number.
-_RESERVED = ("object", "number", "total-cost", "total-time", INTEGER_VALUE)
+OBJECT_RANK = "object-rank"  # The function from an object to its position in the problem.
+_RESERVED = ("object", "number", "total-cost", "total-time", INTEGER_VALUE, OBJECT_RANK)
 _MAX_INTEGERS = 100_000
+# A decimal fills nearly all 53 bits of a float. A shorter fraction, such as 1/2**30, is deliberate.
+_FEWEST_FLOAT_BITS = 32
 _OPERATORS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "DIV": "/"}
-_COMPARISONS = {"LE": "<=", "LT": "<", "EQUALS": "="}
+COMPARISONS = {"LE": "<=", "LT": "<", "EQUALS": "="}
 
 
 class Vocabulary:
-    """Our names for the caller's things, whose own may be any text and differ only in case."""
+    """Our names for the caller's things, whose own may be any text and differ only in case.
 
-    def __init__(self) -> None:
+    It also gives our numbers for the caller's. With `decimals`, floats are taken as written.
+    """
+
+    def __init__(self, decimals: bool) -> None:
+        self._decimals = decimals
+        self.met_floats = False
         self.things: dict[str, Any] = {}
         self.value_types: dict[str, list[str]] = {}  # The objects of each type that we made up.
         self._names: dict[tuple[type, Any], str] = {}
@@ -49,6 +59,11 @@ class Vocabulary:
             self.things[name] = thing
         return self._names[key]
 
+    def number(self, stored: Number) -> Number:
+        number = _as_written(stored) if self._decimals else stored
+        self.met_floats |= number != stored
+        return pddl.simplest(number)
+
     def type_name(self, kind: Type) -> str:
         if kind.is_user_type():
             return self.name(kind)
@@ -61,6 +76,14 @@ class Vocabulary:
         """A variable unlike any other, so that none can hide another."""
         stem = re.sub(r"\W", "_", name.lower())
         return pddl.Parameter(f"?{stem}-{next(self._numbers)}", (self.type_name(kind),))
+
+
+def _as_written(number: Number) -> Number:
+    """unified-planning keeps a float as its binary fraction. This is the decimal that gives it."""
+    digits = abs(number.numerator).bit_length()
+    if number.denominator == 1 or not _FEWEST_FLOAT_BITS <= digits <= sys.float_info.mant_dig:
+        return number
+    return Fraction(repr(float(number))) if float(number) == number else number
 
 
 def _values_of(kind: Type) -> Iterable[int]:
@@ -139,11 +162,11 @@ class Scope:
             return pddl.Atom(*self.application(node))
         if node.is_parameter_exp() or node.is_variable_exp():
             return pddl.Atom("=", (self.term(node, node.type), self.vocabulary.name(True)))
-        if node.node_type.name not in _COMPARISONS:
+        if node.node_type.name not in COMPARISONS:
             raise unsupported(f"the condition {node} is not supported")
         left, right = node.args
         if is_numeric(left.type):
-            operator = _COMPARISONS[node.node_type.name]
+            operator = COMPARISONS[node.node_type.name]
             return pddl.Comparison(operator, self.expression(left), self.expression(right))
         if right.is_fluent_exp():
             left, right = right, left
@@ -181,7 +204,7 @@ class Scope:
 
     def expression(self, node: FNode) -> pddl.Expression:
         if node.is_constant():
-            return pddl.Constant(pddl.simplest(node.constant_value()))
+            return pddl.Constant(self.vocabulary.number(node.constant_value()))
         if node.is_fluent_exp():
             return pddl.FunctionTerm(*self.application(node))
         if node.is_parameter_exp() or node.is_variable_exp():

@@ -11,15 +11,18 @@ from unified_planning.plans import ActionInstance, SequentialPlan
 
 from planner.interop.up_formulas import (
     INTEGER_VALUE,
+    OBJECT_RANK,
     Scope,
     Vocabulary,
     conjunction,
     for_all,
     is_numeric,
 )
+from planner.interop.up_undefined import Evaluation, partial_fluents
 from planner.model import formulas as pddl
 from planner.model.errors import unsupported
 from planner.model.results import Plan
+from planner.model.syntax import formulas_read, function_terms
 from planner.model.task import Action, Domain, Metric, Signature, Task
 
 if TYPE_CHECKING:
@@ -30,17 +33,24 @@ _TOTAL_COST = pddl.FunctionTerm("total-cost")
 
 
 class Translation:
-    """`task` has the same plans, at the same costs, as a problem within the engine's kind."""
+    """`task` has the same plans, at the same costs, as a problem within the engine's kind.
 
-    def __init__(self, problem: up.Problem) -> None:
+    With `decimals`, a float is the decimal that its author wrote, and not its binary fraction.
+    """
+
+    def __init__(self, problem: up.Problem, decimals: bool = True) -> None:
         if len(problem.quality_metrics) > 1:
             raise unsupported("a problem may have only one quality metric")
         self._problem = problem
         self._metric = next(iter(problem.quality_metrics), None)
-        self._vocabulary = Vocabulary()
+        self._vocabulary = Vocabulary(decimals)
         self._scope = Scope(self._vocabulary)
         self._watched: dict[up.Fluent, None] = {}  # Those whose bounds are kept as invariants.
+        self._evaluation = Evaluation(partial_fluents(problem), len(problem.all_objects))
+        static = frozenset(problem.get_static_fluents())
+        self._with_parameters = self._evaluation.replace(simplifies=True, static=static)
         self.task = self._task()
+        self.has_floats = self._vocabulary.met_floats
 
     def plan_of(self, plan: Plan) -> SequentialPlan:
         things = self._vocabulary.things
@@ -55,14 +65,18 @@ class Translation:
         signatures = {fluent: self._signature(fluent) for fluent in problem.fluents}
         actions = list(map(self._action, problem.actions))
         # Each state along a plan is either the last, or one in which an action is done.
-        invariants = [*map(scope.condition, problem.state_invariants)]
+        expanded = self._evaluation.replace(simplifies=True, expands=True)
+        invariants = _required(problem.state_invariants, scope, expanded)
         invariants += [self._bounds_hold(f, signatures[f]) for f in self._watched]
         actions = [
             action.replace(precondition=conjunction([action.precondition, *invariants]))
             for action in actions
         ]
-        goal = conjunction([*map(scope.condition, problem.goals), *invariants])
+        goals = [*_required(problem.goals, scope, self._evaluation), *invariants]
         metric = self._final_metric()
+        if metric and metric.expression is not _TOTAL_COST:
+            goals.append(self._evaluation.defined(problem.quality_metrics[0].expression, scope))
+        goal = conjunction(goals)
         types, objects = self._types_and_objects()
         predicates = {s.name: s for f, s in signatures.items() if not is_numeric(f.type)}
         functions = {s.name: s for f, s in signatures.items() if is_numeric(f.type)}
@@ -75,7 +89,17 @@ class Translation:
                 values[INTEGER_VALUE, name] = thing
         domain = Domain("domain", (), types, objects, predicates, functions, tuple(actions))
         task = Task(domain, problem.name or "problem", objects, (), values, goal, metric)
-        return self._with_initial_state(task, signatures)
+        return self._with_ranks(self._with_initial_state(task, signatures))
+
+    def _with_ranks(self, task: Task) -> Task:
+        """Numbers the objects if a condition asks, since that makes no two of them alike."""
+        terms = itertools.chain.from_iterable(map(function_terms, formulas_read(task)))
+        if all(term.function != OBJECT_RANK for term in terms):
+            return task
+        rank = {OBJECT_RANK: Signature(OBJECT_RANK, (pddl.Parameter("?object"),))}
+        domain = task.domain.replace(functions={**task.domain.functions, **rank})
+        ranks = {(OBJECT_RANK, name): index for index, name in enumerate(task.objects)}
+        return task.replace(domain=domain, values={**task.values, **ranks})
 
     def _signature(self, fluent: up.Fluent) -> Signature:
         typed = [(parameter.name, parameter.type) for parameter in fluent.signature]
@@ -113,7 +137,7 @@ class Translation:
             elif value.is_object_exp():
                 init.append((*term, name(value.object())))
             elif not value.is_false():
-                values[term] = pddl.simplest(value.constant_value())
+                values[term] = self._vocabulary.number(value.constant_value())
         for fluent in self._watched:
             if not values.keys() >= set(_instances(task, signatures[fluent], fluent.arity)):
                 raise unsupported(f"the bounded fluent {fluent.name} lacks some initial values")
@@ -133,7 +157,9 @@ class Translation:
 
     def _action(self, action: up.InstantaneousAction) -> Action:
         scope = self._scope.within(action.parameters)
-        conditions = list(map(scope.condition, action.preconditions))
+        evaluation = self._with_parameters if action.parameters else self._evaluation
+        conditions = _required(action.preconditions, scope, evaluation)
+        conditions += [evaluation.effect_demands(effect, scope) for effect in action.effects]
         effects = [part for effect in action.effects for part in self._effects(effect, scope)]
         changes: dict[up.Fluent, list[up.Effect]] = {}
         for effect in action.effects:
@@ -141,12 +167,13 @@ class Translation:
         for fluent, group in changes.items():
             if fluent.type.is_user_type():
                 conditions += self._assignments_agree(group, scope)
-            elif _bounds(fluent, _TOTAL_COST):
+            elif self._bounds(fluent, _TOTAL_COST):
                 conditions += self._stays_in_bounds(fluent, group, scope)
         if self._metric and self._metric.is_minimize_action_costs():
             cost, inner = self._metric.get_action_cost(action), scope.within()
             if cost is None:
                 raise unsupported(f"the metric gives no cost for the action {action.name}")
+            conditions.append(self._evaluation.arguments_defined(cost, scope))
             increase = pddl.Assignment("increase", _TOTAL_COST, inner.expression(cost))
             effects.append(_effect(inner, assignments=(increase,)))
         name = self._vocabulary.name(action)
@@ -195,12 +222,20 @@ class Translation:
         if not group[0].is_assignment():
             operator = "+" if group[0].is_increase() else "-"
             value = pddl.Arithmetic(operator, pddl.FunctionTerm(name, arguments), value)
-        fires, fits = conjunction(scope.guards), conjunction(_bounds(fluent, value))
+        fires, fits = conjunction(scope.guards), conjunction(self._bounds(fluent, value))
         yield for_all(scope.variables, fits if fires == pddl.TRUE else pddl.Imply(fires, fits))
 
     def _bounds_hold(self, fluent: up.Fluent, signature: Signature) -> pddl.Condition:
         term = pddl.FunctionTerm(signature.name, tuple(p.name for p in signature.parameters))
-        return for_all(signature.parameters, conjunction(_bounds(fluent, term)))
+        return for_all(signature.parameters, conjunction(self._bounds(fluent, term)))
+
+    def _bounds(self, fluent: up.Fluent, value: pddl.Expression) -> list[pddl.Condition]:
+        sides = ((">=", "lower_bound"), ("<=", "upper_bound"))
+        return [
+            pddl.Comparison(operator, value, pddl.Constant(self._vocabulary.number(bound)))
+            for operator, side in sides
+            if (bound := getattr(fluent.type, side, None)) is not None
+        ]
 
 
 def _instances(task: Task, signature: Signature, arity: int) -> Iterable[Ground]:
@@ -208,12 +243,12 @@ def _instances(task: Task, signature: Signature, arity: int) -> Iterable[Ground]
     return itertools.product([signature.name], *choices)
 
 
-def _bounds(fluent: up.Fluent, value: pddl.Expression) -> list[pddl.Condition]:
-    sides = ((">=", "lower_bound"), ("<=", "upper_bound"))
+def _required(
+    nodes: Iterable[up.FNode], scope: Scope, evaluation: Evaluation
+) -> list[pddl.Condition]:
+    """The conditions hold, and unified-planning can tell that they do."""
     return [
-        pddl.Comparison(operator, value, pddl.Constant(pddl.simplest(bound)))
-        for operator, side in sides
-        if (bound := getattr(fluent.type, side, None)) is not None
+        part for node in nodes for part in (scope.condition(node), evaluation.demands(node, scope))
     ]
 
 

@@ -185,6 +185,16 @@ def test_a_timeout():
     assert [(result.status.name, result.plan) for result in results] == [("TIMEOUT", None)]
 
 
+def test_a_parallel_engine_passes_its_timeout_on():
+    problem = counter(10**12)
+    # Without its timeout, the search would end at this limit, as MEMOUT.
+    params = [{"memory_limit": 2**31}] * 2
+    with up.OneshotPlanner(names=["planner", "planner-opt"], params=params) as engine:
+        assert engine.solve(problem, timeout=0.1).status.name == "TIMEOUT"
+        problem = counter(12)
+        assert cost_of(problem, engine.solve(problem, timeout=60).plan) == 2
+
+
 def test_what_is_beyond_the_engine_is_refused_and_not_ignored():
     problem, place, rooms = corridor()
     problem.add_trajectory_constraint(up.Sometime(up.Equals(place, rooms[1])))
