@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import time
 
-from planner.interop.attempts import attempt, judge
+from planner.interop.attempts import Verdict, attempt, judge
+from planner.interop.claims import backed
 from planner.interop.processes import Limits
 from planner.interop.programs import program_for
-from planner.model.errors import Diagnostic, UsageError, unsupported
+from planner.model.errors import Diagnostic, UsageError, warning
 from planner.model.results import Plan, Result
 from planner.model.task import Task
 from planner.situations.validation import validate
@@ -30,9 +31,7 @@ def solve_with(engine: str, task: Task, options: Options) -> Result:
     if task.place is None or task.domain.place is None:
         raise UsageError("an external planner needs a task that was read from PDDL")
     mode = "optimal" if options.optimal else "anytime" if options.anytime else None
-    program = program_for(engine, mode)
-    if "pyperplan" in engine and _has_several_parents(task):
-        raise unsupported("pyperplan keeps only one parent of a type, and would miss plans")
+    program = program_for(engine, mode, options.time_limit)
     seconds = options.time_limit
     if seconds is not None:
         # An anytime planner uses all that it gets, and its plan has yet to be validated.
@@ -40,29 +39,28 @@ def solve_with(engine: str, task: Task, options: Options) -> Result:
         seconds = max(0.0, seconds - kept - (time.monotonic() - started))
     limits = Limits(seconds, options.memory_limit)
     answer = attempt(program, task.domain.place.source, task.place.source, limits)
-    verdict = judge(answer, lambda: task)
+    verdict = backed(judge(answer, lambda: task), program, lambda: task)
 
     plans: tuple[Plan, ...] = (verdict.plan,) if verdict.plan else ()
     if options.states:
         plans = tuple(validate(task, plan.actions, states=True) for plan in plans)
     if plans and options.on_plan:
         options.on_plan(plans[0])
-    fault = _FAULTS.get(verdict.status, "cannot take the task")
-    errors = (Diagnostic("error", f"{engine} {fault}: {verdict.note}"),) if verdict.note else ()
     return Result(
         _STATUSES.get(verdict.status, verdict.status),
         plans,
         verdict.optimal,
         len(plans),
-        diagnostics=errors,
+        diagnostics=(_diagnostic(engine, verdict),) if verdict.note else (),
         statistics={"seconds": {"engine": answer.seconds}, "memory": answer.outcome.memory},
     )
 
 
-def _has_several_parents(task: Task) -> bool:
-    """In a chain of ancestors, no two have as many ancestors as each other."""
-    types = task.domain.types
-    return any(len({len(types[name]) for name in above}) < len(above) for above in types.values())
+def _diagnostic(engine: str, verdict: Verdict) -> Diagnostic:
+    if verdict.status in ("solved", "gave-up"):
+        return warning(f"{engine}: {verdict.note}", None)
+    fault = _FAULTS.get(verdict.status, "cannot take the task")
+    return Diagnostic("error", f"{engine} {fault}: {verdict.note}")
 
 
 def _check(options: Options) -> None:

@@ -6,11 +6,13 @@ They always run as separate programs. Nothing here imports them.
 from __future__ import annotations
 
 import shutil
+import subprocess
 import sys
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
+from planner.interop.doubts import ENHSP, FAST_DOWNWARD, PYPERPLAN, UNKNOWN, Doubts
 from planner.model.value import Value
 
 # The status of a run without a plan, by its exit code or a phrase in its output. The first wins.
@@ -29,6 +31,8 @@ FAST_DOWNWARD_EXITS: Verdicts = (
     (31, "input-error"),
     (34, "unsupported"),
     (37, "unsupported"),
+    # A portfolio fails like this if it has less than a second for each of its searches.
+    ("Unhandled exit codes: set()", "timeout"),
 )
 
 
@@ -37,7 +41,8 @@ class Peer(Value):
 
     `{options}` stands for the words of a mode, or the user's own, and `{program}` for the file
     `program` of the first of the `packages`. `proofs` are verdicts that hold only in our
-    modes, whose searches are known to be complete.
+    modes, whose searches are known to be complete. `doubts` find the tasks on which no claim of
+    its own holds. `downward` is whether it is run by Fast Downward's driver.
     """
 
     packages: tuple[str, ...]
@@ -48,14 +53,24 @@ class Peer(Value):
     proofs: Verdicts = ()
     plan_file: str = "{plan}"
     lower_case: bool = False  # It misreads capitals.
+    doubts: Doubts = UNKNOWN
+    downward: bool = False
 
     def missing(self) -> str | None:
         """What the user must do before it can run, if anything."""
         if not all(any(metadata.distributions(name=name)) for name in self.packages):
-            return 'in a clone of this project, run: pip install ".[engines]"'
-        if self.command.startswith("java") and not shutil.which("java"):
+            return (
+                'in a clone of this project, run: pip install ".[engines]" (which leaves out the'
+                " planners that have no build for this platform)"
+            )
+        if self.command.startswith("java") and not _has_java():
             return "it needs `java` on the PATH"
         return None
+
+    @property
+    def proves(self) -> bool:
+        """Whether it has any way of saying that a task is unsolvable."""
+        return any(status == "unsolvable" for _, status in self.proofs + self.verdicts)
 
     def version(self) -> str:
         return f"{self.packages[0]} {metadata.version(self.packages[0])}"
@@ -71,6 +86,14 @@ class Peer(Value):
         return [part for word in self.command.split() for part in filled.get(word, [word])]
 
 
+def _has_java() -> bool:
+    """macOS always has a program called `java`, which fails if Java is not installed."""
+    java = shutil.which("java")
+    if java is None or sys.platform != "darwin":
+        return java is not None
+    return subprocess.run([java, "-version"], capture_output=True).returncode == 0
+
+
 _DRIVER = "{python} {program} --plan-file {plan} {domain} {problem} {options}"
 
 PEERS = {
@@ -84,6 +107,8 @@ PEERS = {
             "anytime": "--alias lama",
         },
         FAST_DOWNWARD_EXITS,
+        doubts=FAST_DOWNWARD,
+        downward=True,
     ),
     "symk": Peer(
         ("up-symk",),
@@ -92,6 +117,8 @@ PEERS = {
         {"first": "--search sym_bd()", "optimal": "--search sym_bd()"},
         FAST_DOWNWARD_EXITS,
         proofs=((12, "unsolvable"),),
+        doubts=FAST_DOWNWARD,
+        downward=True,
     ),
     "bfws": Peer(
         ("lapkt", "clingo"),
@@ -117,6 +144,7 @@ PEERS = {
             (0, "gave-up"),
         ),
         lower_case=True,
+        doubts=ENHSP,
     ),
     "pyperplan": Peer(
         ("pyperplan",),
@@ -126,8 +154,12 @@ PEERS = {
         ((0, "gave-up"), ("pyperplan/pddl/", "input-error")),
         proofs=(("No solution could be found", "unsolvable"),),
         plan_file="{problem}.soln",
+        doubts=PYPERPLAN,
     ),
 }
+
+# The engines of unified-planning that run one of these peers, by their top module.
+WRAPPED_PEERS = {"up_fast_downward": "fast-downward", "up_symk": "symk", "up_enhsp": "enhsp"}
 
 SHORTHANDS = {
     "lama-first": "fast-downward",

@@ -13,7 +13,9 @@ from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
-from planner.interop.peers import PEERS, SHORTHANDS, Verdicts
+from planner.interop import downward
+from planner.interop.doubts import NONE, RECONFIGURED, UNKNOWN, Doubts, through_unified_planning
+from planner.interop.peers import PEERS, SHORTHANDS, WRAPPED_PEERS, Verdicts
 from planner.model.errors import UsageError
 from planner.model.results import EXIT_CODES
 from planner.model.value import Value
@@ -28,7 +30,7 @@ class Program(Value):
     """`command` and `plan_file` may hold `{domain}`, `{problem}` and `{plan}`.
 
     Without `plan_file`, the plan is in the output. An `optimal` program has not solved a task
-    until it ends by itself.
+    until it ends by itself. `doubts` find the tasks on which its claims are not passed on.
     """
 
     command: tuple[str, ...]
@@ -37,10 +39,14 @@ class Program(Value):
     optimal: bool = False
     plan_file: str | None = "{plan}"
     lower_case: bool = False
+    doubts: Doubts = UNKNOWN
 
 
-def program_for(planner: str, mode: str | None = None) -> Program:
-    """`planner` is a name with options, or a template. `mode` is `optimal` or `anytime`."""
+def program_for(planner: str, mode: str | None = None, seconds: float | None = None) -> Program:
+    """`planner` is a name with options, or a template. `mode` is `optimal` or `anytime`.
+
+    `seconds` is the time that the run will get, for a planner that has to share it out.
+    """
     try:
         name, *options = shlex.split(planner)
     except ValueError:
@@ -57,8 +63,10 @@ def program_for(planner: str, mode: str | None = None) -> Program:
     if len(modes) > 1:
         raise UsageError(f"{name} cannot be both --optimal and --anytime")
     options = [word for word in options if word not in ("--optimal", "--anytime")]
-    build = _peer if name in PEERS else _unified_planning_engine
-    return build(name, modes.pop() if modes else "first", options)
+    mode = modes.pop() if modes else "first"
+    if name in PEERS:
+        return _peer(name, mode, options, seconds)
+    return _unified_planning_engine(name, mode, options)
 
 
 def split_planners(text: str) -> list[str]:
@@ -84,26 +92,33 @@ def _ours(options: list[str]) -> Program:
     command = (_executable("plan", path), "{domain}", "{problem}", "--plan-file", "{plan}")
     # The version number alone would miss the edits of someone who is tuning a clone.
     version = f"source {_digest(sorted(Path(__file__).parents[1].rglob('*.py')))}"
-    return Program((*command, *map(_anchored, options)), version, OUR_EXITS, "--optimal" in options)
+    words = (*command, *map(_anchored, options))
+    return Program(words, version, OUR_EXITS, "--optimal" in options, doubts=NONE)
 
 
-def _peer(name: str, mode: str, options: list[str]) -> Program:
+def _peer(name: str, mode: str, options: list[str], seconds: float | None) -> Program:
     peer = PEERS[name]
     if remedy := peer.missing():
         raise UsageError(f"{name} is not installed: {remedy}")
     if mode not in peer.modes:
         raise UsageError(f"{name} has no {mode} configuration")
+    settings, options = downward.split_settings(options) if peer.downward else ([], options)
     if options and mode == "optimal":
         raise UsageError(f"--optimal picks the options of {name}: give one or the other")
-    verdicts = peer.verdicts if options else peer.proofs + peer.verdicts
+    verdicts = peer.verdicts if settings or options else peer.proofs + peer.verdicts
     options = options or peer.modes[mode].split()
     optimal = options == peer.modes.get("optimal", "").split()
-    words = peer.words(options)
-    if "--alias" in words[:-1]:  # Fast Downward's driver wants this one before the files.
-        at = words.index("--alias")
-        words = [*words[:2], *words[at : at + 2], *words[2:at], *words[at + 2 :]]
+    doubts, words = peer.doubts, peer.words(options)
+    if peer.downward:
+        before, after = downward.arranged([*settings, *options], seconds)
+        python, driver, *rest = peer.words(after)
+        words = [python, driver, *before, *rest]
+        if downward.changes_translation(settings + options):
+            doubts = RECONFIGURED
     command = (_executable(words[0]), *words[1:])
-    return Program(command, peer.version(), verdicts, optimal, peer.plan_file, peer.lower_case)
+    return Program(
+        command, peer.version(), verdicts, optimal, peer.plan_file, peer.lower_case, doubts
+    )
 
 
 def _unified_planning_engine(name: str, mode: str, options: list[str]) -> Program:
@@ -126,7 +141,13 @@ def _unified_planning_engine(name: str, mode: str, options: list[str]) -> Progra
     version = ", ".join(f"{package} {metadata.version(package)}" for package in packages)
     wrapper = (sys.executable, "-m", "planner.interop.wrapper")
     command = (*wrapper, name, "{domain}", "{problem}", "{plan}")
-    return Program(command, version, OUR_EXITS, proves_optimality)
+    peer = PEERS.get(WRAPPED_PEERS.get(module, ""))
+    if peer is None:
+        return Program(command, version, OUR_EXITS, proves_optimality)
+    # ENHSP's engine reports a proof whenever it has no plan.
+    unproved: Verdicts = () if peer.proves else ((EXIT_CODES["unsolvable"], "gave-up"),)
+    doubts = through_unified_planning(peer.doubts)
+    return Program(command, version, unproved + OUR_EXITS, proves_optimality, doubts=doubts)
 
 
 def _template(words: list[str]) -> Program:

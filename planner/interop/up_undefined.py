@@ -160,7 +160,8 @@ class Evaluation(Value):
             ranks = [pddl.FunctionTerm(OBJECT_RANK, (variable.name,)) for variable in variables]
             return functools.reduce(shifted, ranks)
 
-        return pddl.Comparison("<=", *map(position, zip(*pairs, strict=True)))
+        first, second = map(position, zip(*pairs, strict=True))
+        return pddl.Comparison("<=", first, second)
 
 
 def _everywhere(variables: Iterable[pddl.Parameter], body: pddl.Condition) -> pddl.Condition:

@@ -1,11 +1,12 @@
 import tempfile
+from types import SimpleNamespace
 
 import pytest
 
 from planner.interop import peers
 from planner.interop.external import solve_with
-from planner.interop.programs import split_planners
-from planner.model.errors import UnsupportedError, UsageError
+from planner.interop.programs import program_for, split_planners
+from planner.model.errors import UsageError
 from planner.solving.options import Options
 from tests.tasks import case
 
@@ -43,10 +44,43 @@ def test_statuses_are_ours(engine, name, status, need):
     assert solve_with(engine, case(name), Options()).status == status
 
 
-def test_pyperplan_is_kept_from_a_false_proof(need):
-    need("pyperplan")
-    with pytest.raises(UnsupportedError, match="only one parent"):
-        solve_with("pyperplan", case("type-with-two-parents"), Options())
+@pytest.mark.parametrize(
+    ("engine", "options", "optimal"),
+    [
+        ("fast-downward --overall-time-limit 5m", {"optimal": True}, True),
+        ("fast-downward --search astar(blind()) --overall-memory-limit=2G", {}, False),
+        ("fast-downward --alias=lama-first --log-level warning", {}, False),
+        ("fast-downward --alias seq-sat-fdss-2023", {}, False),
+        (
+            "fast-downward --portfolio-single-plan --alias seq-sat-fdss-2023",
+            {"time_limit": 60},
+            False,
+        ),
+        ("fast-downward --alias seq-opt-merge-and-shrink --search-time-limit 60", {}, False),
+        ("symk --overall-time-limit 300", {}, True),
+    ],
+)
+def test_options_of_fast_downwards_driver(engine, options, optimal, near, need):
+    need(engine.split()[0])
+    result = solve_with(engine, near, Options(**options))
+    assert (result.status, result.plan.cost, result.optimal) == ("solved", 1, optimal)
+
+
+def test_a_portfolio_in_a_file_gets_the_time_of_the_run(near, need, tmp_path, monkeypatch):
+    need("fast-downward")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(
+        "OPTIMAL = True\nCONFIGS = [(1, ['--search', 'astar(blind())'])]"
+    )
+    engine = "fast-downward --portfolio mine.py"
+    assert "--search-time-limit 8 " in " ".join(program_for(engine, seconds=7.5).command)
+    assert solve_with(engine, near, Options(time_limit=60)).plan.cost == 1
+
+
+def test_a_portfolio_with_no_time_for_any_search(near, need):
+    need("fast-downward")
+    engine = "fast-downward --alias seq-sat-fdss-2023 --search-time-limit 0"
+    assert solve_with(engine, near, Options()).status == "timeout"
 
 
 def test_fast_downward_anytime_gives_its_last_plan(need):
@@ -111,6 +145,7 @@ def test_timeout(script, near):
         ("bfws", {"optimal": True}, "no optimal configuration|not installed"),
         ("symk --search sym_fw()", {"optimal": True}, "one or the other|not installed"),
         ("true {domain} {problem}", {"optimal": True}, "command template"),
+        ("fast-downward --alias", {}, "--alias needs a value|not installed"),
         ("symk", {"max_length": 3}, "--max-length"),
         ("no-such-program {domain} {problem}", {}, "cannot find the program"),
         ("fast-upward", {}, "no planner is called 'fast-upward'.*fast-downward"),
@@ -126,6 +161,15 @@ def test_a_missing_peer_gets_its_install_command(near, monkeypatch):
     monkeypatch.setitem(peers.PEERS, "symk", peers.PEERS["symk"].replace(packages=("absent",)))
     with pytest.raises(UsageError, match=r'pip install "\.\[engines\]"'):
         solve_with("symk", near, Options())
+
+
+@pytest.mark.parametrize(("code", "remedy"), [(0, None), (1, "it needs `java` on the PATH")])
+def test_the_java_of_macos_may_be_a_stub(code, remedy, tmp_path, monkeypatch):
+    (tmp_path / "java").write_text(f"#!/bin/sh\nexit {code}\n")
+    (tmp_path / "java").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(peers, "sys", SimpleNamespace(platform="darwin"))
+    assert peers.PEERS["enhsp"].replace(packages=()).missing() == remedy
 
 
 def test_commas_in_options_do_not_split_planners():
