@@ -2,8 +2,7 @@
 
 A plan can be validated, but those two words cannot. They are true of the task as that planner
 understood it, which is not always ours. Each function here looks for one known difference, and
-says what it found. They follow Fast Downward 26.6, SymK 1.7, pyperplan 2.1, ENHSP as in up-enhsp
-0.1.1, and unified-planning 1.3.
+says what it found. The table of peers names the releases that they are about.
 """
 
 from __future__ import annotations
@@ -283,6 +282,10 @@ def _unknown_planner(task: Task) -> str:
     return "nothing is known of the tasks on which its word holds"
 
 
+def _unknown_release(task: Task) -> str:
+    return "its release is older than any whose word is relied on"
+
+
 def _unknown_translation(task: Task) -> str:
     return "its options may change how it reads the task"
 
@@ -296,6 +299,7 @@ def through_unified_planning(doubts: Doubts) -> Doubts:
 
 NONE = Doubts()
 UNKNOWN = Doubts((_unknown_planner,))
+OUTDATED = Doubts((_unknown_release,))
 RECONFIGURED = Doubts((_unknown_translation,))
 _COMMON = (_loose_syntax, _undeclared_parent, _numbers_beyond_costs, _ignored_cost_undefined)
 # SymK has the same translator.

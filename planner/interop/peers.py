@@ -5,6 +5,7 @@ They always run as separate programs. Nothing here imports them.
 
 from __future__ import annotations
 
+import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
-from planner.interop.doubts import ENHSP, FAST_DOWNWARD, PYPERPLAN, UNKNOWN, Doubts
+from planner.interop.doubts import ENHSP, FAST_DOWNWARD, OUTDATED, PYPERPLAN, UNKNOWN, Doubts
 from planner.model.value import Value
 
 # The status of a run without a plan, by its exit code or a phrase in its output. The first wins.
@@ -41,8 +42,9 @@ class Peer(Value):
 
     `{options}` stands for the words of a mode, or the user's own, and `{program}` for the file
     `program` of the first of the `packages`. `proofs` are verdicts that hold only in our
-    modes, whose searches are known to be complete. `doubts` find the tasks on which no claim of
-    its own holds. `downward` is whether it is run by Fast Downward's driver.
+    modes, whose searches are known to be complete. `doubts` find the tasks on which its claims
+    may be false, from the release `studied` on. `downward` is whether it is run by Fast
+    Downward's driver.
     """
 
     packages: tuple[str, ...]
@@ -54,6 +56,7 @@ class Peer(Value):
     plan_file: str = "{plan}"
     lower_case: bool = False  # It misreads capitals.
     doubts: Doubts = UNKNOWN
+    studied: tuple[int, ...] = ()
     downward: bool = False
 
     def missing(self) -> str | None:
@@ -71,6 +74,15 @@ class Peer(Value):
     def proves(self) -> bool:
         """Whether it has any way of saying that a task is unsolvable."""
         return any(status == "unsolvable" for _, status in self.proofs + self.verdicts)
+
+    def outdated(self) -> bool:
+        """pip takes an older release where the newest has no wheel, as for SymK before macOS 15."""
+        return (
+            tuple(map(int, re.findall(r"\d+", metadata.version(self.packages[0])))) < self.studied
+        )
+
+    def installed_doubts(self) -> Doubts:
+        return OUTDATED if self.outdated() else self.doubts
 
     def version(self) -> str:
         return f"{self.packages[0]} {metadata.version(self.packages[0])}"
@@ -108,6 +120,7 @@ PEERS = {
         },
         FAST_DOWNWARD_EXITS,
         doubts=FAST_DOWNWARD,
+        studied=(1, 0),
         downward=True,
     ),
     "symk": Peer(
@@ -118,6 +131,7 @@ PEERS = {
         FAST_DOWNWARD_EXITS,
         proofs=((12, "unsolvable"),),
         doubts=FAST_DOWNWARD,
+        studied=(1, 7),
         downward=True,
     ),
     "bfws": Peer(
@@ -145,6 +159,7 @@ PEERS = {
         ),
         lower_case=True,
         doubts=ENHSP,
+        studied=(0, 1, 1),
     ),
     "pyperplan": Peer(
         ("pyperplan",),
@@ -155,6 +170,7 @@ PEERS = {
         proofs=(("No solution could be found", "unsolvable"),),
         plan_file="{problem}.soln",
         doubts=PYPERPLAN,
+        studied=(2, 1),
     ),
 }
 

@@ -108,7 +108,7 @@ def _peer(name: str, mode: str, options: list[str], seconds: float | None) -> Pr
     verdicts = peer.verdicts if settings or options else peer.proofs + peer.verdicts
     options = options or peer.modes[mode].split()
     optimal = options == peer.modes.get("optimal", "").split()
-    doubts, words = peer.doubts, peer.words(options)
+    doubts, words = peer.installed_doubts(), peer.words(options)
     if peer.downward:
         before, after = downward.arranged([*settings, *options], seconds)
         python, driver, *rest = peer.words(after)
@@ -146,7 +146,7 @@ def _unified_planning_engine(name: str, mode: str, options: list[str]) -> Progra
         return Program(command, version, OUR_EXITS, proves_optimality)
     # ENHSP's engine reports a proof whenever it has no plan.
     unproved: Verdicts = () if peer.proves else ((EXIT_CODES["unsolvable"], "gave-up"),)
-    doubts = through_unified_planning(peer.doubts)
+    doubts = through_unified_planning(peer.installed_doubts())
     return Program(command, version, unproved + OUR_EXITS, proves_optimality, doubts=doubts)
 
 

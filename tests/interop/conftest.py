@@ -23,6 +23,8 @@ def need():
         for name in names:
             if remedy := PEERS[name].missing():
                 pytest.skip(f"{name} is not installed: {remedy}")
+            if PEERS[name].outdated():
+                pytest.skip(f"{PEERS[name].version()} is older than the tests expect")
 
     return check
 

@@ -8,6 +8,7 @@ import planner
 from planner.interop import doubts
 from planner.interop.attempts import Verdict
 from planner.interop.claims import backed
+from planner.interop.peers import PEERS
 from planner.interop.programs import program_for
 from planner.model.results import Plan
 from tests.tasks import bundled, case
@@ -227,6 +228,14 @@ def test_options_for_the_translator_void_a_proof(options, status, need):
     problem = task(action("leave", "(not (half))"), init="(half)", goal="(not (half))")
     stuck = problem if status == "gave-up" else case("contradictory-goals")
     assert planner.solve(stuck, engine=f"fast-downward {options}").status == status
+
+
+def test_an_older_release_is_not_believed(near, need, monkeypatch):
+    need("pyperplan")
+    monkeypatch.setitem(PEERS, "pyperplan", PEERS["pyperplan"].replace(studied=(999,)))
+    result = planner.solve(near, engine="pyperplan", optimal=True)
+    assert (result.plan.cost, result.optimal) == (1, False)
+    assert "older" in said(result)
 
 
 def test_a_command_cannot_call_its_own_plan_optimal(script, near):
