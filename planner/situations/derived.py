@@ -1,176 +1,136 @@
 """Derived predicates, worked out only when a condition asks, and kept until what they read changes.
 
-Predicates that define each other form a component. Its least fixed point is found by semi-naive
-evaluation (Bancilhon 1986): each round joins only the atoms that the last one found. An atom of a
-predicate that is not recursive is tested by itself, from the bodies of its rules.
+Predicates that define each other form a component, whose atoms are stored and repaired after a
+change. An atom of a predicate that is not recursive is tested by itself, by its rules.
 """
 
 from __future__ import annotations
 
 from planner.model.components import components
 from planner.model.syntax import symbols_in
-from planner.situations.queries import AllOf, AnyOf, Junction, Literal, Scope, Witness
-from planner.situations.world import Relation
+from planner.situations.definitions import Definition, Rule
+from planner.situations.fixpoints import Fixpoint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator
+    from collections.abc import Collection, Iterable, Mapping
 
-    from planner.model.task import Axiom, Ground
-    from planner.situations.joins import Join
-    from planner.situations.queries import Query
+    from planner.model.formulas import Number
+    from planner.model.task import Ground
     from planner.situations.world import Background, World
 
-NEW = "new "  # Before a predicate, it names the atoms found in the last round.
-# A predicate that rests on a longer chain of derived ones is filled in from the bottom up, so that
-# a long chain of definitions does not become as long a chain of calls.
+# A predicate that rests on a longer chain of derived ones is stored too, and filled in from the
+# bottom up, so that a long chain of definitions does not become as long a chain of calls.
 MOST_NESTED = 8
 
 
 class Rules:
-    def __init__(self, background: Background) -> None:
-        self.predicates: dict[str, list[Rule]] = {}
-        reads: dict[str, set[str]] = {}
-        for axiom in background.task.domain.axioms:
-            self.predicates.setdefault(axiom.predicate, []).append(Rule(background, axiom))
-            reads.setdefault(axiom.predicate, set()).update(symbols_in(axiom.body))
+    """How the derived predicates depend on each other, and on the `fluents` that actions change."""
+
+    def __init__(self, background: Background, fluents: set[str]) -> None:
+        axioms = background.task.domain.axioms
+        self._reads: dict[str, set[str]] = {}
+        for axiom in axioms:
+            self._reads.setdefault(axiom.predicate, set()).update(symbols_in(axiom.body))
         self._readers: dict[str, list[str]] = {}
-        for predicate, symbols in reads.items():
+        for predicate, symbols in self._reads.items():
             for symbol in symbols:
                 self._readers.setdefault(symbol, []).append(predicate)
-        self._uses = uses = {name: sorted(reads.keys() & reads[name]) for name in reads}
+
+        uses = {name: sorted(self._reads.keys() & read) for name, read in self._reads.items()}
         self._depth: dict[str, int] = {}
-        self._component: dict[str, frozenset[str]] = {}  # Of each recursive predicate.
+        self._component: dict[str, frozenset[str]] = {}  # Of each stored predicate.
         for names in components(uses):
             below = [self._depth.get(used, -1) for name in names for used in uses[name]]
-            self._depth.update(dict.fromkeys(names, 1 + max(below, default=-1)))
-            if -1 in below:
+            depth = 1 + max(below, default=-1)
+            self._depth.update(dict.fromkeys(names, depth))
+            if -1 in below or depth > MOST_NESTED:
                 self._component.update(dict.fromkeys(names, frozenset(names)))
+        self._inputs = {
+            one: self._inputs_of(one) for one in dict.fromkeys(self._component.values())
+        }
+        self._watchers: dict[str, list[frozenset[str]]] = {}  # The components that read a symbol.
+        for component, inputs in self._inputs.items():
+            for symbol in inputs:
+                self._watchers.setdefault(symbol, []).append(component)
+
+        changing = fluents | self._reads.keys()
+        self.predicates: dict[str, list[Rule]] = {name: [] for name in self._reads}
+        for axiom in axioms:
+            recursive = self._component.get(axiom.predicate, ())
+            self.predicates[axiom.predicate].append(Rule(background, axiom, recursive, changing))
 
     def derive(self, world: World, predicate: str) -> None:
-        """Give the world an entry for the predicate."""
-        if self._depth[predicate] <= MOST_NESTED:
-            self._derive(world, predicate, lazily=True)
-            return
-        missing, waiting = {}, [predicate]
+        """Give the world an entry for the predicate, and a stored one for all that it reads."""
+        missing, waiting = set(), [predicate]
         while waiting:
             name = waiting.pop()
-            if name not in missing and name not in world:
-                missing[name] = self._depth[name]
-                waiting += self._uses[name]
-        for name in sorted(missing, key=missing.__getitem__):
-            if name not in world:
-                self._derive(world, name)
+            if name in self.predicates and name not in missing and name not in world:
+                missing.add(name)
+                if name in self._component:
+                    waiting += self._inputs[self._component[name]]
+        for name in self._bottom_up(missing):
+            world.background.work()
+            if name not in self._component:
+                world[name] = Definition(world, self.predicates[name])
+            elif name not in world:
+                world.update(self._current(world, self._component[name]).atoms)
 
-    def forget(self, world: World, changed: set[str]) -> None:
-        """Drop what was derived from these predicates and functions."""
-        waiting = list(changed)
+    def notice(
+        self, world: World, flipped: Collection[Ground], former: Mapping[Ground, Number | None]
+    ) -> None:
+        """Note that these atoms have flipped, and that these numbers had other values."""
+        if world.fixpoints:
+            self._tell(world, flipped, former)
+        waiting = list({fluent[0] for fluent in (*flipped, *former)})
         while waiting:
             for reader in self._readers.get(waiting.pop(), ()):
-                if reader in world:  # Nothing can have been derived from one that is not.
+                if reader in world:  # No entry rests on a predicate that has none.
                     del world[reader]
                     waiting.append(reader)
 
-    def _derive(self, world: World, predicate: str, lazily: bool = False) -> None:
-        world.background.work()
-        component = self._component.get(predicate)
-        if not component:
-            definition = Definition(world, self.predicates[predicate])
-            world[predicate] = definition if lazily else definition.relation()
-            return
+    def _tell(
+        self, world: World, flipped: Iterable[Ground], former: Mapping[Ground, Number | None]
+    ) -> None:
+        """Leave the changes with the fixed points that read them, until those are asked again."""
+        for atom in flipped:
+            for component in self._watchers.get(atom[0], ()):
+                if component in world.fixpoints:
+                    world.fixpoints[component].flipped ^= {atom}
+        for term, value in former.items():
+            for component in self._watchers.get(term[0], ()):
+                if component in world.fixpoints:
+                    world.fixpoints[component].former.setdefault(term, value)
+
+    def _current(self, world: World, component: frozenset[str]) -> Fixpoint:
+        fixpoint: Fixpoint | None = world.fixpoints.get(component)
+        if fixpoint is None:
+            tested = filter(self._is_tested, self._inputs[component])
+            rules = {name: self.predicates[name] for name in sorted(component)}
+            definitions = {name: self.predicates[name] for name in self._bottom_up(tested)}
+            fixpoint = world.fixpoints[component] = Fixpoint(rules, definitions, world)
+            return fixpoint
         try:
-            self._saturate(world, component)
+            self._tell(world, fixpoint.update(world), {})
         except BaseException:
-            for name in component:  # Half a fixed point must not pass for a whole one.
+            # Half a repair must not pass for a whole one, so all will be worked out afresh.
+            world.fixpoints.clear()
+            for name in self.predicates:
                 world.pop(name, None)
             raise
+        return fixpoint
 
-    def _saturate(self, world: World, component: frozenset[str]) -> None:
-        known = {name: Relation() for name in component}
-        world.update(known)
-        rules = [rule for name in component for rule in self.predicates[name]]
-        joins = [rule.whole() for rule in rules]
-        later = [join for rule in rules for join in rule.incremental(component)]
-        while True:
-            new = {name: Relation() for name in component}
-            for join in joins:
-                for atom in join.answers(world, {}):
-                    if atom not in known[atom[0]]:
-                        known[atom[0]].flip(atom)
-                        new[atom[0]].add((NEW + atom[0], *atom[1:]))
-            if not any(new.values()):
-                return
-            world.update({NEW + name: atoms for name, atoms in new.items()})
-            joins = later
+    def _inputs_of(self, component: frozenset[str]) -> set[str]:
+        """The other symbols that it reads, directly or through predicates that are not stored."""
+        inputs, waiting = set(component), list(component)
+        while waiting:
+            new = self._reads[waiting.pop()] - inputs
+            inputs |= new
+            waiting += [name for name in new if self._is_tested(name)]
+        return inputs - component
 
+    def _is_tested(self, symbol: str) -> bool:
+        return symbol in self._reads and symbol not in self._component
 
-class Rule:
-    def __init__(self, background: Background, axiom: Axiom) -> None:
-        self._scope = Scope(background, axiom.parameters)
-        self._variables = [parameter.name for parameter in axiom.parameters]
-        self._head = (axiom.predicate, *self._variables)
-        self._body = self._scope.query(axiom.body)
-        self._whole: Join | None = None
-        self._incremental: list[Join] | None = None
-
-    def derives(self, world: World, atom: Ground) -> bool:
-        binding = dict(zip(self._variables, atom[1:], strict=True))
-        fits = all(name in self._scope.ranges[variable] for variable, name in binding.items())
-        return fits and self._body.holds(world, binding)
-
-    def whole(self) -> Join:
-        """The join that gives every atom that the rule derives."""
-        if self._whole is None:
-            self._whole = self._join(self._body)
-        return self._whole
-
-    def incremental(self, component: frozenset[str]) -> list[Join]:
-        """Joins that give at least what the rule derives with the help of a new atom."""
-        if self._incremental is None:
-            self._incremental = [self._join(body) for body in _using_new(self._body, component)]
-        return self._incremental
-
-    def _join(self, body: Query) -> Join:
-        return self._scope.join(body, self._variables, self._head)
-
-
-class Definition:
-    """The atoms of a predicate that is not recursive, listed only if a join needs them all."""
-
-    def __init__(self, world: World, rules: list[Rule]) -> None:
-        self._world = world
-        self._rules = rules
-        self._tested: dict[Ground, bool] = {}
-        self._relation: Relation | None = None
-
-    def __contains__(self, atom: Ground) -> bool:
-        if atom not in self._tested:
-            self._tested[atom] = any(rule.derives(self._world, atom) for rule in self._rules)
-        return self._tested[atom]
-
-    def matching(self, positions: tuple[int, ...], key: Ground) -> Iterable[Ground]:
-        return self.relation().matching(positions, key)
-
-    def relation(self) -> Relation:
-        if self._relation is None:
-            self._relation = Relation(
-                atom for rule in self._rules for atom in rule.whole().answers(self._world, {})
-            )
-        return self._relation
-
-
-def _using_new(query: Query, component: Collection[str]) -> Iterator[Query]:
-    """For each recursive atom of the query, the query as it is when that atom is new."""
-    if isinstance(query, Literal) and query.pattern[0] in component:
-        yield Literal((NEW + query.pattern[0], *query.pattern[1:]), query.positive)
-    elif isinstance(query, Junction):
-        for part in query.parts:
-            siblings = [one for one in query.parts if one is not part]
-            for variant in _using_new(part, component):
-                yield variant if isinstance(query, AnyOf) else AllOf([variant, *siblings])
-    elif isinstance(query, Witness):
-        for body in _using_new(query.body, component):
-            if not query.positive:  # Any new atom may complete a `forall`: ask it again.
-                yield query
-                return
-            yield Witness(query.scope, query.variables, body, True)
+    def _bottom_up(self, predicates: Iterable[str]) -> list[str]:
+        return sorted(predicates, key=lambda name: (self._depth[name], name))

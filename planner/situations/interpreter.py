@@ -81,7 +81,7 @@ class Interpreter:
         if task.domain.axioms:
             from planner.situations.derived import Rules
 
-            self.background.rules = Rules(self.background)
+            self.background.rules = Rules(self.background, self.predicates | self.functions)
 
     @property
     def initial(self) -> State:

@@ -14,9 +14,9 @@ from planner.situations.world import ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
-    from planner.model.formulas import Condition, Parameter
+    from planner.model.formulas import Condition, Number, Parameter
     from planner.model.task import Ground
     from planner.situations.joins import Join
     from planner.situations.world import Background, Binding, World
@@ -59,8 +59,11 @@ class Inequality(Query):
         self.negated = negated
 
     def holds(self, world: World, binding: Binding) -> bool:
-        left = evaluate(self.comparison.left, world.value, binding)
-        right = evaluate(self.comparison.right, world.value, binding)
+        return self.holds_with(world.value, binding)
+
+    def holds_with(self, value: Callable[[Ground], Number | None], binding: Binding) -> bool:
+        left = evaluate(self.comparison.left, value, binding)
+        right = evaluate(self.comparison.right, value, binding)
         if left is None or right is None:
             return self.negated
         true = (left > right) - (left < right) in SIGNS[self.comparison.operator]

@@ -5,11 +5,10 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Mapping
-    from typing import Protocol, TypeAlias
+    from typing import Any, Protocol, TypeAlias
 
     from planner.model.formulas import Number
     from planner.model.task import Ground, Task
-    from planner.situations.derived import Rules
 
     Binding: TypeAlias = Mapping[str, str]
     Tick: TypeAlias = Callable[[], object]
@@ -20,6 +19,18 @@ if TYPE_CHECKING:
         def __contains__(self, atom: Ground, /) -> bool: ...
 
         def matching(self, positions: tuple[int, ...], key: Ground) -> Iterable[Ground]: ...
+
+    class Rules(Protocol):
+        """What gives a world its derived predicates, and must be told when the world changes."""
+
+        @property
+        def predicates(self) -> Collection[str]: ...
+
+        def derive(self, world: World, predicate: str) -> None: ...
+
+        def notice(
+            self, world: World, flipped: Collection[Ground], former: Mapping[Ground, Number | None]
+        ) -> None: ...
 
 
 WORK_BETWEEN_TICKS = 500
@@ -97,6 +108,7 @@ class World(dict[str, "Extension"]):
 
     def __init__(self, background: Background) -> None:
         self.background = background
+        self.fixpoints: dict[frozenset[str], Any] = {}  # The rules keep their results here.
 
     def __missing__(self, predicate: str) -> Extension:
         rules = self.background.rules
@@ -137,5 +149,5 @@ class StoredWorld(World):
             if number is not None:
                 self.numbers[term] = number
         if self.background.rules:
-            self.background.rules.forget(self, {fluent[0] for fluent in (*flipped, *numbers)})
+            self.background.rules.notice(self, flipped, before)
         return before
