@@ -14,16 +14,20 @@ from planner.model.formulas import (
     simplest,
 )
 from planner.model.syntax import function_terms
-from planner.situations.world import ground
+from planner.situations.world import SHORT_BITS, ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from typing import TypeAlias
 
     from planner.model.formulas import Assignment, Expression, Number
     from planner.model.places import Place
     from planner.model.task import Ground
     from planner.situations.world import Binding, World
+
+    # An assignment that fires: the fluent that it changes, and the objects for its variables.
+    Firing: TypeAlias = tuple[Ground, Assignment, Binding]
 
 ASSIGNMENT_OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
 
@@ -66,11 +70,12 @@ def calculate(operator: str, left: Number | None, right: Number | None) -> Numbe
         return None
     else:
         result = quotient(left, right)
-    return simplest(result)
+    return result if type(result) is int else simplest(result)
 
 
 def ground_term(term: FunctionTerm, binding: Binding) -> Ground:
-    return ground((term.function, *term.arguments), binding)
+    arguments = term.arguments
+    return (term.function, *ground(arguments, binding)) if arguments else (term.function,)
 
 
 def evaluate(
@@ -88,29 +93,37 @@ def evaluate(
     return result
 
 
-def assigned(world: World, fired: Iterable[tuple[Assignment, Binding]]) -> dict[Ground, Number]:
+def assigned(world: World, fired: Iterable[Firing]) -> dict[Ground, Number]:
     """The new values that these assignments give together, all reading the world as it is."""
     results: dict[Ground, Number] = {}
     earlier: dict[Ground, Assignment] = {}
-    for assignment, binding in fired:
-        operator, term = assignment.operator, ground_term(assignment.target, binding)
-        try:
-            result = evaluate(assignment.value, world.value, binding)
-        except NumberTooLarge:
-            raise _too_large("for", [term], assignment.place) from None
+    for term, assignment, binding in fired:
+        operator, expression = assignment.operator, assignment.value
+        result: Number | None
+        if type(expression) is Constant:
+            result = expression.value
+        else:
+            try:
+                result = evaluate(expression, world.value, binding)
+            except NumberTooLarge:
+                raise _too_large("for", [term], assignment.place) from None
         if operator != "assign":
             so_far = results[term] if term in results else world.value(term)
             result = calculate(ASSIGNMENT_OPERATORS[operator], so_far, result)
         if result is None:
             raise BadAssignment(assignment, binding, None)
-        if not fits(result):
-            raise _too_large("for", [term], assignment.place)
-        if rival := earlier.get(term):
+        if type(result) is not int or result.bit_length() > SHORT_BITS:
+            if not fits(result):
+                raise _too_large("for", [term], assignment.place)
+            world.background.expect_numbers_like(result)
+        if term in results:
+            rival = earlier[term]
             add_up = operator in ADDITIVE and rival.operator in ADDITIVE
             agree = operator == rival.operator == "assign" and result == results[term]
             if not (add_up or agree):
                 raise BadAssignment(assignment, binding, rival)
-        results[term], earlier[term] = result, assignment
+        results[term] = result
+        earlier[term] = assignment
     return results
 
 

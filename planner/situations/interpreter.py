@@ -143,7 +143,7 @@ class Interpreter:
         return [dict(zip(names, objects, strict=True)) for objects in self._in_order(answers)]
 
     def poss_in(self, world: World, action: Ground) -> bool:
-        return self._changes(world, action) is not None
+        return self.attempt(world, action) is not None
 
     def applicable_in(self, world: World) -> list[Ground]:
         return [
@@ -157,12 +157,29 @@ class Interpreter:
         self, world: World, action: Ground, index: int
     ) -> tuple[list[Ground], dict[Ground, Number]]:
         """What step `index` flips and sets. Raises `InvalidPlan` if it is not possible."""
-        changes = self._changes(world, action)
+        changes = self.attempt(world, action)
         if changes is None:
-            from planner.situations.failures import why_impossible
-
-            raise InvalidPlan(index, action, *why_impossible(self, world, action))
+            raise self.failure(world, action, index)
         return changes
+
+    def attempt(
+        self, world: World, action: Ground
+    ) -> tuple[list[Ground], dict[Ground, Number]] | None:
+        """What the action flips and sets, or None if it is not possible."""
+        self.background.work()
+        instance = self._instances.get(action) or self.instance(action)
+        try:
+            return instance.changes(world) if instance and instance.enabled(world) else None
+        except BadAssignment:
+            return None
+        except NumberTooLarge as refusal:
+            raise refusal.during(action) from None
+
+    def failure(self, world: World, action: Ground, index: int) -> InvalidPlan:
+        """The error for step `index`, which is not possible."""
+        from planner.situations.failures import why_impossible
+
+        return InvalidPlan(index, action, *why_impossible(self, world, action))
 
     def metric(self, world: World, length: int) -> Number | None:
         """The metric after this many steps, if there is one and it is defined."""
@@ -186,7 +203,7 @@ class Interpreter:
         if instance is None and action and action[0] in self.actions:
             schema = self.schema(action[0])
             if schema.accepts(action[1:]):
-                instance = self._instances[action] = Instance(schema, action[1:])
+                instance = self._instances[action] = Instance(schema, action)
         return instance
 
     def free_variables(self, condition: Condition) -> list[Parameter]:
@@ -200,18 +217,6 @@ class Interpreter:
                     if term in types and term not in quantified:
                         types[term] += parameter.types
         return [Parameter(name, tuple(kinds or ["object"])) for name, kinds in types.items()]
-
-    def _changes(
-        self, world: World, action: Ground
-    ) -> tuple[list[Ground], dict[Ground, Number]] | None:
-        self.background.work()
-        instance = self.instance(action)
-        try:
-            return instance.changes(world) if instance and instance.enabled(world) else None
-        except BadAssignment:
-            return None
-        except NumberTooLarge as refusal:
-            raise refusal.during(action) from None
 
     def _in_order(self, tuples: set[Ground], skip: int = 0) -> list[Ground]:
         if len(tuples) < 2:

@@ -9,7 +9,7 @@ et al. 1979), ordered greedily.
 from __future__ import annotations
 
 from planner.situations.queries import AllOf, AnyOf, Literal, Witness
-from planner.situations.world import ground
+from planner.situations.world import ATOMS_PER_WORK, ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -128,7 +128,9 @@ def _match(pattern: Ground, new: dict[str, frozenset[str]], then: Step) -> Step:
         atoms: Iterable[Ground] = (
             [("=", *key, *key)] if predicate == "=" else world[predicate].matching(positions, key)
         )
-        for atom in atoms:
+        for count, atom in enumerate(atoms, 1):
+            if not count % ATOMS_PER_WORK:
+                world.background.work()
             for at, variable, objects in slots:
                 if atom[at] not in objects:
                     break
@@ -146,7 +148,9 @@ def _match(pattern: Ground, new: dict[str, frozenset[str]], then: Step) -> Step:
 def _each(variable: str, objects: frozenset[str], then: Step) -> Step:
     def step(world: World, binding: dict[str, str], answers: Answers) -> bool:
         world.background.work()
-        for binding[variable] in objects:
+        for count, binding[variable] in enumerate(objects, 1):
+            if not count % ATOMS_PER_WORK:
+                world.background.work()
             if then(world, binding, answers):
                 return True
         return False

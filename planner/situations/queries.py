@@ -42,7 +42,7 @@ class Literal(Query):
         self.positive = positive
 
     def holds(self, world: World, binding: Binding) -> bool:
-        atom = ground(self.pattern, binding)
+        atom = ground(self.pattern, binding) if binding else self.pattern
         true = atom[1] == atom[2] if atom[0] == "=" else atom in world[atom[0]]
         return true == self.positive
 
@@ -150,7 +150,7 @@ class Scope:
             condition = Or((Not(condition.premise), condition.conclusion))
         if isinstance(condition, (And, Or)):
             junction = AllOf if isinstance(condition, And) == positive else AnyOf
-            return junction(self._query(part, names, verdict, negated) for part in condition.parts)
+            return junction([self._query(one, names, verdict, negated) for one in condition.parts])
 
         # A true `exists` and a false `forall` need one witness; the others, no counterexample.
         needs_one = isinstance(condition, Exists) == verdict

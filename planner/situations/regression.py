@@ -143,7 +143,7 @@ class History:
 
         if numeric:
             fired = [
-                (assignment, binding)
+                (name, assignment, binding)
                 for outcome in outcomes
                 for assignment in outcome.assignments
                 for binding in firings(outcome, as_tuple(assignment.target))

@@ -3,29 +3,34 @@
 from __future__ import annotations
 
 from planner.model.formulas import And
-from planner.situations.arithmetic import assigned
+from planner.situations.arithmetic import assigned, ground_term
 from planner.situations.queries import AllOf, Literal, Scope
 from planner.situations.world import ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Callable, Collection
+    from typing import TypeAlias
 
     from planner.model.formulas import Assignment, Effect, Number
     from planner.model.task import Action, Ground
+    from planner.situations.arithmetic import Firing
     from planner.situations.joins import Join
     from planner.situations.queries import Query
     from planner.situations.world import Background, Binding, World
+
+    # An atom of an action, as a function from a row to the ground atom. A row is a ground action,
+    # followed by the constants that the action mentions.
+    Template: TypeAlias = Callable[[Ground], Ground]
 
 
 class Outcome:
     """One effect of an action. Assignments to functions other than the `kept` ones are dropped."""
 
     def __init__(self, background: Background, effect: Effect, kept: Collection[str]) -> None:
-        self.effect = effect
         self.adds = [(atom.predicate, *atom.arguments) for atom in effect.adds]
         self.deletes = [(atom.predicate, *atom.arguments) for atom in effect.deletes]
-        self.assignments = [one for one in effect.assignments if one.target.function in kept]
+        self.assignments = _assignments(effect, kept)
         self.variables = tuple([variable.name for variable in effect.variables])
         self.scope = Scope(background, effect.variables)
         self._condition = self.scope.query(effect.condition)
@@ -47,35 +52,52 @@ class Schema:
 
     def __init__(self, background: Background, action: Action, kept: Collection[str]) -> None:
         self.action = action
-        self.variables = [parameter.name for parameter in action.parameters]
+        self._kept = kept
         self._scope = Scope(background, action.parameters)
+        self.variables = list(self._scope.ranges)
+        self._ranges = list(self._scope.ranges.values())
         self._precondition = self._scope.query(action.precondition)
         self._join: Join | None = None
+        self._outcomes: list[Outcome] | None = None
+        terms = list(self.variables)  # As they follow the action's name in a row.
 
-        self.needs: list[Ground] = []
+        self.needs: list[Template] = []
+        self.forbids: list[Template] = []
         self.tests: list[Query] = []
         for part in AllOf([self._precondition]).parts:
-            if isinstance(part, Literal) and part.positive and part.pattern[0] != "=":
-                self.needs.append(part.pattern)
+            if isinstance(part, Literal) and part.pattern[0] != "=":
+                template = _template(part.pattern[0], part.pattern[1:], terms)
+                (self.needs if part.positive else self.forbids).append(template)
             else:
                 self.tests.append(part)
 
-        self.outcomes = [Outcome(background, effect, kept) for effect in action.effects]
-        self.certain: list[Outcome] = []
+        self.adds: list[Template] = []
+        self.deletes: list[Template] = []
+        self.assignments: list[Assignment] = []
         self.conditional: list[Outcome] = []
-        for outcome in self.outcomes:
-            condition = outcome.effect.condition
-            always = isinstance(condition, And) and not condition.parts and not outcome.variables
-            (self.certain if always else self.conditional).append(outcome)
+        for effect in action.effects:
+            if effect.variables or not isinstance(effect.condition, And) or effect.condition.parts:
+                self.conditional.append(Outcome(background, effect, kept))
+                continue
+            for atom in effect.adds:
+                self.adds.append(_template(atom.predicate, atom.arguments, terms))
+            for atom in effect.deletes:
+                self.deletes.append(_template(atom.predicate, atom.arguments, terms))
+            self.assignments += _assignments(effect, kept)
+        self.constants = tuple(terms[len(self.variables) :])
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        """All effects, conditional or not."""
+        if self._outcomes is None:
+            background, effects = self._scope.background, self.action.effects
+            self._outcomes = [Outcome(background, effect, self._kept) for effect in effects]
+        return self._outcomes
 
     def accepts(self, objects: Ground) -> bool:
         """Whether these are as many as the parameters, and of their types."""
-        if len(objects) != len(self.variables):
-            return False
-        for variable, name in zip(self.variables, objects, strict=True):
-            if name not in self._scope.ranges[variable]:
-                return False
-        return True
+        ranges = self._ranges
+        return len(objects) == len(ranges) and all(map(frozenset.__contains__, ranges, objects))
 
     def candidates(self, world: World) -> set[Ground]:
         """The ground actions whose precondition holds."""
@@ -86,22 +108,41 @@ class Schema:
 
 
 class Instance:
-    """An action with objects for its parameters."""
+    """An action with objects for its parameters.
 
-    def __init__(self, schema: Schema, objects: Ground) -> None:
+    Most steps of most plans are done only once, so making one is as much a part of the cost of a
+    step as using it. That is why it has loops in place of comprehensions, which are calls.
+    """
+
+    def __init__(self, schema: Schema, action: Ground) -> None:
         self.schema = schema
-        self.binding = binding = dict(zip(schema.variables, objects, strict=True))
-        self._needs = [ground(pattern, binding) for pattern in schema.needs]
-        self._adds: set[Ground] = set()
-        self._deletes: set[Ground] = set()
-        self._assignments: list[tuple[Assignment, Binding]] = []
-        for outcome in schema.certain:
-            _fire(outcome, binding, self._adds, self._deletes, self._assignments)
+        self._action = action
+        self._binding: dict[str, str] | None = None
+        row = action + schema.constants
+        self._needs: list[Ground] = []
+        for atom in schema.needs:
+            self._needs.append(atom(row))
+        self._forbids = [atom(row) for atom in schema.forbids] if schema.forbids else ()
+        self._truths: dict[Ground, bool] = {}  # What the action makes of each atom. An add wins.
+        for atom in schema.deletes:
+            self._truths[atom(row)] = False
+        for atom in schema.adds:
+            self._truths[atom(row)] = True
+        self._fired = _firings(schema.assignments, self.binding) if schema.assignments else ()
+
+    @property
+    def binding(self) -> dict[str, str]:
+        if self._binding is None:
+            self._binding = dict(zip(self.schema.variables, self._action[1:], strict=True))
+        return self._binding
 
     def enabled(self, world: World) -> bool:
         """Whether the precondition holds."""
         for atom in self._needs:
             if atom not in world[atom[0]]:
+                return False
+        for atom in self._forbids:
+            if atom in world[atom[0]]:
                 return False
         for test in self.schema.tests:
             if not test.holds(world, self.binding):
@@ -110,32 +151,44 @@ class Instance:
 
     def changes(self, world: World) -> tuple[list[Ground], dict[Ground, Number]]:
         """The atoms that the action flips and the numbers that it sets; or `BadAssignment`."""
-        adds, deletes, assignments = self._adds, self._deletes, self._assignments
+        truths, fired = self._truths, self._fired
         if self.schema.conditional:
-            adds, deletes, assignments = set(adds), set(deletes), list(assignments)
+            truths, fired, objects = dict(truths), list(fired), self.binding
             for outcome in self.schema.conditional:
-                for binding in outcome.bindings(world, self.binding):
-                    _fire(outcome, binding, adds, deletes, assignments)
+                for binding in outcome.bindings(world, objects):
+                    for pattern in outcome.deletes:
+                        truths.setdefault(ground(pattern, binding), False)
+                    for pattern in outcome.adds:
+                        truths[ground(pattern, binding)] = True
+                    if outcome.assignments:
+                        fired += _firings(outcome.assignments, binding)
         flipped = []
-        for atom in deletes:
-            if atom in world[atom[0]] and atom not in adds:
+        for atom in truths:
+            if (atom in world[atom[0]]) is not truths[atom]:
                 flipped.append(atom)
-        for atom in adds:
-            if atom not in world[atom[0]]:
-                flipped.append(atom)
-        return flipped, assigned(world, assignments) if assignments else {}
+        return flipped, assigned(world, fired) if fired else {}
 
 
-def _fire(
-    outcome: Outcome,
-    binding: Binding,
-    adds: set[Ground],
-    deletes: set[Ground],
-    assignments: list[tuple[Assignment, Binding]],
-) -> None:
-    for pattern in outcome.adds:
-        adds.add(ground(pattern, binding))
-    for pattern in outcome.deletes:
-        deletes.add(ground(pattern, binding))
-    for assignment in outcome.assignments:
-        assignments.append((assignment, binding))
+def _assignments(effect: Effect, kept: Collection[str]) -> list[Assignment]:
+    return [one for one in effect.assignments if one.target.function in kept]
+
+
+def _firings(assignments: list[Assignment], binding: Binding) -> list[Firing]:
+    return [(ground_term(one.target, binding), one, binding) for one in assignments]
+
+
+def _template(predicate: str, arguments: tuple[str, ...], terms: list[str]) -> Template:
+    """Adds new constants to `terms`. The usual arities are written out, as that is much quicker."""
+    places = []
+    for term in arguments:
+        if term not in terms:
+            terms.append(term)
+        places.append(terms.index(term) + 1)
+    match places:
+        case []:
+            return lambda row: (predicate,)
+        case [first]:
+            return lambda row: (predicate, row[first])
+        case [first, second]:
+            return lambda row: (predicate, row[first], row[second])
+    return lambda row: (predicate, *[row[at] for at in places])

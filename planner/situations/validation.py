@@ -5,6 +5,7 @@ from __future__ import annotations
 from planner.model.results import Plan
 from planner.situations.interpreter import Interpreter, InvalidPlan
 from planner.situations.queries import Scope
+from planner.situations.world import COPIES_PER_WORK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 
 __all__ = ["InvalidPlan", "Validator", "validate"]
 
+# To remember how to undo every step of a very long plan would take more time than the steps do.
+MOST_UNDONE = 10_000
+
 
 def validate(
     task: Task, actions: Iterable[Ground], states: bool = False, tick: Tick | None = None
@@ -28,15 +32,17 @@ def validate(
 class Validator:
     """Validates plan after plan of one task, on one thread.
 
-    It stays where the last plan ended, and goes back only as far as the next one differs.
+    It stays where the last plan ended, and goes back only as far as the next one differs. If that
+    is very far, it starts again from the initial state.
     """
 
     def __init__(self, task: Task, tick: Tick | None = None) -> None:
         self.interpreter = Interpreter(task, tick)
         self.world = self.interpreter.world()
         self._goal = Scope(self.interpreter.background).query(task.goal)
-        # Each action done, with the change that undoes it.
-        self._done: list[tuple[Ground, list[Ground], dict[Ground, Number | None]]] = []
+        self._done: list[Ground] = []
+        # The changes that undo the latest steps.
+        self._undoings: list[tuple[list[Ground], dict[Ground, Number | None]]] = []
         self._states: list[State] = []  # The states on the way there, as far as they were wanted.
 
     def validate(self, actions: Iterable[Ground], states: bool = False) -> Plan:
@@ -54,23 +60,56 @@ class Validator:
 
     def replay(self, actions: tuple[Ground, ...], states: bool = False) -> None:
         """Bring `world` to the end of these actions, whether or not the goal holds there."""
-        interpreter, world, done = self.interpreter, self.world, self._done
-        shared = 0
-        reusable = min(len(actions), len(self._states) - 1 if states else len(done), len(done))
-        while shared < reusable and done[shared][0] == actions[shared]:
-            shared += 1
-        while len(done) > shared:
-            _, flipped, numbers = done.pop()
-            world.change(flipped, numbers)
-        del self._states[shared + 1 :]
+        self._go_back_to(self._shared(actions, states))
+        interpreter, world, done, undoings = (
+            self.interpreter,
+            self.world,
+            self._done,
+            self._undoings,
+        )
         if states and not self._states:
-            self._states.append(interpreter.state(world))
-
-        for index in range(shared, len(actions)):
-            flipped, values = interpreter.changes(world, actions[index], index)
-            done.append((actions[index], flipped, world.change(flipped, values)))
+            self._keep_state()
+        first_undoable = len(actions) - MOST_UNDONE
+        oldest_undoable = len(done) - len(undoings)
+        del undoings[: max(0, first_undoable - oldest_undoable)]
+        for index in range(len(done), len(actions)):
+            action = actions[index]
+            changes = interpreter.attempt(world, action)
+            if changes is None:
+                raise interpreter.failure(world, action, index)
+            flipped, values = changes
+            former = world.change(flipped, values)
+            done.append(action)
+            if index >= first_undoable:
+                undoings.append((flipped, former))
             if states:
-                self._states.append(interpreter.state(world))
+                self._keep_state()
+
+    def _keep_state(self) -> None:
+        state = self.interpreter.state(self.world)
+        self._states.append(state)
+        self.interpreter.background.work((len(state.atoms) + len(state.values)) // COPIES_PER_WORK)
+
+    def _shared(self, actions: tuple[Ground, ...], states: bool) -> int:
+        """How many of the steps done need not be done again."""
+        done, shared = self._done, 0
+        reusable = min(len(actions), len(self._states) - 1 if states else len(done), len(done))
+        while shared < reusable and done[shared] == actions[shared]:
+            shared += 1
+            if not shared % COPIES_PER_WORK:
+                self.interpreter.background.work()
+        return shared
+
+    def _go_back_to(self, length: int) -> None:
+        if len(self._done) - length > len(self._undoings):
+            self.world, length = self.interpreter.world(), 0
+            self._done.clear()
+            self._undoings.clear()
+        del self._states[length + 1 :]
+        while len(self._done) > length:
+            self.interpreter.background.work()
+            self.world.change(*self._undoings.pop())
+            self._done.pop()
 
     def _check_goal(self) -> None:
         if not self._goal.holds(self.world, {}):

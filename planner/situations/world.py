@@ -33,7 +33,10 @@ if TYPE_CHECKING:
         ) -> None: ...
 
 
-WORK_BETWEEN_TICKS = 500
+WORK_BETWEEN_TICKS = 500  # A unit of work is a simple step or a look-up: a few microseconds.
+ATOMS_PER_WORK = 8  # So many atoms or objects can be gone through in a unit.
+COPIES_PER_WORK = 64  # So many can be copied or compared.
+SHORT_BITS = 512  # Arithmetic on numbers up to this length takes no more than a unit.
 
 
 def ground(pattern: Ground, binding: Binding) -> Ground:
@@ -65,10 +68,14 @@ class Relation(set["Ground"]):
 
     def flip(self, atom: Ground) -> None:
         """Add the atom if it is absent, else remove it."""
-        change = set.remove if atom in self else set.add
-        change(self, atom)
-        for positions, index in self._indexes.items():
-            change(index.setdefault(tuple([atom[at] for at in positions]), set()), atom)
+        if atom in self:
+            self.remove(atom)
+        else:
+            self.add(atom)
+        if self._indexes:
+            change = set.add if atom in self else set.remove
+            for positions, index in self._indexes.items():
+                change(index.setdefault(tuple([atom[at] for at in positions]), set()), atom)
 
 
 def relations(atoms: Iterable[Ground], predicates: Iterable[str]) -> dict[str, Relation]:
@@ -88,7 +95,7 @@ class Background:
         self.initial = relations(task.init, task.domain.predicates)
         self._members: dict[tuple[str, ...], frozenset[str]] = {}
         self._tick = tick
-        self._work = 0
+        self._interval = self._until_tick = WORK_BETWEEN_TICKS
         self.rules: Rules | None = None
 
     def members(self, types: tuple[str, ...]) -> frozenset[str]:
@@ -96,11 +103,20 @@ class Background:
             self._members[types] = frozenset(self.task.objects_of(types))
         return self._members[types]
 
-    def work(self) -> None:
+    def work(self, amount: int = 1) -> None:
         """Count a little work, and now and then let the caller's limits raise."""
-        self._work += 1
-        if self._tick and not self._work % WORK_BETWEEN_TICKS:
-            self._tick()
+        self._until_tick -= amount
+        if self._until_tick <= 0:
+            self._until_tick = self._interval
+            if self._tick:
+                self._tick()
+
+    def expect_numbers_like(self, number: Number) -> None:
+        """Tick more often from now on if it is long, since arithmetic takes quadratic time."""
+        bits = number.numerator.bit_length() + number.denominator.bit_length()
+        if bits > SHORT_BITS:
+            self._interval = min(self._interval, WORK_BETWEEN_TICKS * SHORT_BITS**2 // bits**2)
+            self._until_tick = min(self._until_tick, self._interval)
 
 
 class World(dict[str, "Extension"]):
@@ -143,11 +159,16 @@ class StoredWorld(World):
         """Flip atoms and set numbers. The same atoms with the numbers returned undo it."""
         for atom in flipped:
             self.fluents[atom[0]].flip(atom)
-        before = {}
-        for term, number in numbers.items():
-            before[term] = self.numbers.pop(term, None)
-            if number is not None:
-                self.numbers[term] = number
+        before: dict[Ground, Number | None] = {}
+        if numbers:
+            values = self.numbers
+            for term in numbers:
+                before[term] = values.get(term)
+                number = numbers[term]
+                if number is None:
+                    values.pop(term, None)
+                else:
+                    values[term] = number
         if self.background.rules:
             self.background.rules.notice(self, flipped, before)
         return before

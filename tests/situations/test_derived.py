@@ -1,7 +1,7 @@
 """Derived predicates that are kept up to date, beside those that are worked out from scratch."""
 
 from contextlib import suppress
-from itertools import product
+from itertools import pairwise, product
 from random import Random
 
 import pytest
@@ -156,6 +156,21 @@ def test_several_changes_between_two_questions(small, reason):
     with pytest.raises(InvalidPlan, match=r"\(fine\) does not hold"):
         validator.validate([("spoil",)] * 2)
     assert validator.validate([]).cost == 0
+
+
+def test_a_fixed_point_that_starts_afresh_tells_those_that_read_it(small):
+    nodes = [f"n{n}" for n in range(60)]
+    task = small(
+        """(:predicates (edge ?x ?y) (first ?x) (reach ?x) (dark ?x))
+        (:derived (reach ?y) (or (first ?y) (exists (?x) (and (reach ?x) (edge ?x ?y)))))
+        (:derived (dark ?x) (or (dark ?x) (not (reach ?x))))
+        (:action cut :parameters (?x ?y) :effect (not (edge ?x ?y)))""",
+        f"""(:objects {" ".join(nodes)})
+        (:init (first n0) {" ".join(f"(edge {x} {y})" for x, y in pairwise(nodes))})
+        (:goal (and))""",
+    )
+    last = Validator(task).validate([("cut", "n4", "n5")], states=True).states[-1]
+    assert {atom[1] for atom in last.atoms if atom[0] == "dark"} == set(nodes[5:])
 
 
 # Each has a line of nodes, of which n0 is `first`, and a plan that goes along it by one action.

@@ -3,6 +3,7 @@ from random import Random
 import pytest
 
 from planner.model.errors import LimitError
+from planner.situations import validation
 from planner.situations.validation import InvalidPlan, Validator, validate
 from tests.tasks import bundled
 from tools.random_tasks import FEATURES, random_task
@@ -101,8 +102,44 @@ def test_a_limit_raises_through_the_tick():
         validate(bundled("coins/hht"), [("flip", "c3")] * 1001, tick=tick)
 
 
+@pytest.mark.parametrize(
+    ("effect", "objects", "steps", "least_ticks"),
+    [
+        ("(increase (f) 1)", 0, 5000, 10),
+        ("(forall (?x) (p ?x))", 4000, 10, 10),
+        ("(scale-up (f) 1e100)", 0, 150, 100),
+    ],
+    ids=["many-steps", "wide-steps", "long-numbers"],
+)
+def test_ticks_keep_pace_with_the_work(small, effect, objects, steps, least_ticks):
+    task = small(
+        f"(:predicates (p ?x)) (:functions (f)) (:action act :effect {effect})",
+        f"(:objects {' '.join(f'o{n}' for n in range(objects))}) (:init (= (f) 1)) (:goal (and))",
+    )
+    ticks = []
+    assert validate(task, [("act",)] * steps, tick=lambda: ticks.append(None)).cost == steps
+    assert least_ticks <= len(ticks) <= 2 * least_ticks
+
+
+def test_a_long_plan_is_not_replayed_for_a_change_at_its_end(small):
+    task = small(
+        """(:functions (f)) (:action up :effect (increase (f) 1))
+        (:action down :effect (decrease (f) 1))""",
+        "(:init (= (f) 0)) (:goal (and)) (:metric minimize (f))",
+    )
+    ticks, start = [], [("up",)] * 30_000
+    validator = Validator(task, lambda: ticks.append(None))
+    assert (validator.validate(start).cost, len(ticks)) == (30_000, 60)
+    assert validator.validate([*start[:-5], ("down",)]).cost == 29_994
+    assert len(ticks) < 63
+    assert validator.validate([*start[:7], ("down",)]).cost == 6
+    assert len(ticks) < 63
+
+
 @pytest.mark.parametrize("seed", range(12))
-def test_a_reused_validator_judges_like_a_fresh_one(seed):
+def test_a_reused_validator_judges_like_a_fresh_one(monkeypatch, seed):
+    if seed % 2:
+        monkeypatch.setattr(validation, "MOST_UNDONE", 3)
     task, random = task_from(*random_task(seed, FEATURES)), Random(seed)
     graph, reused = explore_near(task, 100), Validator(task)
     anything = [edge.action for edges in graph.edges for edge in edges]
