@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from planner.model.errors import Diagnostic, warning
+from planner.model.syntax import symbols_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def warnings_for_answer(task: Task) -> list[Diagnostic]:
             "(:metric minimize (total-cost))"
         )
         return [warning(message, task.place)]
-    if not charge and task.metric and str(task.metric.expression) == "(total-cost)":
-        message = "no action increases (total-cost), so every plan costs the same"
-        return [warning(message, task.metric.place)]
+    if not charge and task.metric and "total-cost" in (read := symbols_in(task.metric.expression)):
+        effect = "every plan costs the same" if len(read) == 1 else "it is the same for every plan"
+        return [warning(f"no action increases (total-cost), so {effect}", task.metric.place)]
     return []

@@ -39,6 +39,14 @@ def task_of(scope: Scope, root: int, domain: Domain, outer: Scope) -> Task:
     if not sections[":init"] and not scope.errors:
         scope.warn(header, "the problem has no (:init ...), so nothing is true at the start")
 
+    for node in sections[":metric"][:1]:
+        if (
+            "total-cost" not in scope.functions
+            and "total-cost" in tree.words[node : tree.ends[node]]
+        ):
+            from planner.reading.mistakes.habits import with_total_cost
+
+            domain = with_total_cost(scope, domain)
     declare_objects(scope, sections[":objects"])
     facts = Facts(scope, contents(scope, sections[":init"]))
     if "total-cost" in domain.functions and not domain.functions["total-cost"].parameters:

@@ -295,7 +295,7 @@ MISTAKES = [
     ),
     (
         "(:goal (and",
-        "(:metric minimize (total-cost)) (:goal (and",
+        "(:goal (and (< (total-cost) 5)",
         "total-cost",
         "declare it in the domain's ':functions', and",
     ),

@@ -9,11 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from planner.explaining.answer_warnings import warnings_for_answer
 from planner.model.errors import InputError, UnsupportedError
 from planner.reading import files
 from planner.reading.files import read_source, text_source
 from planner.reading.limits import MAX_ARITY, MAX_NESTING
 from planner.reading.tasks import read_domain, read_task
+from planner.situations.validation import validate
 from tests.reading.depot import DOMAIN, PROBLEM, marked, read
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -121,6 +123,34 @@ def test_habits_that_change_nothing(edit):
 def test_habits_that_get_a_warning(edit, words):
     [only] = read(edit).warnings
     assert words in only.message
+
+
+@pytest.mark.parametrize(
+    ("start", "metric", "cost", "words"),
+    [
+        ("(= (total-cost) 0)", "(total-cost)", 0, "so every plan costs the same"),
+        ("", "(total-cost)", 0, "so every plan costs the same"),
+        ("(= (total-cost) 4)", "(+ total-cost (total-time))", 6, "no action increases"),
+        ("(= (total-cost) 0)", None, 2, "its value is ignored"),
+    ],
+)
+def test_the_usual_cost_lines_on_a_domain_without_costs(start, metric, cost, words):
+    task = read(
+        ("(fuel) (length", "(fuel) (spare) (length"),
+        ("(:init", f"(:init {start}"),
+        ("(:goal", f"(:metric minimize {metric}) (:goal" if metric else "(:goal"),
+    )
+    [only] = *task.warnings, *warnings_for_answer(task)
+    assert words in only.message
+    assert validate(task, [("carry", "box", "yard", "home"), ("lift", "box")]).cost == cost
+
+
+def test_a_misspelt_total_cost_is_still_a_mistake():
+    with pytest.raises(InputError, match="total-cots"):
+        read(
+            ("(fuel) (length", "(fuel) (total-cots) (length"),
+            ("(:goal", "(:metric minimize (total-cost)) (:goal"),
+        )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from planner.model.task import Action, Ground
+    from planner.model.task import Action, Domain, Ground
     from planner.reading.scope import Misuse, Scope
 
 
@@ -26,6 +26,17 @@ def declare_total_cost(scope: Scope, node: int) -> None:
     if not closest("total-cost", scope.functions):
         scope.warn(node, "(total-cost) is not declared in ':functions'")
         scope.functions["total-cost"] = Signature("total-cost", (), scope.tree.place(node))
+
+
+def with_total_cost(problem: Scope, domain: Domain) -> Domain:
+    """Problems keep their usual metric for a domain that has no costs. Every plan then costs 0.
+
+    The warning is the one that every run gives for a `(total-cost)` that nothing increases.
+    """
+    if closest("total-cost", domain.functions):
+        return domain
+    problem.functions["total-cost"] = Signature("total-cost")
+    return domain.replace(functions=dict(problem.functions))
 
 
 def merged_action(scope: Scope, node: int, again: Action) -> Action:
@@ -77,7 +88,7 @@ def _stray_value(problem: Scope, misuse: Misuse, arities: set[int]) -> str | Non
     name = problem.tree.head(misuse[0])
     if misuse[1] != "function" or not name[:1].isalpha() or not problem.tree.is_flat(misuse[0]):
         return None
-    if len(problem.tree.operands(misuse[0])) in arities:
+    if name != "total-cost" and len(problem.tree.operands(misuse[0])) in arities:
         return None
     if name in problem.predicates or closest(name, problem.functions):
         return None

@@ -177,7 +177,8 @@ class Judge:
         if name in ("total-cost", "total-time") and kind == "function":
             if name == "total-time":
                 return "(total-time) can be used only in ':metric'"
-            return f"{message}: declare it in the domain's ':functions', and increase it in effects"
+            advice = ": declare it in the domain's ':functions', and increase it in effects"
+            return message + (did_you_mean(name, known) or advice)
         if name in scope.functions:
             return f"'{name}' is a function, not a predicate: give it a value, or compare it"
         if name in scope.predicates:
