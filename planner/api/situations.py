@@ -37,8 +37,12 @@ class Situation:
 
     def do(self, *actions: str | Iterable[str]) -> Situation:
         """After these actions or plans. Raises `InvalidPlan` at a step that is not possible."""
-        text = "\n".join([a if isinstance(a, str) else "\n".join(a) for a in actions])
-        return Situation(self._ground.do(*self._actions(text)))
+        steps: list[Ground] = []
+        for part in actions:
+            steps += self._actions(
+                part if isinstance(part, str) else "\n".join(part), len(steps) + 1
+            )
+        return Situation(self._ground.do(*steps))
 
     def poss(self, action: str) -> bool:
         """Whether the action can be done now."""
@@ -77,8 +81,9 @@ class Situation:
     def __repr__(self) -> str:
         return repr(self._ground)
 
-    def _actions(self, text: str) -> list[Ground]:
-        return [step for step, _ in read_plan(text_source(text, "<action>"), self._ground.task)]
+    def _actions(self, text: str, first: int = 1) -> list[Ground]:
+        source = text_source(text, "<action>")
+        return [step for step, _ in read_plan(source, self._ground.task, first)]
 
     def _formula(self, text: str) -> Condition:
         return read_formula(text_source(text, "<formula>"), self._ground.task)[0]

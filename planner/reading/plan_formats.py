@@ -2,7 +2,8 @@
 
     0.000: (go a b) [1.000]      step 0: GO A B      1. go(a, b)      go a b (1)
 
-Time stamps give the order of the steps. A duration or a cost after a step is skipped.
+Time stamps give the order of the steps. A duration or a cost after a step is skipped. Names may
+have brackets, colons and digits, so nothing is skipped that touches the end of a word.
 """
 
 from __future__ import annotations
@@ -27,26 +28,29 @@ _DECORATION = re.compile(
       ;.*
     | ^{_GAP}*+(?:```\w*|(?:sequential|found\ )?plan:){_GAP}*$
     | ^{_GAP}*+(?:step{_GAP}*+)?(?:(?P<time>{_NUMBER}){_GAP}*+:
-        | \d++[.)](?!\d) | \d++(?={_GAP}++\())
+        | \d++[.)](?!\d) | \d++(?={_GAP}++\((?!{_NUMBER}\))))
     | ^{_GAP}*+[-*•](?=\s)
-    | \[(?:d:)?{_NUMBER}(?:;\ ?c:{_NUMBER})?\] | \({_NUMBER}\)(?={_GAP}*+$) | ,
+    | (?<![^\s)])(?:\[(?:d:)?{_NUMBER}(?:;\ ?c:{_NUMBER})?\] | \((?P<cost>{_NUMBER})\)(?={_GAP}*+$))
+    | ,
     """,
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
 _STEP = re.compile(r"\([^()]*+\)|[^\s()]++\([^()\n]*+\)|[^\s()][^()\n]*+(?=\n)|(?P<fault>\S.*)")
 
 
-def standardise(scope: Scope) -> None:
-    """Leaves in the scope's tree one group for each step, in order."""
+def standardise(scope: Scope, text: str) -> None:
+    """Leaves in the scope's tree one group for each step of the text, in order."""
     source = scope.tree.source
     times = [(0, 0.0)]
 
     def strip(match: re.Match[str]) -> str:
+        if match["cost"] in scope.actions:
+            return match[0]
         if match["time"]:
             times.append((match.start(), float(match["time"])))
         return blank(match[0])
 
-    text = mend_characters(scope, _DECORATION.sub(strip, source.text))
+    text = mend_characters(scope, _DECORATION.sub(strip, text))
     tokens = Tree(Source(source.file, text.translate(str.maketrans("()", "  "))))
     steps: list[tuple[float, list[tuple[str, int]]]] = []
     token = stamp = 0

@@ -2,25 +2,50 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+
+from planner.model.errors import Diagnostic, InputError
 from planner.reading.tasks import raise_mistakes, scope_within
 from planner.reading.tree import OPEN, Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import TypeAlias
+
     from planner.model.places import Place, Source
     from planner.model.task import Ground, Task
 
+    Step: TypeAlias = tuple[Ground, Place]
 
-def read_plan(source: Source, task: Task) -> tuple[tuple[Ground, Place], ...]:
+
+def read_plan(source: Source, task: Task, first: int = 1) -> tuple[Step, ...]:
+    """The only plan of the source. Messages number its steps from `first`."""
+    plan, *others = read_plans(source, task, first)
+    if others:
+        message = f"there are {len(others) + 1} plans here, where one is needed: keep only one"
+        raise InputError(Diagnostic("error", message, others[0][0][1] if others[0] else None))
+    return plan
+
+
+def read_plans(source: Source, task: Task, first: int = 1) -> list[tuple[Step, ...]]:
+    """Each plan of the source. There is at least one, which may be empty."""
     scope = scope_within(Tree(source), task)
     tree = scope.tree
+    text, starts = source.text, [0]
+    # A single plan in the standard form is read without `re`, whose import is slow.
+    if text.count(" cost)") > 1 or text.lstrip().startswith("{"):
+        from planner.reading.plan_lists import separated
+
+        text, starts = separated(source)
     if not tree.balanced or tree.suspect or any(tree.words[n] is not OPEN for n in tree.roots()):
         from planner.reading.plan_formats import standardise
 
-        standardise(scope)
-    steps = []
-    for number, node in enumerate(tree.roots(), 1):
-        scope.section = number
-        steps.append((tuple(scope.application(node, "action", scope.actions)), tree.place(node)))
+        standardise(scope, text)
+    plans: list[list[Step]] = [[] for _ in starts]
+    for node in tree.roots():
+        place = tree.place(node)
+        steps = plans[bisect_right(starts, place.offset) - 1]
+        scope.section = first + len(steps)
+        steps.append((tuple(scope.application(node, "action", scope.actions)), place))
     raise_mistakes(scope)
-    return tuple(steps)
+    return list(map(tuple, plans))

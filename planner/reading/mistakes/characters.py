@@ -7,6 +7,7 @@ go on and every offset stays true.
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 
 from planner.model.errors import Diagnostic, InputError
 from planner.model.places import Place, Source
@@ -57,6 +58,7 @@ _RULES: list[tuple[str, str, Callable[[str], str]]] = [
         "a decimal has a point, unlike '{}'",
         lambda text: text.replace(",", "."),
     ),
+    (r"\u037e", "this is a Greek question mark: a comment starts with a plain ';'", blank),
     (r",", "PDDL separates with spaces, not commas", blank),
     (
         rf"{_START}[\[{{][^\[\]{{}}\n]*+[\]}}]",
@@ -111,9 +113,10 @@ def mend_characters(scope: Scope, text: str) -> str:
     source = scope.tree.source
     _check_is_text(source)
     found: dict[int, list[re.Match[str]]] = {}
+    tokens = Tree(Source(source.file, text)) if scope.objects or scope.actions else None
 
     def mend(match: re.Match[str]) -> str:
-        if match.lastindex is None:
+        if match.lastindex is None or (tokens and _is_in_a_name(scope, tokens, match.start())):
             return match[0]
         found.setdefault(match.lastindex - 1, []).append(match)
         return _RULES[match.lastindex - 1][2](match[0])
@@ -137,6 +140,15 @@ def mend_tokens(scope: Scope, text: str) -> None:
     """Gives the scope's tree the tokens of this text, once it is mended."""
     mended = Tree(Source(scope.tree.source.file, mend_characters(scope, text)))
     scope.tree.replace_tokens(mended.words, mended.offsets.tolist())
+
+
+def _is_in_a_name(scope: Scope, tree: Tree, offset: int) -> bool:
+    """A name that the task declares is no mistake, whatever the words beside it make it seem."""
+    node = bisect_right(range(len(tree.words)), offset, key=tree.offsets.__getitem__) - 1
+    if node < 0 or not (tree.words[node] in scope.objects or tree.words[node] in scope.actions):
+        return False
+    place = tree.place(node)
+    return offset < place.offset + place.length
 
 
 def _check_is_text(source: Source) -> None:
