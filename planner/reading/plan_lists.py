@@ -34,10 +34,15 @@ def _starts(text: str) -> list[int]:
 
 def _from_json(source: Source) -> tuple[str, list[int]] | None:
     """A result with all but its steps blanked, or None if the source is not JSON."""
+    if not re.match(r'\s*+\{\s*+"', source.text):
+        return None
     try:
         json.loads(source.text, parse_int=str)
-    except (ValueError, RecursionError):
-        return None
+    except (json.JSONDecodeError, RecursionError) as error:
+        place = Place(source, min(getattr(error, "pos", 0), len(source.text) - 1))
+        raise InputError(
+            Diagnostic("error", "this JSON is malformed or cut short", place)
+        ) from None
     letters, starts = [" "] * len(source.text), []
     for plan in re.finditer(_STEPS, source.text):
         starts.append(plan.start())

@@ -163,9 +163,16 @@ def test_where_one_plan_ends_and_the_next_starts(text, plans):
     assert [[step[1] for step, _ in plan] for plan in found] == plans
 
 
-def test_json_without_a_plan_is_not_the_empty_plan():
-    with pytest.raises(InputError, match="holds no plan"):
-        steps('{"status": "timeout", "plans": []}')
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('{"status": "timeout", "plans": []}', "holds no plan"),
+        ('{"plans": [{"steps": ["(lift box)"]}, {"steps": [', "plan:1:50: .* cut short"),
+    ],
+)
+def test_json_that_gives_no_plan(text, words):
+    with pytest.raises(InputError, match=words):
+        steps(text)
 
 
 def test_each_of_several_plans_is_validated():
