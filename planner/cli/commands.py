@@ -40,6 +40,7 @@ def validate(arguments: Arguments, watch: Watch) -> int:
     report = text.steps_text(validation.actions, validation.states) if validation.states else ""
     if validation.plan:
         report += text.plan_heading(validation.plan, "Valid plan") + "\n"
+        report += diagnostics_text(validation.diagnostics, sys.stdout)
     else:
         report += "Invalid plan\n" + diagnostics_text(validation.diagnostics, sys.stdout)
     answer(arguments, watch, data.validation_data(validation), report)

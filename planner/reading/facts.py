@@ -6,7 +6,7 @@ import cython
 
 from planner.reading.formulas import has_form, is_atom
 from planner.reading.limits import heed_signals
-from planner.reading.numerals import number
+from planner.reading.numerals import fraction, number
 from planner.reading.scope import Scope
 
 TYPE_CHECKING = False
@@ -98,7 +98,9 @@ class Facts:
         else:
             term = tuple(scope.application(target, "function", scope.functions))
         value = self.numerals.get(tree.words[numeral])
-        if value is None:
+        if tree.words[numeral] == "(":
+            value = fraction(tree, numeral)
+        elif value is None:
             value = self.numerals[tree.words[numeral]] = number(tree, numeral)
         if len(scope.misuses) == known:
             self.terms.setdefault(term, node)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from planner.model.errors import unsupported
-from planner.model.formulas import simplest
+from planner.model.formulas import quotient, simplest
 from planner.reading.limits import MAX_DIGITS
 
 TYPE_CHECKING = False
@@ -29,6 +29,16 @@ def number(tree: Tree, node: int) -> Number | None:
     from fractions import Fraction
 
     return simplest(Fraction(word))
+
+
+def fraction(tree: Tree, node: int) -> Number | None:
+    """The value of `(/ 1 3)`, as a number that has no decimal is written. Else None."""
+    if tree.words[node + 1] != "/":
+        return None
+    match [number(tree, operand) for operand in tree.operands(node)]:
+        case [numerator, denominator] if numerator is not None and denominator:
+            return quotient(numerator, denominator)
+    return None
 
 
 def _unsigned(text: str) -> str:

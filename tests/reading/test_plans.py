@@ -107,7 +107,7 @@ def test_every_plan_that_is_written_is_read_back(seed):
     task = tour(*odd_names(random, 2), odd_names(random, 8))
     result = planner.solve(task, states=bool(seed % 2))
     for text in (
-        statistics_text(result) + plan_text(task, result.plan, "Plan"),
+        statistics_text(result, needs_proof=False) + plan_text(task, result.plan, "Plan"),
         json_text(result_data(result)),
         str(result.plan),
         "\n".join(f"{n}.000: {step} [1.000]" for n, step in enumerate(result.plan)),
