@@ -7,6 +7,7 @@ from planner.solving.options import Options
 from planner.solving.run import Run
 
 CASES = Path(__file__).parent / "cases"
+FAULTS = Path(__file__).parent / "faults"
 DOMAINS = Path(__file__).parents[1] / "domains"
 BUNDLED = sorted(
     f"{path.parent.name}/{path.stem}" for path in DOMAINS.glob("*/*.pddl") if path.stem != "domain"
@@ -21,6 +22,10 @@ def bundled(name):
 
 def case(name):
     return planner.load(CASES / name / "domain.pddl", CASES / name / "problem.pddl")
+
+
+def fault(name):
+    return planner.load(FAULTS / name / "domain.pddl", FAULTS / name / "problem.pddl")
 
 
 def prepared(task, keep_all_plans=False):

@@ -94,13 +94,13 @@ def main() -> int:
     # As pip does on installing: the warm-up loads only the modules that a tiny task needs.
     compileall.compile_dir(Path(planner.__file__).parent, quiet=1)
     comparison = compare.measure(arguments)
-    compare.report(comparison, arguments)
+    failure = compare.report(comparison, arguments)
     faults = check_costs(comparison, costs) if costs is not None else []
     if arguments.referee and not comparison.interrupted:
         faults += check_plans(comparison, arguments)
     for run, fault in faults:
         print(f"! {run.task}: {run.planner}: {fault}", file=sys.stderr)
-    return compare.exit_code(comparison) or int(bool(faults))
+    return failure or compare.exit_code(comparison) or int(bool(faults))
 
 
 if __name__ == "__main__":

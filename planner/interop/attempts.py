@@ -99,9 +99,8 @@ def judge(answer: Answer, read_task: Callable[[], Task]) -> Verdict:
         finished = not outcome.limit and not outcome.exit_code
         if program.optimal and not finished:
             return _failure(answer).replace(plan=plan)
-        minimised = task.metric is None or task.metric.minimize
-        claimed = program.optimal or OPTIMAL_MARK in outcome.output
-        return Verdict("solved", plan, claimed and minimised)
+        claimed = OPTIMAL_MARK in outcome.output or (program.optimal and not program.marks_optimal)
+        return Verdict("solved", plan, claimed)
     return _failure(answer)
 
 

@@ -9,12 +9,12 @@ from planner.interop.attempts import Verdict
 from planner.interop.programs import Program
 from planner.model.task import Task
 
-_NO_PLAN = ("unsolvable", "no-plan-within-bound")
+NO_PLAN = ("unsolvable", "no-plan-within-bound")
 
 
 def backed(verdict: Verdict, program: Program, read_task: Callable[[], Task]) -> Verdict:
     """The verdict without any claim that is in doubt on this task. Its `note` then says why."""
-    if program.doubts == doubts.NONE or not (verdict.optimal or verdict.status in _NO_PLAN):
+    if program.doubts == doubts.NONE or not (verdict.optimal or verdict.status in NO_PLAN):
         return verdict
     task = read_task()
     if verdict.status == "no-plan-within-bound":

@@ -9,9 +9,10 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import as_completed
 
+from planner.interop.claims import NO_PLAN
 from planner.interop.dependencies import version_of
 from planner.interop.executors import Pool, on_cluster, on_this_machine
-from planner.interop.jobs import Job
+from planner.interop.jobs import Job, claims_stand
 from planner.interop.journal import Journal
 from planner.interop.programs import installed_planners, split_planners
 from planner.interop.task_lists import StrPath, find_tasks
@@ -101,12 +102,15 @@ def _runs(work: list[Job], pool: Pool, journal: Journal | None) -> Iterator[Run]
         for run in (journal.runs if journal else ())
         if run.version == versions.get(run.planner) and run.status not in _ACCIDENTS
     }
-    futures = []
+    due = []
     for job in work:
-        if run := saved.get((job.task, job.planner, job.fingerprint)):
+        run = saved.get((job.task, job.planner, job.fingerprint))
+        has_claim = run and (run.optimal or run.status in NO_PLAN)
+        if run and (not has_claim or executor.submit(claims_stand, job, run).result()):
             yield run
         else:
-            futures.append(executor.submit(run_job, job))
+            due.append(job)
+    futures = [executor.submit(run_job, job) for job in due]
     for future in as_completed(futures):
         run = future.result()
         if journal:

@@ -7,12 +7,14 @@ import hashlib
 import threading
 
 from planner.interop.attempts import Verdict, attempt, judge
+from planner.interop.claims import backed
 from planner.interop.dependencies import version_of
 from planner.interop.processes import Limits, claim_cores
 from planner.interop.programs import Program, program_for
 from planner.model.comparisons import Run
 from planner.model.errors import TaskError
 from planner.model.places import Source
+from planner.model.results import Plan
 from planner.model.value import Value
 from planner.reading.tasks import read_task
 
@@ -64,7 +66,7 @@ class Job(Value):
 
 
 def run_job(job: Job, stop: threading.Event | None = None) -> Run:
-    program = program_for(job.planner)
+    program = program_for(job.planner, seconds=job.time_limit)
     # The cores stay claimed during validation, which would otherwise slow the next run.
     with claim_cores(job.cores, job.comparison) as cores:
         _warm_up(program, min(job.time_limit, 5))
@@ -74,11 +76,22 @@ def run_job(job: Job, stop: threading.Event | None = None) -> Run:
         )
         if version != version_of(job.planner, job.comparison):
             version = _MIXED_VERSION
+        task = functools.cache(lambda: read_task(*job.sources))
         try:
-            verdict = judge(answer, lambda: read_task(*job.sources))
+            verdict = backed(judge(answer, task), program, task)
         except TaskError as error:
-            verdict = Verdict(error.status, note=f"its plan cannot be checked: {error}")
+            verdict = Verdict(error.status, note=f"its answer cannot be checked: {error}")
     return job.run_of(verdict, answer.seconds, answer.outcome.memory, version)
+
+
+def claims_stand(job: Job, run: Run) -> bool:
+    """Whether what a saved run says of optimality or unsolvability would be passed on today."""
+    verdict = Verdict(run.status, None if run.cost is None else Plan((), run.cost), run.optimal)
+    program = program_for(job.planner, seconds=job.time_limit)
+    try:
+        return backed(verdict, program, lambda: read_task(*job.sources)) == verdict
+    except TaskError:
+        return False
 
 
 @functools.cache

@@ -40,6 +40,7 @@ class Program(Value):
     plan_file: str | None = "{plan}"
     lower_case: bool = False
     doubts: Doubts = UNKNOWN
+    marks_optimal: bool = False  # Only OPTIMAL_MARK counts: some metrics have no optimal plan.
 
 
 def program_for(planner: str, mode: str | None = None, seconds: float | None = None) -> Program:
@@ -48,7 +49,7 @@ def program_for(planner: str, mode: str | None = None, seconds: float | None = N
     `seconds` is the time that the run will get, for a planner that has to share it out.
     """
     try:
-        name, *options = shlex.split(planner)
+        name, *options = shlex.split(planner.replace(os.sep, "/"))
     except ValueError:
         raise UsageError(f"{planner!r} names no planner, or leaves a quote open") from None
     if "{problem}" in planner:
@@ -93,7 +94,9 @@ def _ours(options: list[str]) -> Program:
     # The version number alone would miss the edits of someone who is tuning a clone.
     version = f"source {_digest(sorted(Path(__file__).parents[1].rglob('*.py')))}"
     words = (*command, *map(_anchored, options))
-    return Program(words, version, OUR_EXITS, "--optimal" in options, doubts=NONE)
+    return Program(
+        words, version, OUR_EXITS, "--optimal" in options, doubts=NONE, marks_optimal=True
+    )
 
 
 def _peer(name: str, mode: str, options: list[str], seconds: float | None) -> Program:
@@ -167,6 +170,9 @@ def _executable(name: str, path: str | None = None) -> str:
 
 def _anchored(word: str) -> str:
     """A run has a folder of its own, so `FILE` and `FILE:FUNCTION` need their full path."""
+    option, equals, value = word.partition("=")
+    if equals and option.startswith("-"):
+        return f"{option}={_anchored(value)}"
     return os.path.abspath(word) if os.path.isfile(word.partition(":")[0]) else word
 
 

@@ -1,7 +1,5 @@
 """Tasks on which the peers' "unsolvable" or "optimal" is false, and tasks on which it holds."""
 
-from pathlib import Path
-
 import pytest
 
 import planner
@@ -11,14 +9,9 @@ from planner.interop.claims import backed
 from planner.interop.peers import PEERS
 from planner.interop.programs import program_for
 from planner.model.results import Plan
-from tests.tasks import bundled, case
+from tests.tasks import FAULTS, bundled, case, fault
 
-FAULTS = Path(__file__).parents[1] / "faults"
 METRIC = "(:metric minimize (total-cost))"
-
-
-def fault(name):
-    return planner.load(FAULTS / name / "domain.pddl", FAULTS / name / "problem.pddl")
 
 
 def action(name, effect, precondition="(and)", parameters=""):
@@ -248,3 +241,15 @@ def test_a_command_cannot_call_its_own_plan_optimal(script, near):
 def test_our_own_claims_stand():
     verdict = Verdict("solved", Plan((("once",),), 5), optimal=True)
     assert backed(verdict, program_for("plan"), lambda: fault("two-cost-increases")) == verdict
+
+
+def test_a_comparison_records_no_claim_that_is_in_doubt(need, tmp_path):
+    need("fast-downward")
+    problem, results = FAULTS / "two-cost-increases" / "problem.pddl", tmp_path / "runs.jsonl"
+    for _ in range(2):
+        (run,) = planner.compare(problem, ["fast-downward"], optimal=True, results=results).runs
+        assert (run.status, run.cost, run.optimal) == ("solved", 11, False)
+        saved = results.read_text("utf-8")
+        assert '"optimal": false' in saved
+        # As the first release would have saved it.
+        results.write_text(saved.replace('"optimal": false', '"optimal": true'), "utf-8")

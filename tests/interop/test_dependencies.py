@@ -56,8 +56,8 @@ def test_editing_a_heuristic_runs_it_again(roads, files):
     Path("h.py").write_text("def h(state): return 0")
     assert statuses() == statuses() == ["solved"]
     assert len(Path("runs").read_text().splitlines()) == 1
-    Path("h.py").write_text("def h(state): return None")
-    assert statuses() == ["unsolvable"]
+    Path("h.py").write_text("def h(state): return -1")
+    assert statuses() == ["input-error"]
 
 
 @pytest.mark.parametrize(
