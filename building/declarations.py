@@ -21,6 +21,7 @@ C_TYPES = {
     "bint": "bint",
     "p_int": "int *",
     "p_longlong": "long long *",
+    "p_double": "double *",
     "p_void": "void *",
 }
 PYTHON_TYPES = {"list", "dict", "set", "tuple", "str", "bytes"}

@@ -1,10 +1,11 @@
 """Compares every strategy, and Fast Downward, with the interpreter on random tasks.
 
-    python -m tools.differential COUNT [--first SEED] [--peer-every N] [--keep FOLDER]
+    python -m tools.differential COUNT [--first SEED] [--peer-every N] [--workshop-every N]
 
 The interpreter lists all states of a task, which settles whether it has a plan and what the best
 one costs. No answer may claim more than is true, and none less than its strategy guarantees. The
 members of the portfolios also run alone, since on small tasks the portfolios end before they start.
+Some of the tasks are mid-sized ones, on which the prunings of those members have an effect.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from math import inf
 from multiprocessing import get_context
+from operator import le
 from pathlib import Path
 from typing import TYPE_CHECKING
 from unittest.mock import patch
@@ -23,7 +25,9 @@ from unittest.mock import patch
 from planner.containers.meter import Meter
 from planner.model.errors import UnsupportedError
 from planner.model.results import Result
-from planner.solving import agile, improvement, optimal
+from planner.search.orbits import Orbits
+from planner.search.stubborn import StubbornSets
+from planner.solving import agile, improvement, optimal, pruning
 from planner.solving.estimates import HEURISTICS
 from planner.solving.options import Options
 from planner.solving.portfolio import Member, Portfolio
@@ -39,7 +43,9 @@ from planner.solving.strategies import (
     strategy_for,
 )
 from tools import downward_oracle
+from tools.list_oracle import TOP, ShortPlans
 from tools.random_tasks import OddTask, odd_task
+from tools.random_workshops import workshop_task
 
 if TYPE_CHECKING:
     from planner.model.formulas import Number
@@ -48,9 +54,9 @@ if TYPE_CHECKING:
 AGREED, CAPPED, REFUSED = "agreed", "capped", "refused"
 # These may take exponential time on a small graph, so running out of theirs is no fault.
 EXPONENTIAL = ("dfs", "iddfs", "idastar", "backward")
-CAP, PATIENCE = 0.005, 60  # Seconds.
+CAP, PATIENCE = 0.005, 20  # Seconds.
 PARTIAL = ("backward", "symbolic")  # They refuse some features.
-AWKWARD = {"metrics", "rewards", "huge"}  # The metric may be one that cannot be optimised.
+ENDLESS = 0.05  # Seconds for a task whose metric makes the space infinite.
 
 
 class Alone(Strategy):
@@ -65,35 +71,50 @@ class Alone(Strategy):
         yield run.best
 
 
+def _prover(name: str) -> Callable[[Run, Meter], Steps]:
+    """The one that `--optimal` would take for the task, if any."""
+
+    def start(run: Run, meter: Meter) -> Steps:
+        provers = optimal.Provers(run)
+        if (member := getattr(provers, name)) in provers.members:
+            yield from member.start(run, meter)
+
+    return start
+
+
 def _alone(*starts: Callable[[Run, Meter], Steps], complete: str = YES, best: str = NO) -> Alone:
     return Alone("", complete=complete, optimal=best, keeps_all_plans=False, starts=starts)
 
 
 # The others are rows of STRATEGIES already.
 MEMBERS = {
-    "blind": _alone(agile.blind, best=YES),
+    "blind": _alone(agile.blind),
     "lama_then_pruned": _alone(agile.lama_then_pruned),
     "greedy_on_patterns": _alone(agile.greedy_on_patterns, complete=NO),
-    "lmcut_astar": _alone(optimal.lmcut_astar, best=YES),
-    "scp_astar": _alone(optimal.scp_astar, best=YES),
-    "symbolic_search": _alone(optimal.symbolic_search, complete=NO),
-    "upper_bounds": _alone(optimal.upper_bounds, best=YES),
+    "lmcut_astar": _alone(_prover("lmcut"), best=YES),
+    "scp_astar": _alone(_prover("scp"), _prover("lmcut"), best=YES),
+    "symbolic_search": _alone(_prover("symbolic"), complete=NO),
+    "upper_bounds": _alone(optimal.upper_bounds),
     "neighbourhoods": _alone(agile.lookahead, improvement.neighbourhoods),
 }
 
 
 def best_cost(case: OddTask) -> Number | float | None:
-    """By Bellman and Ford, as steps may gain. Infinite if every plan has a better one."""
+    """By Bellman and Ford, as steps may gain. Infinite if every plan has a better one.
+
+    None if no plan gives the metric a value.
+    """
     graph, sign = case.graph, _sign(case)
-    costs: dict[int, Number] = dict.fromkeys(graph.goals, 0)
+    finals = {goal: graph.finals[goal] for goal in graph.goals}
+    costs: dict[int, Number] = {g: sign * cost for g, cost in finals.items() if cost is not None}
     for _ in range(len(graph.states) + 1):
         before = costs.copy()
-        for source, edges in enumerate(graph.edges):
+        for source, edges in reversed(list(enumerate(graph.edges))):
             for _action, target, cost in edges:
                 if target in costs and sign * cost + costs[target] < costs.get(source, inf):
                     costs[source] = sign * cost + costs[target]
         if costs == before:
-            return graph.initial_cost + sign * costs[0] if costs else None
+            return sign * costs[0] if costs else None
     return -sign * inf
 
 
@@ -114,41 +135,66 @@ def contenders(seed: int) -> Iterator[tuple[str, Options]]:
 
 
 def judge(case: OddTask, best: Number | float | None, options: Options) -> str:
-    """AGREED, CAPPED, REFUSED, or what is wrong."""
-    capped, awkward = options.search in EXPONENTIAL, not AWKWARD.isdisjoint(case.features)
+    """AGREED, CAPPED, REFUSED, or what is wrong. For a curved metric, `best` is some plan's."""
+    curved = "curved" in case.features
+    limit = CAP if options.search in EXPONENTIAL else ENDLESS if curved else PATIENCE
     with patch.dict(STRATEGIES, MEMBERS):
         strategy = strategy_for(options)
         try:
-            result = solve(case.task, options.replace(time_limit=CAP if capped else PATIENCE))
+            result = solve(case.task, options.replace(time_limit=limit))
         except Exception as error:
-            excused = options.search in PARTIAL or (options.optimal and awkward)
-            return REFUSED if excused and isinstance(error, UnsupportedError) else repr(error)
-    if fault := false_claim(result, best, _sign(case)):
+            excused = options.search in PARTIAL and isinstance(error, UnsupportedError)
+            return REFUSED if excused else repr(error)
+    if result.plan and not case.graph.goals:
+        return "it has a plan where there is none"
+    if result.status == "unsolvable" and case.graph.goals:
+        return "it says unsolvable, but there is a plan"
+    if fault := false_claim(result, best, _sign(case), is_optimum=not curved):
         return fault
-    if capped and result.status == "timeout":
+    if limit < PATIENCE and (result.status == "timeout" or curved):
         return CAPPED
     if result.status not in ("solved", "unsolvable", *["gave-up"] * (strategy.complete == NO)):
         return f"it ends with {result.status}"
     if result.plan:
         proves = options.anytime or strategy.optimal in (YES, IF_ADMISSIBLE)
-        if (options.optimal or (proves and not awkward)) and not result.optimal:
-            return "it does not prove its plan optimal"
+        if proves and best is not None and not (result.optimal or result.unbounded):
+            return "it does not prove its plan optimal, or that none is"
         shortest = min(case.graph.depths[goal] for goal in case.graph.goals)
         if strategy.optimal == IF_UNIFORM and len(result.plan) != shortest:
             return f"its plan has {len(result.plan)} steps, and the shortest {shortest}"
     return AGREED
 
 
-def false_claim(result: Result, best: Number | float | None, sign: int) -> str:
+def false_claim(
+    result: Result, best: Number | float | None, sign: int, is_optimum: bool = True
+) -> str:
+    if result.unbounded and is_optimum and best != -sign * inf:
+        return f"it says that the metric has no best value, but {best} is"
     if best is None:
-        return "it has a plan where there is none" if result.plan else ""
-    if result.status == "unsolvable":
-        return f"it says unsolvable, but a plan costs {best}"
-    if result.plan and result.optimal and result.plan.cost != best:
+        return ""
+    if result.plan and result.optimal and sign * result.plan.cost > sign * best:
+        return f"it says that {result.plan.cost} is optimal, but {best} is better"
+    if result.plan and result.optimal and is_optimum and result.plan.cost != best:
         return f"it says that {result.plan.cost} is optimal, but {best} is"
     if result.lower_bound is not None and sign * result.lower_bound > sign * best:
         return f"its bound of {result.lower_bound} is past the optimum of {best}"
     return ""
+
+
+def judge_top(case: OddTask, best: Number | float | None, short: ShortPlans) -> str:
+    """The best few plans of any length are in order, and leave out no better short plan."""
+    if best is None or "curved" in case.features:
+        return AGREED
+    result, sign = solve(case.task, Options(top=TOP, time_limit=PATIENCE)), _sign(case)
+    if best == -sign * inf:
+        return AGREED if result.unbounded and result.plan else "it misses the endless gain"
+    values = short.values()[:TOP]
+    costs = [sign * plan.cost for plan in result.plans][: max(len(values), 1)]
+    is_sound = costs == sorted(costs) and len(set(result.plans)) == len(result.plans)
+    is_whole = len(costs) >= len(values) and all(map(le, costs, [sign * v for v in values]))
+    if is_sound and is_whole and result.optimal and costs[0] == sign * best:
+        return AGREED
+    return f"it lists {[sign * cost for cost in costs]}, where the short plans have {values}"
 
 
 def judge_peer(case: OddTask, best: Number | float | None, worker: Executor) -> str:
@@ -161,11 +207,32 @@ def judge_peer(case: OddTask, best: Number | float | None, worker: Executor) -> 
 
 def compare(case: OddTask, seed: int, worker: Executor | None = None) -> dict[str, str]:
     """The outcome for each contender, and with a worker, for Fast Downward if it takes the task."""
-    best = best_cost(case)
+    short = ShortPlans(case)
+    best = next(iter(short.values()), None) if "curved" in case.features else best_cost(case)
     outcomes = {name: judge(case, best, options) for name, options in contenders(seed)}
+    outcomes["top"] = judge_top(case, best, short)
+    outcomes["lengths"] = next(short.faults(PATIENCE), AGREED)
     if worker and downward_oracle.within_language(case):
         outcomes["fast-downward"] = judge_peer(case, best, worker)
     return outcomes
+
+
+def prunings(case: OddTask) -> list[str]:
+    """Those that the provers of `--optimal` can use on the task, and that have an effect."""
+    run = Run(case.task, Options())
+    run.prepare(keep_all_plans=False)
+    if not (run.scale.exact and run.ground.goal_reachable):
+        return []
+    view = pruning.pruned_if_affordable(run, run.meter)
+    search = pruning.pruned_astar(view, run.meter, None)
+    for _ in view.follow(search):
+        pass
+    effects = {
+        "h2": view.ground.operators.count < run.ground.operators.count,
+        "symmetries": isinstance(search.merger, Orbits),
+        "stubborn sets": isinstance(search.pruner, StubbornSets) and search.pruner.trial.saved > 0,
+    }
+    return [name for name, has_effect in effects.items() if has_effect]
 
 
 def faults(outcomes: dict[str, str]) -> dict[str, str]:
@@ -182,14 +249,17 @@ def main() -> int:
     parser.add_argument("count", type=int)
     parser.add_argument("--first", type=int, default=0, metavar="SEED")
     parser.add_argument("--peer-every", type=int, default=1, metavar="N", help="0 for never")
+    parser.add_argument("--workshop-every", type=int, default=5, metavar="N", help="0 for never")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the tasks with faults")
     arguments = parser.parse_args()
     if arguments.peer_every and (remedy := downward_oracle.PEER.missing()):
         parser.error(f"Fast Downward is not installed: {remedy}")
-    counts: dict[str, Counter[str]] = {"tasks": Counter()}
+    counts: dict[str, Counter[str]] = {"tasks": Counter(), "prunings": Counter()}
     with peer_worker() as worker:
         for seed in range(arguments.first, arguments.first + arguments.count):
-            case, every = odd_task(seed), arguments.peer_every
+            is_workshop = arguments.workshop_every and seed % arguments.workshop_every == 0
+            case, every = (workshop_task if is_workshop else odd_task)(seed), arguments.peer_every
+            counts["prunings"].update(prunings(case))
             outcomes = compare(case, seed, worker if every and seed % every == 0 else None)
             wrong = faults(outcomes)
             counts["tasks"]["solvable" if case.graph.goals else "unsolvable"] += 1

@@ -38,6 +38,7 @@ def within_language(case: OddTask) -> bool:
         for objects in product(*(task.objects_of(one.types) for one in function.parameters))
     ]
     foreign = {"either", "numeric", "metrics", "budget", "homonyms", "rewards", "huge"}
+    foreign |= {"curved", "long", "carrying", "prizes"}
     effects = effects_in(task.domain)
     return (
         foreign.isdisjoint(case.features)

@@ -17,6 +17,10 @@ MOST_STATES = 5000
 CHARGES = ("0", "1", "1", "2", "3", "7", "0.5", "1.25")
 ODD_CHARGES = {
     "rewards": ("0", "1", "2", "3", "5", "-1", "-4"),
+    "long": (
+        *("1.4142135623730951", "2.8284271247461903", "0.7071067811865476", "1e-17", "1"),
+        *("0.30000000000000004", "0.1", "0.2", "0.3", "(/ 10 7)", "(/ 3 1.7320508075688772)"),
+    ),
     "huge": ("0", "1", "4194305", "536870912", "2147483648", "4294967297", "9000000000001"),
     "free": ("0", "0", "0", "1"),
     "whole": ("0", "1", "1", "2", "3", "7"),
@@ -176,7 +180,10 @@ class RandomDomain(Vocabulary):
 
         def charge() -> str:
             looked_up = self.atom(self.tables, scope) if self.random.random() < 0.3 else ""
-            return form("increase", "(total-cost)", looked_up or self.random.choice(amounts))
+            amount = looked_up or self.random.choice(amounts)
+            if self.maybe("tolls", 0.4) and (level := self.atom(self.numbers, scope)):
+                amount = form(self.random.choice("***++-/"), amount, level)
+            return form("increase", "(total-cost)", amount)
 
         charges = [charge()] if self.random.random() < 0.85 else []
         if self.maybe("conditional", 0.15):

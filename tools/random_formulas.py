@@ -53,6 +53,8 @@ class Vocabulary:
         self.unit = Decimal(random.choice(["1", "1", "1", "0.5", "0.1"]))
         if "whole" in features:
             self.unit = Decimal(1)
+        if self.maybe("long", 0.7):  # The second is past what a machine word holds.
+            self.unit = Decimal(random.choice(["0.3333333333333333", "0.012345678901234567890123"]))
 
         self._bound = 1
         self._variables = 0
@@ -149,6 +151,9 @@ class Vocabulary:
         if not term or self.random.random() < 0.6:
             return self.amount(0, TOP_LEVEL)
         operands = self.random.sample([term, self.amount(0, 2)], 2)
+        if self.maybe("extremes", 0.6):
+            distance = form("abs", form("-", *operands))
+            return self.random.choice([form("min", *operands), form("max", *operands), distance])
         return self.random.choice([term, form(self.random.choice("+-*/"), *operands)])
 
     def amount(self, least: int, most: int) -> str:

@@ -48,9 +48,13 @@ ODDITIES = {
     "homonyms": 0.1,  # Things of different kinds with one name.
     "tangles": 0.4,  # Effects that put mutex groups in doubt.
     "twins": 0.25,  # Symmetries.
-    "metrics": 0.2,  # Maximised, weighted, non-linear, or not 0 at the start.
+    "metrics": 0.25,  # Maximised, weighted, on the last state, or not 0 at the start.
+    "curved": 0.08,  # A metric that is not linear in the cost and the number of steps.
+    "long": 0.25,  # Decimals as a script prints them.
+    "tolls": 0.25,  # Costs that depend on the state.
+    "extremes": 0.25,  # min, max and abs.
     "budget": 0.05,  # Conditions that read the cost.
-    "rewards": 0.08,  # Negative costs.
+    "rewards": 0.15,  # Negative costs.
     "huge": 0.1,
     "free": 0.1,
     "whole": 0.6,
@@ -104,6 +108,8 @@ def odd_task(seed: int) -> OddTask:
         *_features(random),
         *(name for name in ODDITIES if random.random() < ODDITIES[name]),
     )
+    if {"tolls", "extremes"} & {*features} and random.random() < 0.7:
+        features = (*features, "costs", "numeric")
     fewest = random.choices([1, 4, 8], [1, 6, 8])[0]
 
     while True:
@@ -131,16 +137,21 @@ def _features(random: Random) -> Collection[str]:
 
 
 def _metric(domain: RandomDomain) -> str:
-    """It is linear in `total-cost`, which the oracle leaves out of its states."""
+    """Unless it is curved, it is linear in `total-cost`, which the oracle's states leave out."""
+    random = domain.random
+    if "curved" in domain.features:
+        cost = "(total-cost)" if "costs" in domain.features else "3"
+        operator = random.choice(["max", "max", "*", "min", "/"])
+        return form(":metric", "minimize", form(operator, cost, "(* 1.5 (total-time))"))
     if "metrics" not in domain.features:
         return COST_METRIC * domain.maybe("costs", 0.9)
-    random = domain.random
     level = domain.atom(domain.numbers, domain.objects) or "2"
     counts = ["(total-time)", *["(total-cost)"] * 3 * ("costs" in domain.features)]
     first, second = (
         form("*", random.choice(["1", "3", "0.5"]), random.choice(counts)) for _ in "ab"
     )
-    other = random.choice([second, second, level, form("*", level, level), form("/", 1, level)])
+    curved = [form("*", level, level), form("/", 1, level), form("abs", form("-", level, 1))]
+    other = random.choice([second, second, level, level, *curved])
     total = form(random.choice("+++-"), first, other)
     sense = random.choice(["minimize", "maximize"])
     upside_down = random.random() < (0.8 if sense == "maximize" else 0.1)

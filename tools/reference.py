@@ -6,14 +6,15 @@ This is the oracle of the property tests. It is slow, and meant for a few thousa
 from __future__ import annotations
 
 import heapq
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from planner.model.formulas import ADDITIVE
 from planner.model.places import Source
 from planner.model.results import State
-from planner.model.syntax import assignments_in, formulas_read, symbols_in
+from planner.model.syntax import as_tuple, assignments_in, formulas_read, function_terms, symbols_in
 from planner.model.task import Task
 from planner.reading.tasks import read_task
 from planner.situations.interpreter import Interpreter
@@ -35,13 +36,15 @@ class Graph:
     """States in breadth-first order from the initial one, 0, and the edges that leave each.
 
     Edges are in the order of `Interpreter.applicable`, and include those that change nothing.
-    States leave out the functions that only count up costs, such as `total-cost`.
+    States leave out the functions that only count up costs, such as `total-cost`. An edge's cost
+    is what it adds to the metric through those and the number of steps, so the metric must be
+    linear in them. `finals` has the metric in each state without that, or None if it is undefined.
     """
 
     states: list[State]
     edges: list[list[Edge]]
     goals: frozenset[int]
-    initial_cost: Number = 0
+    finals: Sequence[Number | None] = ()
 
     @cached_property
     def distances(self) -> list[Number | None]:
@@ -71,9 +74,9 @@ class Graph:
 
     @property
     def optimal_cost(self) -> Number | None:
-        """None if the task has no plan."""
+        """None if the task has no plan. The metric must read nothing but costs."""
         distance = self.distances[0]
-        return None if distance is None else self.initial_cost + distance
+        return None if distance is None else (self.finals[0] or 0) + distance
 
     @property
     def transition_count(self) -> int:
@@ -119,28 +122,41 @@ def explore_near(task: Task, limit: int) -> Graph:
     def without_tallies(state: State) -> State:
         return State(state.atoms, {t: v for t, v in state.values.items() if t not in at_start})
 
+    def metric(values: Mapping[Ground, Number], length: int) -> Number | None:
+        world = interpreter.world(State(frozenset(), values))
+        return interpreter.metric(world, length) if task.metric else length
+
+    @cache
+    def cost_of(counted: tuple[tuple[Ground, Number], ...]) -> Number:
+        """Reads the metric where all else is 1, since it may be undefined in the real states."""
+        others = dict.fromkeys(terms_read - at_start.keys(), 1)
+        before, after = metric(others | at_start, 0), metric(others | at_start | dict(counted), 1)
+        return 1 if before is None or after is None else after - before
+
+    terms_read = set(map(as_tuple, function_terms(task.metric.expression) if task.metric else ()))
+    terms_read = {term for term in terms_read if term[0] in interpreter.functions}
     states = [without_tallies(initial)]
     numbers = {states[0]: 0}
     edges: list[list[Edge]] = []
-    goals = set()
+    goals, finals = set(), []
     for state in states:
         world = interpreter.world(State(state.atoms, {**state.values, **at_start}))
         if goal.holds(world, {}):
             goals.add(len(edges))
         edges.append([])
-        before = interpreter.metric(world, 0)
+        finals.append(metric({**state.values, **at_start}, 0))
         for action in interpreter.applicable_in(world):
             flipped, values = interpreter.changes(world, action, 0)
             undone = world.change(flipped, values)
-            target, after = without_tallies(interpreter.state(world)), interpreter.metric(world, 1)
+            target = without_tallies(interpreter.state(world))
             world.change(flipped, undone)
             if numbers.setdefault(target, len(states)) == len(states):
                 states.append(target)
-            cost = 1 if before is None or after is None else after - before
-            edges[-1].append(Edge(action, numbers[target], cost))
+            counted = tuple([item for item in values.items() if item[0] in at_start])
+            edges[-1].append(Edge(action, numbers[target], cost_of(counted)))
         if len(states) > limit:
             break
-    return Graph(states, edges, frozenset(goals), interpreter.metric(interpreter.world(), 0) or 0)
+    return Graph(states, edges, frozenset(goals), finals)
 
 
 def optimal_cost(task: Task) -> Number | None:

@@ -5,6 +5,9 @@ from __future__ import annotations
 import time
 
 from planner.explaining.answer_warnings import warnings_for_answer
+from planner.model.errors import Diagnostic, InputError, warning
+from planner.model.results import Result
+from planner.situations.validation import validate
 from planner.solving import solve as solver
 from planner.solving.options import Options
 
@@ -15,7 +18,7 @@ if TYPE_CHECKING:
 
     from planner.api.keywords import Keywords
     from planner.model.formulas import Condition
-    from planner.model.results import Plan, Result
+    from planner.model.results import Plan
     from planner.model.task import Task
 
 
@@ -47,13 +50,32 @@ def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords])
 
         result = solve_with(engine, task, options_from(task, options))
     if result.status == "unsolvable":
-        from planner.explaining.reasons import explain
-
-        spent = time.monotonic() - started
-        found = explain(task, spent, options.get("time_limit"), options.get("memory_limit"))
-        result = result.replace(reasons=(*result.reasons, *found))
+        result = _explained(task, result, options_from(task, options), time.monotonic() - started)
     warnings = (*task.warnings, *warnings_for_answer(task))
     return result.replace(diagnostics=(*result.diagnostics, *warnings))
+
+
+def _explained(task: Task, result: Result, options: Options, seconds_spent: float) -> Result:
+    """With the reasons why there is no plan, or else with the plan that looking for them met."""
+    from planner.explaining.reasons import GoalReached, explain
+
+    try:
+        found = explain(task, seconds_spent, options.time_limit, options.memory_limit)
+    except GoalReached as reached:
+        plan = validate(task, reached.actions, options.states)
+    else:
+        return result.replace(reasons=(*result.reasons, *found))
+    fault = "the search found no plan, but there is one"
+    if options.admissible:
+        fault += ": the heuristic takes a state on its way for a dead end"
+    if options.bounded or options.lists or options.count:  # One plan is not what was asked for.
+        if options.admissible:
+            raise InputError(Diagnostic("error", fault))
+        raise AssertionError(fault)
+    if options.on_plan:
+        options.on_plan(plan)
+    diagnostics = (*result.diagnostics, warning(fault, None))
+    return Result("solved", (plan,), count=1, diagnostics=diagnostics, statistics=result.statistics)
 
 
 def plans(task: Task, **options: Unpack[Keywords]) -> Iterator[Plan]:

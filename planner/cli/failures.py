@@ -6,7 +6,7 @@ import os
 from errno import ENOMEM
 
 from planner.cli.output import OutputError, complain
-from planner.cli.watch import RESERVE, Terminated
+from planner.cli.watch import Terminated
 from planner.model.errors import Diagnostic, LimitError, TaskError, UsageError
 from planner.model.results import EXIT_CODES, Result
 from planner.solving.limits import address_space_left
@@ -29,7 +29,7 @@ def failed(status: str, message: str) -> Result:
 def lacks_memory(error: BaseException) -> bool:
     """Under a cap on the address space, a system call or loading a module can fail too."""
     if isinstance(error, SystemError):  # What CPython 3.11 raises if it has no room for a frame.
-        return address_space_left() < 2 * RESERVE
+        return address_space_left() < float("inf")
     if isinstance(error, ImportError):
         return "failed to map segment" in str(error) or os.strerror(ENOMEM) in str(error)
     return isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == ENOMEM)

@@ -67,6 +67,7 @@ class SolveCommand:
             watch.begin("solving")
             watch.delegate()
             result = solve(self.task, engine=arguments["engine"], **self.options())
+            watch.raise_postponed()
             watch.stop()
         except BrokenPipeError:
             raise

@@ -37,6 +37,7 @@ class Watch:
         self.stopped = False
         self.reserve = b""
         self.deaf_until = 0.0
+        self.postponed: BaseException | None = None
         self.line = ProgressLine()
         self.progress = Progress("reading", 0)
         for name in ("SIGINT", "SIGTERM", "SIGXCPU", "SIGALRM"):
@@ -69,6 +70,18 @@ class Watch:
     def on_progress(self, progress: Progress) -> None:
         self.progress = progress
         self.line.show(progress, self.elapsed())
+        if not (self.validating or self.stopped):
+            self.raise_postponed()
+
+    def raise_postponed(self) -> None:
+        error, self.postponed = self.postponed, None
+        if error:
+            raise error
+
+    @property
+    def validating(self) -> bool:
+        """The solver is validating its first plan, which stopping it now would lose."""
+        return self.limits is None and self.progress.phase == "validating"
 
     def stop(self) -> None:
         """The work is over, and what remains is to report it."""
@@ -81,7 +94,9 @@ class Watch:
     def halt(self, error: BaseException) -> None:
         if self.elapsed() > self.deaf_until:
             self.deaf_until = self.elapsed() + SIGNAL_GRACE
-            raise error
+            if not self.validating:
+                raise error
+            self.postponed = error
 
     def on_timer(self, number: int, frame: object) -> None:
         if self.stopped:
@@ -97,11 +112,15 @@ class Watch:
             except LimitError as error:
                 self.halt(error)
         elif self.time_limit is not None and self.elapsed() > self.time_limit + SOLVER_GRACE:
-            self.halt(LimitError("timeout"))
+            if not self.validating:
+                self.halt(LimitError("timeout"))
 
     def on_signal(self, number: int, frame: object) -> None:
         stops = {signal.SIGINT: KeyboardInterrupt(), signal.SIGTERM: Terminated()}
-        if self.stopped and self.elapsed() > self.deaf_until:
+        if self.stopped:
+            self.time_limit = self.elapsed()  # An output that waits for its reader gives up.
+        is_ending = self.stopped or (self.validating and self.deaf_until > 0)
+        if is_ending and self.elapsed() > self.deaf_until:
             if number not in stops:
                 return  # The system repeats SIGXCPU each second, until its hard limit.
             os._exit(128 + number)

@@ -237,8 +237,34 @@ class Longs:
     def push(self, value: cython.longlong) -> None:
         self.resize(self.size + 1, value)
 
+    def __getitem__(self, index: cython.int) -> int:
+        if not 0 <= index < self.size:
+            raise IndexError(index)
+        return self.data[index]
+
     def tolist(self) -> list[int]:
         return [self.data[i] for i in range(self.size)]
+
+
+@cython.final
+@cython.cclass
+class Doubles:
+    """A fixed number of floating-point numbers."""
+
+    data: cython.p_double
+    size: cython.int
+
+    def __init__(self, values: list[float]) -> None:
+        self.size = len(values)
+        if cython.compiled:
+            self.data = cython.cast(cython.p_double, _grown(cython.NULL, self.size + 1, 8))
+        else:
+            self.data = list(values)
+        for i in range(self.size):
+            self.data[i] = values[i]
+
+    def __dealloc__(self) -> None:
+        free(self.data)
 
 
 @cython.final

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from planner.explaining.conditions import bindings, opened, terms_of
 from planner.explaining.survey import Survey
-from planner.model.formulas import And, Atom, Comparison, Exists, ForAll, Not, Or, quotient
+from planner.model.formulas import And, Atom, Comparison, Exists, ForAll, Not, Or
 from planner.model.syntax import assignments_in, effects_in
 from planner.situations.arithmetic import evaluate, ground_term
 from planner.situations.world import ground
@@ -106,10 +106,12 @@ class Surveyed(Reach):
         super().__init__(task, budget, (), names.constant_atoms())
         survey = self._survey = Survey(grounded, budget.meter, budget.search_work)
         self.count, self.complete = survey.count, survey.complete
-        self.everywhere = (1 << self.count) - 1
+        self.everywhere = self.goal_states = (1 << self.count) - 1
+        for fact in grounded.goal.tolist():
+            self.goal_states &= survey.states_with(fact)
         budget.step(2 * grounded.fact_count)
         self._facts = {names.atom(fact): fact for fact in range(grounded.fact_count)}
-        self._slots = {term: slot for slot, term in enumerate(names.slots)}
+        self._slots = {names.slots[slot]: slot for slot in range(grounded.numerics.slot_count)}
         self._states_with: dict[Ground, int] = {}
         self._states_by_value: dict[Ground, dict[Number | None, int]] = {}
 
@@ -136,10 +138,9 @@ class Surveyed(Reach):
             return {self.task.values.get(term): self.everywhere}
         if term not in self._states_by_value:
             groups: dict[Number | None, int] = {}
-            at = 2 * self._slots[term]
             for state, numbers in enumerate(self._survey.numbers):
                 self.budget.step(1 + (state >> 14))
-                value = quotient(numbers[at], numbers[at + 1]) if numbers[at + 1] else None
+                value = numbers[self._slots[term]]
                 groups[value] = groups.get(value, 0) | 1 << state
             self._states_by_value[term] = groups
         return self._states_by_value[term]

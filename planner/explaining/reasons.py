@@ -29,6 +29,14 @@ if TYPE_CHECKING:
     from planner.model.task import Ground, Task
 
 
+class GoalReached(Exception):
+    """The task has a plan after all, so the verdict that was to be explained is wrong."""
+
+    def __init__(self, actions: tuple[Ground, ...]) -> None:
+        super().__init__(actions)
+        self.actions = actions
+
+
 def explain(
     task: Task,
     seconds_spent: float,
@@ -37,7 +45,7 @@ def explain(
 ) -> tuple[str, ...]:
     """At least one true sentence about a task that was proved, in this time, to have no plan.
 
-    The limits are those of the whole run.
+    The limits are those of the whole run. Raises `GoalReached` if it comes upon a plan.
     """
     return tuple(map(str, find_claims(task, Budget(seconds_spent, time_limit, memory_limit))))
 
@@ -71,9 +79,7 @@ def _claims(task: Task, budget: Budget) -> Iterator[Claim]:
         return
     if conflict := _exclusive_pair(grounded, goals, budget):
         yield Exclusive(conflict)
-    surveyed = Surveyed(task, budget, grounded)
-    if surveyed.complete and surveyed.where(task.goal, {}):
-        return  # The verdict came from a user's heuristic, which was not admissible after all.
+    surveyed = _surveyed(task, budget, grounded)
     if surveyed.complete and _unreachable(surveyed, goals):
         yield from _traced(plain, surveyed, goals)
         return
@@ -96,12 +102,21 @@ def _from_nearest(
     if nearest.path:
         grounded, reach = _grounded(later, budget)
         if surveyed.complete and not _unreachable(reach, missed):
-            again = Surveyed(later, budget, grounded)
+            again = _surveyed(later, budget, grounded, nearest.path)
             reach = again if again.complete else reach
         if _unreachable(reach, missed):
             yield from _traced(plain, reach, missed, undone)
             return
     yield from blockers(later, nearest.held, missed, budget)
+
+
+def _surveyed(
+    task: Task, budget: Budget, grounded: GroundTask, way_here: tuple[Ground, ...] = ()
+) -> Surveyed:
+    surveyed = Surveyed(task, budget, grounded)
+    if goal_states := surveyed.goal_states:
+        raise GoalReached(way_here + surveyed.path(goal_states))
+    return surveyed
 
 
 def _unreachable(reach: Reach, goals: Sequence[Condition]) -> list[Condition]:

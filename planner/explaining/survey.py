@@ -11,6 +11,10 @@ from planner.grounding.task import GroundTask
 from planner.search.search import Nodes
 from planner.states.state import Space, State
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.model.formulas import Number
+
 
 @cython.final
 @cython.cclass
@@ -23,7 +27,7 @@ class Survey:
     open: BucketQueue
     visited: Ints  # Per state, its node.
     table: bytearray  # For each eight states, a byte per fact.
-    numbers: list[list[int]]  # Per state, if the task has slots: as in `State.numbers`.
+    numbers: list[list[Number | None]]  # Per state, if the task has slots: their values.
 
     def __init__(self, task: GroundTask, meter: Meter, work: cython.longlong) -> None:
         self.task, self.state = task, State(Space(task, meter), meter)
@@ -49,7 +53,7 @@ class Survey:
             self.table[start + state.values.data[variable]] |= bit
         self.visited.push(node)
         if task.numerics.slot_count:
-            self.numbers.append(state.numbers.tolist())
+            self.numbers.append(list(map(state.numbers.value, range(task.numerics.slot_count))))
             state.meter.spend(200 + 50 * task.numerics.slot_count)
         state.meter.spend(100 + 3 * task.variable_count + (task.fact_count >> 2))
 

@@ -31,11 +31,16 @@ class Draft:
     rows: Ints  # Per operator, its row among its schema's bindings.
     axiom_bodies: Lists
     axiom_heads: Ints
+    defined: Ints  # Per slot, whether it has a value at the start.
+    slots_read: Lists  # Per expression.
+    compared: dict[int, int]  # The expression of each atom that stands for a comparison.
+    final_slots: Ints  # Those that the metric reads in the last state.
 
     def __init__(self) -> None:
         self.layers, self.initial, self.goal = Ints(), Ints(), Ints()
         self.operators, self.first_operator, self.rows = Operators(), Ints(1), Ints()
         self.axiom_bodies, self.axiom_heads, self.predicates = Lists(), Ints(), Ints()
+        self.defined, self.slots_read, self.compared, self.final_slots = Ints(), Lists(), {}, Ints()
 
     @cython.ccall
     def new_atom(self, layer: cython.int, initially: cython.bint) -> cython.int:

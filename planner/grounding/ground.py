@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from planner.containers.meter import Meter
+from planner.grounding.costs import set_costs
 from planner.grounding.instantiation import Instantiator
 from planner.grounding.mutex_groups import find_mutex_groups
 from planner.grounding.names import Names, Numbering
@@ -57,8 +58,10 @@ def ground(
             goal_work = meter.work - before
         pruning = Pruning(instantiator.draft, meter, keep_all_plans)
         budget = mutex_effort * (meter.work + LEAST_MUTEX_WORK)
-        translator = Translator(pruning, find_mutex_groups(actions, pruning, budget))
-        result = translator.translate(instantiator.numeric, keep_all_plans, resolution)
+        numeric = instantiator.numeric
+        translator = Translator(pruning, find_mutex_groups(actions, pruning, budget), numeric)
+        result = translator.translate(keep_all_plans)
+        set_costs(result, numeric.metric, list(numeric.costs), resolution, meter)
     except LimitError as error:
         raise LimitError(
             error.status, _culprit(actions + axioms, goal_work) or error.detail
@@ -101,10 +104,11 @@ def _names(instantiator: Instantiator, translator: Translator, actions: list[Sch
         translator.pruning.reached,
         translator.origins,
         draft.rows,
-        list(numeric.slots),
+        translator.slot_names,
         {
             term: value
             for term, value in database.task.values.items()
             if term[0] in numeric.stored and term not in numeric.slots
         },
+        database.task.domain,
     )

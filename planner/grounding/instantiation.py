@@ -15,10 +15,12 @@ from planner.grounding.normal_form import AND, COMPARISON, FORALL, LITERAL, OR, 
 from planner.grounding.numeric import FAILS, NumericGrounder
 from planner.grounding.relations import Database, Pattern, Relation
 from planner.grounding.schemas import EffectSchema, Schema
+from planner.grounding.task import INCREASE
+from planner.grounding.terms import Linear, Operation, combine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.model.formulas import Number
+    from planner.grounding.terms import Term
 
 END = -1  # Follows each disjunct.
 
@@ -32,12 +34,14 @@ class Instantiator:
     literals: Ints  # A stack of the conditions being built.
     disjunctions: Sequences
     disjunction_atoms: Ints
-    cost: Number  # Of the operator being built.
+    step_cost: Term
+    cost: Term  # What the operator being built costs unconditionally.
 
     def __init__(self, database: Database) -> None:
         self.database = database
         self.draft = draft = Draft()
         self.numeric = NumericGrounder(database, draft)
+        self.step_cost = self.numeric.metric.step_cost
         self.literals, self.disjunctions, self.disjunction_atoms = Ints(), Sequences(), Ints()
         relation: Relation
         for relation in database.relations.values():
@@ -73,7 +77,7 @@ class Instantiator:
             if schema.head is not None:
                 self._add_axiom(schema.condition, schema.head)
             elif self._build_operator(schema):
-                draft.operators.close(self.numeric.cost_number(self.cost))
+                self._close_operator()
                 draft.rows.push(order.data[i])
             else:
                 draft.operators.discard()
@@ -95,7 +99,7 @@ class Instantiator:
         operators = self.draft.operators
         if not self._instantiate(schema.condition, operators.preconditions.items):
             return False
-        self.cost = self.numeric.step_cost
+        self.cost = self.step_cost
         effect: EffectSchema
         for effect in schema.effects:
             if effect.query is None:
@@ -111,6 +115,25 @@ class Instantiator:
         return True
 
     @cython.cfunc
+    def _close_operator(self) -> None:
+        """Only a cost that is constant and not negative stays the operator's own."""
+        operators, numeric, cost = self.draft.operators, self.numeric, self.cost
+        triples = operators.assignments.items
+        first_triple = triples.size
+        if numeric.step_counter != NONE:
+            numeric.push(triples, INCREASE, numeric.step_counter, 1)
+        if (
+            isinstance(cost, (Linear, Operation))
+            or cost < 0
+            or operators.is_charged(operators.count)
+        ):
+            numeric.charge(triples, cost)
+            cost = 0
+        if triples.size > first_triple:
+            operators.close_conditional()
+        operators.close(numeric.cost_number(cost))
+
+    @cython.cfunc
     def _add_effect(self, effect: EffectSchema, certain: cython.bint) -> cython.bint:
         """Its conditions have been pushed. False if it keeps the operator from ever applying."""
         operators = self.draft.operators
@@ -124,7 +147,7 @@ class Instantiator:
             if row != NONE:
                 changes.push(2 * (pattern.relation.first_atom + row) + 1)
         self.database.meter.spend(20 * (changes.size - first_change + 1))
-        cost: Number | None = 0
+        cost: Term | None = 0
         triples = operators.assignments.items
         first_triple = triples.size
         if effect.assignments:
@@ -135,12 +158,17 @@ class Instantiator:
             cost = 0
             self.numeric.undefined(triples)
         if certain:
-            self.cost += cost
+            if cost:
+                total = combine("+", self.cost, cost) if self.cost else cost
+                assert total is not None
+                self.cost = total
             if triples.size > first_triple:
-                operators.close_conditional(0)
+                operators.close_conditional()
         else:
             _settle(changes, first_change)
-            operators.close_conditional(self.numeric.cost_number(cost) if cost else 0)
+            if cost:
+                self.numeric.charge(triples, cost)
+            operators.close_conditional()
         return True
 
     @cython.cfunc

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from planner.containers.arrays import ints
+from planner.model.errors import unsupported
+from planner.model.formulas import MOST_BITS, parenthesised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,8 +12,9 @@ if TYPE_CHECKING:
 
     from planner.containers.arrays import Ints
     from planner.grounding.relations import Relation
-    from planner.model.formulas import Number
-    from planner.model.task import Ground
+    from planner.model.errors import UnsupportedError
+    from planner.model.formulas import FunctionTerm, Number
+    from planner.model.task import Domain, Ground
 
 
 class Numbering:
@@ -45,20 +48,39 @@ class Names:
         rows: Ints,
         slots: list[Ground],
         fixed_values: dict[Ground, Number],
+        domain: Domain,
     ) -> None:
         self._atoms, self._atom_of, self._reached = atoms, atom_of, reached
         self._actions, self._origins, self._rows = actions, origins, rows
-        self.slots, self.fixed_values = slots, fixed_values
+        self.slots, self.fixed_values, self._domain = slots, fixed_values, domain
 
     def action(self, operator: int) -> Ground:
         origin = self._origins[operator]
         return self._actions.name(self._actions.relation_of(origin), self._rows[origin])
 
+    def too_large(self, operator: int, slot: int) -> UnsupportedError:
+        """The refusal of an operator that takes a slot past the limit on numbers."""
+        step, term = self.action(operator), self.slots[slot]
+        action = next(action for action in self._domain.actions if action.name == step[0])
+        objects = dict(zip([p.name for p in action.parameters], step[1:], strict=True))
+        assignments = [one for effect in action.effects for one in effect.assignments]
+
+        def resemblance(target: FunctionTerm) -> int:
+            named = (target.function, *[objects.get(name, name) for name in target.arguments])
+            return sum(map(str.__eq__, named, term)) if target.function == term[0] else 0
+
+        place = max(assignments, key=lambda one: resemblance(one.target)).place
+        return unsupported(
+            f"{parenthesised(*step)} makes {parenthesised(*term)} a number of more than "
+            f"{MOST_BITS:,} bits, which is too large or has too many digits",
+            place,
+        )
+
     def of_operators(self, operators: Ints) -> Names:
         """The names for a task that has only these operators."""
         origins = ints([self._origins[operator] for operator in operators.tolist()])
         shared = self._atoms, self._actions, self._atom_of, self._reached
-        return Names(*shared, origins, self._rows, self.slots, self.fixed_values)
+        return Names(*shared, origins, self._rows, self.slots, self.fixed_values, self._domain)
 
     def atom(self, fact: int) -> Ground | None:
         """None for a negative fact, a comparison, or a fact made for a disjunction."""

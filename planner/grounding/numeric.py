@@ -1,57 +1,45 @@
 """Grounds numeric conditions, assignments and costs, in exact arithmetic.
 
-What is static is worked out here. The rest becomes postfix programs over slots.
+What is static is worked out here. The rest becomes terms over slots.
 """
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Longs
+from planner.containers.arrays import NONE, Ints
 from planner.grounding.draft import COMPARED, Draft
-from planner.grounding.metric import STEPS, CostScale, changing_functions, linear_form
+from planner.grounding.metric import STEPS, SplitMetric, stored_functions
 from planner.grounding.relations import Database
-from planner.grounding.task import (
-    ASSIGN,
-    CONSTANT,
-    DIVIDED,
-    INCREASE,
-    MAX_NUMBER_BITS,
-    MINUS,
-    NEGATIVE,
-    PLUS,
-    POSITIVE,
-    SCALE,
-    SLOT,
-    TIMES,
-    ZERO,
-    Numerics,
+from planner.grounding.task import ASSIGN, CHARGE, INCREASE, NEGATIVE, POSITIVE, SCALE, ZERO
+from planner.grounding.terms import (
+    Linear,
+    Operation,
+    combine,
+    combine_within_limit,
+    renumbered,
+    slot_term,
+    slots_in,
 )
-from planner.model.errors import unsupported
 from planner.model.formulas import (
     Assignment,
     Comparison,
     Constant,
     Expression,
     FunctionTerm,
-    quotient,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+    from planner.grounding.terms import Term
     from planner.model.formulas import Number
     from planner.model.task import Ground
 
-    # A number, a program, or None for what is undefined.
-    Term = Number | tuple[int, ...] | None
-
 HOLDS = -2
 FAILS = -3
-MAX_COST = 17_592_186_044_416  # 2**44, which leaves room for long plans in 62 bits.
 SIGNS = {"<": NEGATIVE, "<=": NEGATIVE | ZERO, "=": ZERO, ">=": ZERO | POSITIVE, ">": POSITIVE}
-OPERATIONS = {"+": PLUS, "-": MINUS, "*": TIMES, "/": DIVIDED}
 
 
 @cython.final
@@ -59,43 +47,38 @@ OPERATIONS = {"+": PLUS, "-": MINUS, "*": TIMES, "/": DIVIDED}
 class NumericGrounder:
     database: Database
     draft: Draft
-    numerics: Numerics
     object_names: list[str]
     values: Mapping[Ground, Number]
-    changing: set[str]
     stored: set[str]  # The functions whose terms get slots.
     ignored: str  # A function whose effects count for nothing.
+    metric: SplitMetric
+    weights: dict[Ground, Number]  # The metric's.
     slots: dict[Ground, int]
-    constants: dict[Number, int]
-    programs: dict[tuple[int, ...], int]
+    tracked: set[int]  # The slots of tallies that the metric reads in the last state.
+    step_counter: cython.int  # The one among them for `total-time`, or NONE.
+    final: Term  # The metric's, over slots.
+    expressions: dict[Term, int]
     comparisons: dict[tuple[int, int], int]
-    weights: dict[Ground, Number]  # What one more of a term costs.
-    step_cost: Number
-    costs: dict[Number, int]  # Numbers the costs that occur.
-    scale: CostScale
+    costs: dict[Number, int]  # Numbers the constant costs that occur.
 
     def __init__(self, database: Database, draft: Draft) -> None:
         task = database.task
-        self.database, self.draft, self.numerics = database, draft, Numerics()
+        self.database, self.draft = database, draft
         self.object_names, self.values = list(task.objects), task.values
-        self.changing, self.stored = changing_functions(task)
-        self.slots, self.constants, self.programs, self.comparisons = {}, {}, {}, {}
-        self.weights, self.step_cost, self.costs, self.scale = {}, 1, {0: 0}, CostScale()
+        self.stored = stored_functions(task)
         self.ignored = "" if task.metric or "total-cost" in self.stored else "total-cost"
-        if task.metric is None:
-            return
-        form = linear_form(task, task.metric.expression, self.changing)
-        if form is None:
-            self._give_up("it is not linear, or has no value in the initial state")
-            return
-        sign = 1 if task.metric.minimize else -1
-        self.step_cost = 0 if STEPS in self.values else sign * form.pop(STEPS, 0)
-        offset = form.pop((), 0) + sum([form[term] * self.values[term] for term in form])
-        self.weights = {term: sign * form[term] for term in form if form[term]}
-        self.scale = CostScale(offset=offset, sign=sign)
+        self.slots, self.expressions, self.comparisons, self.costs = {}, {}, {}, {0: 0}
+        self.metric = metric = SplitMetric(task, self.stored)
+        self.weights = metric.weights
+        slot_of = {index: self._slot(metric.terms[index]) for index in slots_in(metric.final)}
+        self.final = renumbered(metric.final, slot_of)
+        self.tracked = {slot for term, slot in self.slots.items() if term[0] not in self.stored}
+        self.step_counter = self.slots.get(STEPS, NONE) if metric.counts_steps else NONE
+        for slot in self.slots.values():
+            draft.final_slots.push(slot)
 
-    def _give_up(self, obstacle: str) -> None:
-        self.scale, self.weights = CostScale(obstacle=obstacle), {}
+    def initial_value(self, term: Ground) -> Number | None:
+        return 0 if term == STEPS and self.metric.counts_steps else self.values.get(term)
 
     @cython.cfunc
     def _ground(self, term: FunctionTerm, scope: dict[str, int]) -> tuple[str, ...]:
@@ -110,66 +93,31 @@ class NumericGrounder:
         return tuple(ground)
 
     @cython.cfunc
-    def _term(self, expression: Expression, scope: dict[str, int]) -> Term:
+    def _term(self, expression: Expression, scope: dict[str, int]) -> Term | None:
         self.database.meter.spend(100)
         if isinstance(expression, Constant):
             return expression.value
         if isinstance(expression, FunctionTerm):
             term = self._ground(expression, scope)
-            return (SLOT, self._slot(term)) if term[0] in self.stored else self.values.get(term)
+            return slot_term(self._slot(term)) if term[0] in self.stored else self.values.get(term)
         left, right = self._term(expression.left, scope), self._term(expression.right, scope)
-        return self._combine(OPERATIONS[expression.operator], left, right)
+        return combine_within_limit(expression, left, right)
 
     @cython.cfunc
-    def _combine(self, operation: cython.int, left: Term, right: Term) -> Term:
-        if left is None or right is None or (operation == DIVIDED and right == 0):
-            return None
-        if isinstance(left, tuple) or isinstance(right, tuple):
-            if operation == DIVIDED:
-                self.numerics.integral = False
-            return (*self._program(left), *self._program(right), operation)
-        if operation == PLUS:
-            return left + right
-        if operation == MINUS:
-            return left - right
-        return left * right if operation == TIMES else quotient(left, right)
-
-    @cython.cfunc
-    def _program(self, term: Number | tuple[int, ...]) -> tuple[int, ...]:
-        if isinstance(term, tuple):
-            return term
-        if term not in self.constants:
-            self.constants[term] = len(self.constants)
-            self._store(self.numerics.constants, term)
-        return CONSTANT, self.constants[term]
-
-    @cython.cfunc
-    def _expression(self, term: Number | tuple[int, ...]) -> cython.int:
-        program = self._program(term)
-        if program not in self.programs:
-            self.programs[program] = len(self.programs)
-            for code in program:
-                self.numerics.expressions.items.push(code)
-            self.numerics.expressions.close()
-        return self.programs[program]
+    def _expression(self, term: Term) -> cython.int:
+        number = self.expressions.setdefault(term, len(self.expressions))
+        if number == self.draft.slots_read.count:
+            for slot in slots_in(term):
+                self.draft.slots_read.items.push(slot)
+            self.draft.slots_read.close()
+        return number
 
     @cython.cfunc
     def _slot(self, term: tuple[str, ...]) -> cython.int:
         if term not in self.slots:
-            self.slots[term] = self.numerics.slot_count
-            self.numerics.slot_count += 1
-            self._store(self.numerics.initial, self.values.get(term))
+            self.slots[term] = len(self.slots)
+            self.draft.defined.push(self.initial_value(term) is not None)
         return self.slots[term]
-
-    @cython.cfunc
-    def _store(self, numbers: Longs, number: Number | None) -> None:
-        parts = (0, 0) if number is None else (number.numerator, number.denominator)
-        if max(abs(parts[0]), parts[1]).bit_length() > MAX_NUMBER_BITS:
-            raise unsupported(f"numeric overflow: {number} needs more than {MAX_NUMBER_BITS} bits")
-        if parts[1] > 1:
-            self.numerics.integral = False
-        numbers.push(parts[0])
-        numbers.push(parts[1])
 
     @cython.ccall
     def compare(
@@ -177,76 +125,66 @@ class NumericGrounder:
     ) -> cython.int:
         """HOLDS, FAILS, or the atom that stands for the comparison."""
         left, right = self._term(comparison.left, scope), self._term(comparison.right, scope)
-        difference = self._combine(MINUS, left, right)
+        difference = combine("-", left, right)
         signs: cython.int = SIGNS[comparison.operator]
         if not positive:
             signs ^= NEGATIVE | ZERO | POSITIVE
         if difference is None:
             return FAILS
-        if not isinstance(difference, tuple):
+        if not isinstance(difference, (Linear, Operation)):
             sign = NEGATIVE if difference < 0 else POSITIVE if difference else ZERO
             return HOLDS if signs & sign else FAILS
-        key = self._expression(difference), signs
+        expression = self._expression(difference)
+        key = expression, signs
         if key not in self.comparisons:
-            self.comparisons[key] = self.draft.new_atom(COMPARED, False)
+            self.comparisons[key] = atom = self.draft.new_atom(COMPARED, False)
+            self.draft.compared[atom] = expression
         return self.comparisons[key]
 
     @cython.ccall
     def assign(
         self, assignments: tuple[Assignment, ...], scope: dict[str, int], triples: Ints
-    ) -> Number | None:
+    ) -> Term | None:
         """Pushes what must be done at run time. Gives the cost, or None if it is undefined."""
-        cost: Number = 0
+        cost: Term | None = 0
         for assignment in assignments:
             target = self._ground(assignment.target, scope)
             if target[0] == self.ignored:
                 continue
+            is_tally = target[0] not in self.stored
+            slot = self.slots.get(target, NONE) if is_tally else self._slot(target)
             value = self._term(assignment.value, scope)
-            slot = self._slot(target) if target[0] in self.stored else NONE
             kind = ASSIGN if assignment.operator == "assign" else INCREASE
             if assignment.operator == "decrease":
-                value = self._combine(MINUS, 0, value)
+                value = combine("-", 0, value)
             elif assignment.operator.startswith("scale"):
-                operation = TIMES if assignment.operator == "scale-up" else DIVIDED
-                kind, value = SCALE, self._combine(operation, (SLOT, slot), value)
-            if value is None or (slot == NONE and target not in self.values):
+                operator = "*" if assignment.operator == "scale-up" else "/"
+                kind, value = SCALE, combine(operator, slot_term(slot), value)
+            if value is None or (is_tally and target not in self.values):
                 return None
-            if slot != NONE or isinstance(value, tuple):
-                triples.push(kind)
-                triples.push(slot)
-                triples.push(self._expression(value))
-            if target in self.weights:
-                if kind == INCREASE and not isinstance(value, tuple):
-                    cost += self.weights[target] * value
-                else:
-                    self._give_up(f"the effect of {assignment} on it depends on the state")
+            weight = self.weights.get(target)
+            if weight:
+                charge = value if weight == 1 else combine("*", value, weight)
+                cost = combine("+", cost, charge) if cost else charge
+            if slot != NONE or (isinstance(value, (Linear, Operation)) and not weight):
+                self.push(triples, kind, slot, value)
         return cost
+
+    @cython.ccall
+    def push(self, triples: Ints, kind: cython.int, slot: cython.int, value: Term) -> None:
+        triples.push(kind)
+        triples.push(slot)
+        triples.push(self._expression(value))
+
+    @cython.ccall
+    def charge(self, triples: Ints, cost: Term) -> None:
+        self.push(triples, CHARGE, NONE, cost)
 
     @cython.ccall
     def undefined(self, triples: Ints) -> None:
         """Pushes an assignment that keeps its operator from applying whenever it fires."""
-        triples.push(ASSIGN)
-        triples.push(NONE)
-        triples.push(self._expression((*self._program(0), *self._program(0), DIVIDED)))
+        self.push(triples, ASSIGN, NONE, Operation("/", 0, 0))
 
     @cython.ccall
     def cost_number(self, cost: Number) -> cython.int:
         return self.costs.setdefault(cost, len(self.costs))
-
-    def integer_costs(self, used: list[int], resolution: int) -> Longs:
-        """Settles the scale on the costs with these numbers. Gives each number's integer."""
-        amounts = list(self.costs)
-        factor = resolution
-        for number in used:
-            factor *= (amounts[number] * factor).denominator
-        if min(amounts) < 0:  # Used or not: a best plan may take an action just for its reward.
-            self._give_up("some actions improve it, so their costs are negative")
-        if max([amounts[number] for number in used], default=0) * factor >= MAX_COST:
-            self._give_up("its costs are too large, or have too many digits")
-        self.scale = self.scale.replace(factor=resolution if self.scale.obstacle else factor)
-        integers = Longs(len(amounts))
-        if not self.scale.obstacle:
-            for position in used:
-                index: cython.int = position
-                integers.data[index] = int(amounts[index] * factor)
-        return integers

@@ -60,6 +60,8 @@ def prune_by_pairs(task: GroundTask, meter: Meter, budget: float) -> GroundTask 
         for operator in range(task.operators.count):
             if pairs.alive.data[operator]:
                 _add_operator(pairs, operator, result)
+    if task.exact_costs:
+        result.exact_costs = [task.exact_costs[origin] for origin in result.origins.tolist()]
     result.names = task.names.of_operators(result.origins)
     return result
 
@@ -101,7 +103,7 @@ def _add_operator(pairs: PairReachability, operator: cython.int, result: GroundT
         extend_by(target.conditions.items, source.conditions, effect)
         extend_by(target.conditional_effects.items, source.conditional_effects, effect)
         extend_by(target.assignments.items, source.assignments, effect)
-        target.close_conditional(source.conditional_costs.data[effect])
+        target.close_conditional()
     if effects.size > first_effect or first < last:
         target.close(source.costs.data[operator])
         result.origins.push(operator)

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import Ints, Lists, grouped
+from planner.containers.arrays import NONE, Ints, Lists, grouped
 from planner.containers.meter import Meter
 from planner.grounding.draft import BASIC, COMPARED, Draft
+from planner.grounding.task import CHARGE, INCREASE
 
 
 @cython.final
@@ -47,6 +48,7 @@ class Pruning:
     operators: Ints
     conditionals: Ints
     axioms: Ints
+    slots: Ints
     owners: Ints
 
     def __init__(self, draft: Draft, meter: Meter, keep_all_plans: cython.bint) -> None:
@@ -56,7 +58,7 @@ class Pruning:
             if not self.reached.data[draft.goal.data[i]]:
                 draft.goal = Ints(1, 2 * draft.never)
                 break
-        self.atoms = Ints(draft.layers.size)
+        self.atoms, self.slots = Ints(draft.layers.size), Ints(draft.defined.size, 1)
         relevant = Ints(self.reached.size, 1) if keep_all_plans else self._relevant_literals()
         for atom in range(self.atoms.size):
             if self.reached.data[2 * atom] and self.reached.data[2 * atom + 1]:
@@ -130,29 +132,35 @@ class Pruning:
 
     @cython.cfunc
     def _relevant_literals(self) -> Ints:
-        """Also clears the flags of the operators that achieve none of them."""
+        """Also clears the flags of the operators and slots that matter to none of them."""
         draft, operators = self.draft, self.draft.operators
         literals, useful = Marks(self.reached.size), Marks(operators.count)
+        slots = Marks(draft.defined.size)
         for i in range(draft.goal.size):
             literals.mark(draft.goal.data[i])
-        for conditional in range(self.conditionals.size):
-            starts = operators.assignments.starts.data
-            numeric = starts[conditional] < starts[conditional + 1]
-            if numeric or operators.conditional_costs.data[conditional]:
-                self._note_conditional(conditional, numeric, literals, useful)
+        for i in range(draft.final_slots.size):
+            slots.mark(draft.final_slots.data[i])
+        writers = self._writers(literals, useful)
         by_effect = self._inverted(operators.effects)
         by_conditional = self._inverted(operators.conditional_effects)
         by_head = grouped(draft.axiom_heads, self.reached.size)
-        while literals.waiting.size or useful.waiting.size:
+        while literals.waiting.size or useful.waiting.size or slots.waiting.size:
             self.meter.spend(20)
             if useful.waiting.size:
-                literals.mark_list(operators.preconditions, useful.waiting.pop(), 0)
+                self._note_needs(useful.waiting.pop(), literals, useful, slots)
+                continue
+            if slots.waiting.size:
+                slot = slots.waiting.pop()
+                for i in range(writers.starts.data[slot], writers.starts.data[slot + 1]):
+                    self._note_conditional(writers.items.data[i], True, literals, useful)
                 continue
             literal = literals.waiting.pop()
             positive = literal & ~1
             if not self.reached.data[literal ^ 1]:
                 continue  # It always holds.
-            if draft.layers.data[literal >> 1] != BASIC:
+            if draft.layers.data[literal >> 1] == COMPARED:
+                slots.mark_list(draft.slots_read, draft.compared[literal >> 1], 0)
+            elif draft.layers.data[literal >> 1] != BASIC:
                 for i in range(by_head.starts.data[positive], by_head.starts.data[positive + 1]):
                     if self.axioms.data[by_head.items.data[i]]:
                         literals.mark_list(draft.axiom_bodies, by_head.items.data[i], literal & 1)
@@ -164,8 +172,40 @@ class Pruning:
             for i in range(starts[positive], starts[positive + 2]):
                 achieves = starts[literal] <= i < starts[literal + 1]
                 self._note_conditional(by_conditional.items.data[i], achieves, literals, useful)
-        self.operators = useful.flags
+        self.operators, self.slots = useful.flags, slots.flags
         return literals.flags
+
+    @cython.cfunc
+    def _writers(self, literals: Marks, useful: Marks) -> Lists:
+        """Per slot, the effects that change it. Marks those with a charge, which may be a gain."""
+        triples, written = self.draft.operators.assignments, Lists()
+        for effect in range(triples.count):
+            for i in range(triples.starts.data[effect], triples.starts.data[effect + 1], 3):
+                if triples.items.data[i] == CHARGE:
+                    self._note_conditional(effect, True, literals, useful)
+                elif triples.items.data[i + 1] != NONE:
+                    written.items.push(triples.items.data[i + 1])
+            written.close()
+        return written.inverted(self.draft.defined.size, self.meter)
+
+    @cython.cfunc
+    def _note_needs(
+        self, operator: cython.int, literals: Marks, useful: Marks, slots: Marks
+    ) -> None:
+        """Marks all that decides whether a useful operator applies, and what it assigns."""
+        draft, operators = self.draft, self.draft.operators
+        literals.mark_list(operators.preconditions, operator, 0)
+        first, triples = operators.first_conditional.data, operators.assignments
+        for effect in range(first[operator], first[operator + 1]):
+            if not (self.conditionals.data[effect] and triples.length(effect)):
+                continue
+            self._note_conditional(effect, False, literals, useful)
+            for i in range(triples.starts.data[effect], triples.starts.data[effect + 1], 3):
+                slots.mark_list(draft.slots_read, triples.items.data[i + 2], 0)
+                slot = triples.items.data[i + 1]
+                # Adding to a slot that has a value cannot fail, whatever that value is.
+                if slot != NONE and (triples.items.data[i] != INCREASE or not draft.defined[slot]):
+                    slots.mark(slot)
 
     @cython.cfunc
     def _note_conditional(

@@ -73,7 +73,7 @@ class Structure:
             for effect in range(first[operator], first[operator + 1]):
                 self._add_parts(operators.conditions, effect, REQUIRED)
                 self._add_parts(operators.conditional_effects, effect, GIVEN)
-                effects.push(2 * self._close(EFFECT, operators.conditional_costs.data[effect]))
+                effects.push(2 * self._close(EFFECT, 0))
             self.parts.extend(effects.data, 0, effects.size)
             self._add_parts(operators.preconditions, operator, REQUIRED)
             self._add_parts(operators.effects, operator, GIVEN)

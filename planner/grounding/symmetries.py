@@ -22,7 +22,7 @@ LEAST_WORK = 40  # Per unit of a task's size: what it takes to see that it has n
 
 def find_symmetries(task: GroundTask, meter: Meter, budget: float) -> Lists:
     """Generators, each as the images of all facts: as many as the budget allows."""
-    if task.numerics.expressions.count or LEAST_WORK * task.size > budget:
+    if task.numerics.expressions or LEAST_WORK * task.size > budget:
         return Lists()
     deadline = meter.work + int(min(budget, 1e18))
     return SymmetrySearch(Structure(task, meter), deadline).generators()

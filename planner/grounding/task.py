@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import Ints, Lists, Longs
+from planner.containers.arrays import NONE, Ints, Lists, Longs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.grounding.metric import CostScale
-    from planner.grounding.names import Names
+    from collections.abc import Iterator
 
-# An expression is in postfix form. A constant or a slot is followed by its number.
-CONSTANT = 0
-SLOT = 1
-PLUS = 2
-MINUS = 3
-TIMES = 4
-DIVIDED = 5
+    from planner.grounding.costs import CostScale
+    from planner.grounding.names import Names
+    from planner.grounding.terms import Term
+    from planner.model.formulas import Number
 
 # A comparison is the set of signs that its expression may have.
 NEGATIVE = 1
@@ -27,8 +23,9 @@ POSITIVE = 4
 ASSIGN = 0
 INCREASE = 1
 SCALE = 2  # An assignment that may not meet another on its slot, even of the same value.
+CHARGE = 3  # It changes no slot, and its value is a part of the step's cost.
 
-MAX_NUMBER_BITS = 62
+MAX_COST = 1_099_511_627_776  # 2**40, which leaves room for long plans in 60 bits.
 
 
 @cython.final
@@ -37,9 +34,12 @@ class Operators:
     """Operator `o` has `preconditions[o]`, `effects[o]` and `costs[o]`.
 
     Its conditional effects are those from `first_conditional[o]` up to that of `o + 1`. Each has
-    conditions, effects, a cost that is added to the operator's, and assignments as triples of
-    kind, slot and expression. An assignment to the slot NONE only needs its value to be defined.
-    Unconditional assignments are held in a conditional effect with no conditions.
+    conditions, effects, and assignments as triples of kind, slot and expression. An assignment to
+    the slot NONE only needs its value to be defined. Unconditional assignments are held in a
+    conditional effect with no conditions.
+
+    A cost that is negative or depends on the state is the sum of the charges that fire, and
+    `costs[o]` is then only the least that the searches count for it.
 
     Lists of facts are sorted. Where two effects that fire meet on a variable, one of them is a
     negative fact, and it loses; an unconditional effect that is not negative never loses.
@@ -52,7 +52,6 @@ class Operators:
     first_conditional: Ints
     conditions: Lists
     conditional_effects: Lists
-    conditional_costs: Longs
     assignments: Lists
 
     def __init__(self) -> None:
@@ -60,7 +59,7 @@ class Operators:
         self.preconditions, self.effects, self.costs = Lists(), Lists(), Longs()
         self.first_conditional = Ints(1)
         self.conditions, self.conditional_effects = Lists(), Lists()
-        self.conditional_costs, self.assignments = Longs(), Lists()
+        self.assignments = Lists()
 
     @cython.ccall
     def close(self, cost: cython.longlong) -> None:
@@ -72,11 +71,10 @@ class Operators:
         self.count += 1
 
     @cython.ccall
-    def close_conditional(self, cost: cython.longlong) -> None:
+    def close_conditional(self) -> None:
         self.conditions.close()
         self.conditional_effects.close()
         self.assignments.close()
-        self.conditional_costs.push(cost)
 
     @cython.ccall
     def discard(self) -> None:
@@ -87,7 +85,6 @@ class Operators:
         self.conditions.truncate(conditionals)
         self.conditional_effects.truncate(conditionals)
         self.assignments.truncate(conditionals)
-        self.conditional_costs.size = conditionals
 
     @cython.ccall
     def owners(self) -> Ints:
@@ -97,24 +94,49 @@ class Operators:
             owners.resize(self.first_conditional.data[operator + 1], operator)
         return owners
 
+    @cython.ccall
+    def is_charged(self, operator: cython.int) -> cython.bint:
+        """Whether one of its conditional effects has a charge. It may still be being built."""
+        triples, starts = self.assignments.items, self.assignments.starts.data
+        start, stop = starts[self.first_conditional.data[operator]], triples.size
+        if operator < self.count:
+            stop = starts[self.first_conditional.data[operator + 1]]
+        for i in range(start, stop, 3):
+            if triples.data[i] == CHARGE:
+                return True
+        return False
+
+    def effects_of(self, operator: int) -> range:
+        """The numbers of its conditional effects."""
+        return range(self.first_conditional[operator], self.first_conditional[operator + 1])
+
+    def triples(self, effect: int) -> Iterator[tuple[int, int, int]]:
+        cells = self.assignments[effect]
+        return zip(cells[::3], cells[1::3], cells[2::3], strict=True)
+
 
 @cython.final
 @cython.cclass
 class Numerics:
-    """The numeric part of a task. A number is a reduced fraction, undefined if it is over 0."""
+    """The numeric part of a task.
+
+    A state has the first `slot_count` slots. The others are tracked tallies, which a non-linear
+    metric reads at the end. They would make most spaces infinite, so a state has them only where
+    plans are compared by their exact value.
+    """
 
     slot_count: cython.int
-    initial: Longs  # Numerator and denominator of each slot.
-    constants: Longs  # Likewise.
-    integral: cython.bint  # No value is ever a fraction.
-    expressions: Lists
+    initial: list[Number | None]  # Per slot, the tracked ones included.
+    integral: cython.bint  # No slot ever holds a fraction.
+    expressions: list[Term]
     comparison_facts: Ints  # Per comparison: the derived fact that says that it holds,
     comparison_expressions: Ints
     comparison_signs: Ints
+    final: cython.int  # The expression that is added to a plan's cost at its end, or NONE.
 
     def __init__(self) -> None:
-        self.slot_count, self.integral = 0, True
-        self.initial, self.constants, self.expressions = Longs(), Longs(), Lists()
+        self.slot_count, self.integral, self.final = 0, True, NONE
+        self.initial, self.expressions = [], []
         self.comparison_facts, self.comparison_expressions = Ints(), Ints()
         self.comparison_signs = Ints()
 
@@ -155,6 +177,7 @@ class GroundTask:
     dead_facts: Ints  # and none of these.
     origins: Ints  # Per operator, its number in the task that was pruned.
     scale: CostScale
+    exact_costs: list[Number]  # Per operator, its constant cost before rounding, if any is rounded.
     names: Names
 
     def __init__(self) -> None:
@@ -164,7 +187,7 @@ class GroundTask:
         self.axiom_bodies, self.axiom_heads, self.layers = Lists(), Ints(), Ints()
         self.numerics, self.mutex_groups = Numerics(), Lists()
         self.dead_groups, self.dead_facts, self.origins = Lists(), Ints(), Ints()
-        self.goal_reachable = True
+        self.goal_reachable, self.exact_costs = True, []
 
     @cython.ccall
     def add_variable(self, atoms: cython.int, negative: cython.bint, layer: cython.int) -> None:
@@ -186,8 +209,8 @@ class GroundTask:
         return self.operators.conditional_effects.items.size > 0
 
     @property
-    def has_conditional_costs(self) -> bool:
-        return any(self.operators.conditional_costs.tolist())
+    def has_charges(self) -> bool:
+        return CHARGE in self.operators.assignments.items.tolist()[::3]
 
     @property
     def has_numeric_fluents(self) -> bool:

@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, Longs
+from planner.containers.arrays import NONE, Ints, Lists
 from planner.grounding.draft import BASIC, Draft
 from planner.grounding.mutex_groups import choose_variables
 from planner.grounding.numeric import NumericGrounder
 from planner.grounding.pruning import Pruning
-from planner.grounding.task import GroundTask
+from planner.grounding.task import CHARGE, GroundTask
+from planner.grounding.terms import Linear, Operation, is_integral, renumbered
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.grounding.terms import Term
+    from planner.model.task import Ground
 
 
 @cython.final
@@ -27,11 +33,19 @@ class Translator:
     stamps: Ints
     required: Ints  # The precondition on the variable, or NONE.
     added: Ints  # Whether an unconditional effect gives it a positive fact.
+    numeric: NumericGrounder
+    slot_names: list[Ground]
+    slot_of: dict[int, int]  # By its number in the draft, for each slot that stays.
+    draft_terms: list[Term]
+    expression_of: Ints  # Per expression of the draft; NONE until something uses it.
 
-    def __init__(self, pruning: Pruning, groups: Lists) -> None:
+    def __init__(self, pruning: Pruning, groups: Lists, numeric: NumericGrounder) -> None:
         self.draft, self.pruning, self.task = pruning.draft, pruning, GroundTask()
         self.fact_of, self.atom_of = Ints(pruning.reached.size, NONE), Ints()
-        self.origins = Ints()
+        self.origins, self.numeric = Ints(), numeric
+        self.draft_terms = list(numeric.expressions)
+        self.expression_of = Ints(len(self.draft_terms), NONE)
+        self._add_slots()
         self.groups_of = groups.inverted(pruning.atoms.size, pruning.meter)
         self.group_stamps = Ints(groups.count, NONE)
         self._add_variables(choose_variables(groups, pruning))
@@ -47,6 +61,26 @@ class Translator:
             for i in range(groups.starts.data[group], groups.starts.data[group + 1]):
                 self.task.mutex_groups.items.push(self.fact_of.data[2 * groups.items.data[i]])
             self.task.mutex_groups.close()
+
+    @cython.cfunc
+    def _add_slots(self) -> None:
+        numeric, numerics, names = self.numeric, self.task.numerics, list(self.numeric.slots)
+        relevant = [slot for slot in range(len(names)) if self.pruning.slots[slot]]
+        kept = [slot for slot in relevant if slot not in numeric.tracked]
+        numerics.slot_count = len(kept)
+        kept += sorted(numeric.tracked)
+        self.slot_of = {slot: number for number, slot in enumerate(kept)}
+        self.slot_names = [names[slot] for slot in kept]
+        numerics.initial = [numeric.initial_value(name) for name in self.slot_names]
+        numerics.integral = not [n for n in numerics.initial if n and n.denominator > 1]
+
+    @cython.cfunc
+    def _expression(self, old: cython.int) -> cython.int:
+        if self.expression_of.data[old] == NONE:
+            self.expression_of.data[old] = len(self.task.numerics.expressions)
+            self.task.numerics.expressions.append(renumbered(self.draft_terms[old], self.slot_of))
+            self.pruning.meter.spend(200)
+        return self.expression_of.data[old]
 
     @cython.cfunc
     def _add_variables(self, variables: Lists) -> None:
@@ -108,10 +142,9 @@ class Translator:
         if layer == BASIC:
             task.initial.push(initial)
 
-    def translate(
-        self, numeric: NumericGrounder, keep_all_plans: bool, resolution: int
-    ) -> GroundTask:
-        draft, task = self.draft, self.task
+    def translate(self, keep_all_plans: bool) -> GroundTask:
+        """The operators' costs are still the numeric grounder's numbers for them."""
+        draft, task, numeric = self.draft, self.task, self.numeric
         for operator in range(draft.operators.count):
             if self.pruning.operators.data[operator] and not self._needs_mutex_atoms(operator):
                 self._add_operator(operator, keep_all_plans)
@@ -128,13 +161,15 @@ class Translator:
                 task.goal.push(self.fact_of.data[draft.goal.data[i]])
         task.goal.sort_unique(0)
         task.goal_reachable = not self.pruning.atoms.data[draft.never]
-        task.numerics = numeric.numerics
         for (expression, signs), atom in numeric.comparisons.items():
             if self.fact_of[2 * atom] != NONE:
                 task.numerics.comparison_facts.push(self.fact_of[2 * atom])
-                task.numerics.comparison_expressions.push(expression)
+                task.numerics.comparison_expressions.push(self._expression(expression))
                 task.numerics.comparison_signs.push(signs)
-        self._set_costs(numeric, resolution)
+        if numeric.final:
+            task.numerics.final = len(task.numerics.expressions)
+            task.numerics.expressions.append(renumbered(numeric.final, self.slot_of))
+        self._check_integral()
         return task
 
     @cython.cfunc
@@ -190,19 +225,30 @@ class Translator:
     @cython.cfunc
     def _add_conditional(self, conditional: cython.int, operator: cython.int) -> None:
         source, target = self.draft.operators, self.task.operators
-        effects, triples = target.conditional_effects.items, source.assignments
-        start, stop = triples.starts.data[conditional], triples.starts.data[conditional + 1]
-        first_effect, cost = effects.size, source.conditional_costs.data[conditional]
+        effects, triples = target.conditional_effects.items, target.assignments.items
+        first_effect, first_triple = effects.size, triples.size
         self._add_effects(source.conditional_effects, conditional, effects, operator)
-        if effects.size > first_effect or start < stop or cost:
+        self._add_assignments(source.assignments, conditional, triples)
+        if effects.size > first_effect or triples.size > first_triple:
             if self._add_conditions(
                 source.conditions, conditional, target.conditions.items, operator
             ):
-                target.assignments.items.extend(triples.items.data, start, stop)
-                target.close_conditional(cost)
+                target.close_conditional()
             else:
-                effects.size = first_effect
+                effects.size, triples.size = first_effect, first_triple
         self.pruning.meter.spend(40)
+
+    @cython.cfunc
+    def _add_assignments(self, lists: Lists, index: cython.int, target: Ints) -> None:
+        """One to a slot that is gone stays only if its value may be undefined."""
+        cells = lists.items.data
+        for i in range(lists.starts.data[index], lists.starts.data[index + 1], 3):
+            slot: cython.int = self.slot_of.get(cells[i + 1], NONE)
+            varies = isinstance(self.draft_terms[cells[i + 2]], (Linear, Operation))
+            if slot != NONE or cells[i] == CHARGE or varies:
+                target.push(cells[i])
+                target.push(slot)
+                target.push(self._expression(cells[i + 2]))
 
     @cython.cfunc
     def _add_conditions(
@@ -248,22 +294,11 @@ class Translator:
         target.size = kept
 
     @cython.cfunc
-    def _set_costs(self, numeric: NumericGrounder, resolution: cython.longlong) -> None:
-        operators = self.task.operators
-        used = Ints(len(numeric.costs))
-        costs: Longs
-        for costs in (operators.costs, operators.conditional_costs):
-            for i in range(costs.size):
-                used.data[costs.data[i]] = True
-        integers: Longs = numeric.integer_costs(
-            [number for number in range(used.size) if used.data[number]], resolution
-        )
-        for i in range(operators.conditional_costs.size):
-            operators.conditional_costs.data[i] = integers.data[operators.conditional_costs.data[i]]
-        uniform: cython.bint = not self.task.has_conditional_costs
-        counted: cython.bint = bool(numeric.scale.obstacle)
-        for i in range(operators.count):
-            cost = resolution if counted else integers.data[operators.costs.data[i]]
-            operators.costs.data[i] = cost
-            uniform = uniform and cost == operators.costs.data[0] and cost > 0
-        self.task.scale = numeric.scale.replace(uniform=uniform)
+    def _check_integral(self) -> None:
+        numerics, triples = self.task.numerics, self.task.operators.assignments.items
+        checked = Ints(len(numerics.expressions))
+        for i in range(0, triples.size, 3):
+            expression = triples.data[i + 2]
+            if numerics.integral and triples.data[i + 1] != NONE and not checked.data[expression]:
+                checked.data[expression] = True
+                numerics.integral = is_integral(numerics.expressions[expression])

@@ -253,15 +253,10 @@ class Additive(Heuristic):
             comparison = triples[3 * index + 1]
             if state.holds.data[state.task.numerics.comparison_facts.data[comparison]]:
                 continue
-            repeats: cython.double = 1
-            if state.calculator.evaluate(
-                state.task.numerics.comparison_expressions.data[comparison], state.numbers.data
-            ):
-                gap = -1024.0 * state.calculator.numerator / state.calculator.denominator
-                change = self.triggers.changes.data[index]
-                repeats = gap / change if change else 1 + abs(gap) / 1024
-                if repeats < -1e-6:
-                    repeats = 2 - 2 * repeats  # It moves away from an equality.
+            gap, change = -state.numbers.gaps.data[comparison], self.triggers.changes.data[index]
+            repeats: cython.double = gap / change if change else 1 + abs(gap)
+            if repeats < -1e-6:
+                repeats = 2 - 2 * repeats  # It moves away from an equality.
             whole = cython.cast(cython.longlong, max(1, min(repeats + 0.999, MAX_REPEATS)))
             self.pairs.data[triples[3 * index] + 1] = min(whole * triples[3 * index + 2], LARGE)
-        state.meter.spend(20 * self.triggers.changes.size)
+        state.meter.spend(6 * self.triggers.changes.size)

@@ -27,10 +27,12 @@ class Heuristic:
 
     admissible: cython.bint
     improves: cython.bint  # Its value for a state may rise as the search goes on.
+    sees_exact_costs: cython.bint  # It may count more for a step than its operator's search cost.
     preferred: Ints  # Operators that the last evaluation found promising.
 
     def __init__(self) -> None:
         self.admissible, self.improves, self.preferred = True, False, Ints()
+        self.sees_exact_costs = False
 
     @cython.cfunc
     @cython.nogil
@@ -66,7 +68,7 @@ def cost_unit(task: GroundTask, mode: cython.int) -> cython.longlong:
     largest: cython.longlong = 0
     for operator in range(task.operators.count):
         largest = max(largest, task.operators.costs.data[operator])
-    return 1 if mode == UNIT_COSTS else (largest >> 22) + 1
+    return 1 if mode == UNIT_COSTS or not largest >> 22 else (largest >> 18) + 1
 
 
 @cython.ccall

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, Longs, grouped
+from planner.containers.arrays import NONE, Doubles, Ints, Lists, Longs, grouped
 from planner.containers.meter import Meter
 from planner.containers.tables import Sequences
 from planner.heuristics.heuristic import LARGE, cost_unit, small_costs
@@ -31,7 +31,7 @@ class Triggers:
     counts: Longs  # Per watching trigger, its number of conditions.
     ceiling: cython.int  # A cost at which no counter can overflow.
     numeric: Ints  # Triples: an outcome, its comparison, and its cost for one application.
-    changes: Longs  # Per such triple, in 1/1024ths.
+    changes: Doubles  # Per such triple.
 
     def __init__(self, relaxation: Relaxation, mode: cython.int, meter: Meter) -> None:
         self.relaxation, task = relaxation, relaxation.task
@@ -75,7 +75,7 @@ class Triggers:
     def _add_outcomes(self, rules: Lists, costs: Ints, meter: Meter) -> None:
         relaxation, effects = self.relaxation, self.relaxation.effects
         self.outcomes, self.trigger_of, self.operator_of = Lists(), Ints(), Ints()
-        self.numeric, self.changes = Ints(), Longs()
+        self.numeric, changes = Ints(), []
         pairs, latest = self.outcomes.items, Ints(relaxation.task.fact_count, NONE)
         for trigger in range(rules.count):
             first = pairs.size
@@ -87,6 +87,7 @@ class Triggers:
                     fact = effects.items.data[j]
                     if rule >= relaxation.first_numeric:
                         self._note_numeric(pairs.size, rule - relaxation.first_numeric, cost)
+                        changes.append(relaxation.changes[rule - relaxation.first_numeric])
                     elif latest.data[fact] >= first:
                         if cost < pairs.data[latest.data[fact] + 1]:
                             pairs.data[latest.data[fact] + 1] = cost
@@ -99,11 +100,10 @@ class Triggers:
                     self.operator_of.push(operator)
                 meter.spend(30)
             self.outcomes.close()
+        self.changes = Doubles(changes)
 
     @cython.cfunc
     def _note_numeric(self, outcome: cython.int, index: cython.int, cost: cython.int) -> None:
         self.numeric.push(outcome)
         self.numeric.push(self.relaxation.comparisons.data[index])
         self.numeric.push(cost)
-        change: cython.double = self.relaxation.changes[index]
-        self.changes.push(int(max(-1e18, min(1e18, 1024 * change))))

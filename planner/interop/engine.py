@@ -32,7 +32,7 @@ from planner.situations.validation import InvalidPlan, validate
 from planner.solving.options import Options
 from planner.solving.solve import solve
 
-_OPTIMAL_FEATURES = """
+_FEATURES = """
     ACTION_BASED SIMPLE_NUMERIC_PLANNING GENERAL_NUMERIC_PLANNING FLAT_TYPING HIERARCHICAL_TYPING
     NEGATIVE_CONDITIONS DISJUNCTIVE_CONDITIONS EQUALITIES EXISTENTIAL_CONDITIONS
     UNIVERSAL_CONDITIONS STATE_INVARIANTS
@@ -44,10 +44,8 @@ _OPTIMAL_FEATURES = """
     BOOL_FLUENT_PARAMETERS BOUNDED_INT_FLUENT_PARAMETERS
     BOOL_ACTION_PARAMETERS BOUNDED_INT_ACTION_PARAMETERS
     PLAN_LENGTH ACTIONS_COST STATIC_FLUENTS_IN_ACTIONS_COST
-    INT_NUMBERS_IN_ACTIONS_COST REAL_NUMBERS_IN_ACTIONS_COST
+    INT_NUMBERS_IN_ACTIONS_COST REAL_NUMBERS_IN_ACTIONS_COST FLUENTS_IN_ACTIONS_COST FINAL_VALUE
 """
-# Plans are found under any metric, but only sums of fixed action costs are always optimised.
-_FEATURES = f"{_OPTIMAL_FEATURES} FINAL_VALUE FLUENTS_IN_ACTIONS_COST"
 _KIND_VERSION = 3
 STATUSES = {
     "solved": "SOLVED_SATISFICING",
@@ -77,7 +75,6 @@ class PlannerEngine(Engine, OneshotPlannerMixin, AnytimePlannerMixin):  # type: 
     """Its `params` are the options of `planner.solve`."""
 
     name = "planner"
-    _features = _FEATURES
     _optimal = False
 
     def __init__(self, **params: Any) -> None:
@@ -88,7 +85,7 @@ class PlannerEngine(Engine, OneshotPlannerMixin, AnytimePlannerMixin):  # type: 
 
     @classmethod
     def supported_kind(cls) -> ProblemKind:
-        return ProblemKind(cls._features.split(), _KIND_VERSION)
+        return ProblemKind(_FEATURES.split(), _KIND_VERSION)
 
     @classmethod
     def supports(cls, problem_kind: ProblemKind) -> bool:
@@ -157,7 +154,8 @@ class PlannerEngine(Engine, OneshotPlannerMixin, AnytimePlannerMixin):  # type: 
                 elif found.optimal and problem.quality_metrics:
                     yield answer("SOLVED_OPTIMALLY", found.plan)
                 else:
-                    yield answer(STATUSES[found.status], found.plan, *found.reasons)
+                    notes = [diagnostic.message for diagnostic in found.diagnostics]
+                    yield answer(STATUSES[found.status], found.plan, *found.reasons, *notes)
         except TaskError as error:
             yield answer("UNSUPPORTED_PROBLEM", None, *(d.message for d in error.diagnostics))
 
@@ -166,7 +164,6 @@ class OptimalEngine(PlannerEngine):
     """A class of its own, because unified-planning asks the class what it guarantees."""
 
     name = "planner-opt"
-    _features = _OPTIMAL_FEATURES
     _optimal = True
 
 

@@ -117,6 +117,8 @@ class Result(Value):
     diagnostics: tuple[Diagnostic, ...] = ()
     trace: tuple[Visit, ...] = ()
     statistics: Mapping[str, Any] = {}
+    unbounded: bool = False  # It is proved that every plan has a better one.
+    maximizes: bool = False  # More is better, so `lower_bound` is the most that a plan can reach.
 
     @property
     def plan(self) -> Plan | None:

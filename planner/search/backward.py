@@ -31,8 +31,11 @@ def refuse_obstacles(task: GroundTask) -> None:
     conditions.update(task.operators.preconditions.items.tolist())
     first_derived = task.first_fact[task.basic_count]
     obstacles = {
-        "numeric fluents": task.numerics.expressions.count,
-        "conditional effects": task.has_conditional_effects or task.has_conditional_costs,
+        "numeric fluents": task.numerics.initial,
+        "conditional effects": task.has_conditional_effects,
+        "costs that are negative or depend on the state": (
+            task.numerics.expressions and not task.numerics.initial
+        ),
         "negated derived predicates": any(
             fact >= first_derived and task.negative[fact] for fact in conditions
         ),
@@ -196,6 +199,9 @@ class Backward(Search):
     def _show(self, node: cython.int, shown: State) -> None:
         shown.values.size = 0
         extend_by(shown.values, self.subgoals.lists, node)
+
+    def tested_path(self) -> None:
+        return None
 
     def describe_waiting(self, describe: Callable[[State], Described]) -> list[Described]:
         described = []

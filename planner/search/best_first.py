@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from planner.model.results import State as Described
 
 BOOST = 1000
+STEP_WORK = 1 << 19
 
 
 @cython.cclass
@@ -75,6 +76,10 @@ class BestFirst(Search):
     preferred_credit: cython.longlong
     preferred_at: Ints  # Per operator, the node at which it was last preferred.
     applicable: Ints
+    # A state with thousands of successors is expanded over several steps, so that a portfolio's
+    # other members get their turns. The cursor stays on it meanwhile.
+    expanding: cython.int
+    tried: cython.int  # How many of `applicable`.
     successor: State
 
     def __init__(
@@ -102,12 +107,16 @@ class BestFirst(Search):
         self.preferred_open, self.preferred_credit = BucketQueue(), 0
         self.preferred_at = Ints(space.task.operators.count if prefers else 0, NONE)
         self.applicable, self.successor = Ints(), State(space, meter)
+        self.expanding = self.tried = 0
         self._add_node(0)
         self._push(0, False)
 
     @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
+        if self.tried < self.applicable.size:
+            self._generate()
+            return RUNNING
         if not self.open.size:
             # Without reopening, the costs that were held against the bound may have been too high.
             self.complete = self.cost_weight > 0 or self.bound >> 61 == 1
@@ -147,8 +156,16 @@ class BestFirst(Search):
             self._mark_preferred(node)
         self.expanded += 1
         self.generated += self.applicable.size
-        for i in range(self.applicable.size):
-            operator = self.applicable.data[i]
+        self.expanding, self.tried = node, 0
+        self._generate()
+
+    @cython.cfunc
+    @cython.nogil
+    def _generate(self) -> None:
+        node, deadline = self.expanding, self.meter.work + STEP_WORK
+        while self.tried < self.applicable.size and self.meter.work < deadline:
+            operator = self.applicable.data[self.tried]
+            self.tried += 1
             cost = self.nodes.costs.data[node] + (1 if self.by_depth else self.state.cost(operator))
             if cost >= self.bound:
                 continue

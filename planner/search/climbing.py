@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Longs
+from planner.containers.arrays import NONE, Ints, Longs, ints
 from planner.containers.meter import Meter
 from planner.heuristics.heuristic import DEAD_END, Heuristic
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search
@@ -121,6 +121,9 @@ class Climbing(Search):
         self.nodes.parents.data[node] = NONE
         self.head = self.queue.size = 0
         self.queue.push(node)
+
+    def tested_path(self) -> Ints:
+        return ints(self.plan.tolist() + self.steps.tolist())
 
     def describe_waiting(self, describe: Callable[[State], Described]) -> list[Described]:
         described = []

@@ -48,6 +48,11 @@ class DepthFirst(Search):
     threshold: cython.longlong
     last_threshold: cython.longlong  # What lies within it, an earlier pass has found.
     next_threshold: cython.longlong
+    floor: (
+        cython.longlong
+    )  # No plan that is still to come costs less, if the estimate is admissible.
+    # The threshold rises by at least this part of itself. Plans of a pass then come in any order.
+    growth: cython.double
 
     path: Path
     costs: Longs  # Per depth, as are the next three.
@@ -74,6 +79,7 @@ class DepthFirst(Search):
         self.heuristic, self.by_depth, self.deepens = heuristic, by_depth, deepens
         self.checks_path, self.memory, self.only_counts, self.count = True, Memory(), False, 0
         self.threshold, self.next_threshold = NONE, 0 if deepens else UNBOUNDED - 1
+        self.floor, self.growth = 0, 0
         self.path, self.spare = Path(space.layout.width), State(space, meter)
         self.costs, self.peaks, self.counts = Longs(), Longs(), Longs()
         self.starts, self.untried, self.applicable = Ints(), Ints(), Ints()
@@ -109,11 +115,13 @@ class DepthFirst(Search):
     def _begin_pass(self) -> cython.int:
         if self.next_threshold >= self.bound or (self.stops_deepening and self.count):
             return EXHAUSTED
-        self.last_threshold, self.threshold = self.threshold, self.next_threshold
+        self.last_threshold, self.floor = self.threshold, self.next_threshold
+        stride = cython.cast(cython.longlong, self.growth * self.floor)
+        self.threshold = min(self.floor + stride, self.bound - 1)
         self.next_threshold = self.bound
         if self.deepens and self.complete and not self.by_depth:
             if self.heuristic is None or self.heuristic.admissible:
-                self.lower_bound = self.threshold
+                self.lower_bound = self.floor
         self.state.child.assign(self.state.initial)
         self.plan.size = 0
         return self._try_child(0, 0)

@@ -22,6 +22,7 @@ WORK_PER_STEP = 1000
 @cython.cclass
 class Eliminator:
     state: State
+    costs_vary: cython.bint  # Leaving steps out may make the metric worse.
     plan: Ints
     trial: Ints
     seen: Rows
@@ -30,11 +31,15 @@ class Eliminator:
 
     def __init__(self, space: Space, meter: Meter, plan: Ints) -> None:
         self.state, self.plan, self.trial = State(space, meter), plan, Ints()
+        self.costs_vary = space.task.has_charges or space.task.numerics.final != NONE
         self.seen, self.states, self.last_chance = Rows(space.layout.width, meter), Ints(), Ints()
 
     def shorten(self) -> None:
         """Changes the plan in place. It is valid whenever a limit may interrupt."""
-        self.cut_loops()
+        if self.state.task.scale.gains:
+            self._trace(0)
+        else:
+            self.cut_loops()
         meter = self.state.meter
         # As much again as the run has taken so far is in proportion.
         deadline: cython.longlong = 2 * meter.work + LEAST_WORK + WORK_PER_STEP * len(self.plan)
@@ -114,12 +119,11 @@ class Eliminator:
                 state.step(operator)
             elif goal != NONE and not state.holds.data[goal]:
                 return False
-        return state.is_goal() and (not state.has_conditionals or self._costs_no_more(dropped))
+        return state.is_goal() and (not self.costs_vary or self._costs_no_more(dropped))
 
     @cython.cfunc
     def _costs_no_more(self, dropped: cython.int) -> cython.bint:
-        """A conditional cost may make the shorter plan the dearer one."""
         shorter = Ints()
         shorter.extend(self.plan.data, 0, dropped)
         shorter.extend(self.trial.data, 0, self.trial.size)
-        return self.state.cost_of_plan(shorter) <= self.state.cost_of_plan(self.plan)
+        return self.state.exact_cost_of_plan(shorter) <= self.state.exact_cost_of_plan(self.plan)

@@ -85,7 +85,7 @@ class Layered(Search):
         self.heuristic, self.by_depth = heuristic, by_depth
         self.cost_weight, self.estimate_weight = cost_weight, estimate_weight
         self.least_step = self.greatest_step = 0
-        if heuristic is not None and heuristic.admissible:
+        if heuristic is not None and heuristic.admissible and not heuristic.sees_exact_costs:
             self._measure_steps()
         self.proves = cost_weight == estimate_weight and not (by_depth or self.shortest)
         self.proves = self.proves and (heuristic is None or heuristic.admissible)
@@ -102,13 +102,9 @@ class Layered(Search):
         self.least_step = 1 if self.by_depth else UNBOUNDED * bool(self.state.operators.count)
         self.greatest_step = 1
         operators = self.state.operators
-        first = operators.first_conditional.data
         for operator in range(0 if self.by_depth else operators.count):
-            cost = operators.costs.data[operator]
-            self.least_step = min(self.least_step, cost)
-            for effect in range(first[operator], first[operator + 1]):
-                cost += operators.conditional_costs.data[effect]
-            self.greatest_step = max(self.greatest_step, cost)
+            self.least_step = min(self.least_step, operators.costs.data[operator])
+            self.greatest_step = max(self.greatest_step, operators.costs.data[operator])
 
     @cython.cfunc
     @cython.nogil
@@ -131,11 +127,11 @@ class Layered(Search):
         if self.proves:
             least = min(self.open.least_key() // self.cost_weight, self.least_cut)
             self.lower_bound = max(self.lower_bound, least)
-        node = self.open.pop()
+        node = self.take()
         self.meter.spend(10)
         if self.statuses.data[node] == CLOSED:
             return NONE
-        self._load(node, self.state)
+        self.load(node, self.state)
         if self.observed:
             with cython.gil:
                 self._report(node)
@@ -167,13 +163,28 @@ class Layered(Search):
             number = self._number(self.state.child, self.nodes.states.cells.data[2 * node])
             child = self._reach(number, depth, node, operator, self.nodes.costs.data[node] + cost)
             if is_new and child != NONE:
-                self.note_edge(node, operator, cost, child)
+                self.note_edge(node, operator, child)
 
     @cython.cfunc
     @cython.nogil
-    def note_edge(
-        self, source: cython.int, operator: cython.int, cost: cython.longlong, target: cython.int
-    ) -> None:
+    def take(self) -> cython.int:
+        return self.open.pop()
+
+    @cython.cfunc
+    @cython.nogil
+    def put(self, node: cython.int, key: cython.longlong, estimate: cython.longlong) -> None:
+        self.open.push(key, estimate, node)
+
+    @cython.cfunc
+    @cython.nogil
+    def least_cost(self, node: cython.int) -> cython.longlong:
+        """Its cost plus its estimate."""
+        number = self.nodes.states.cells.data[2 * node]
+        return self.nodes.costs.data[node] + self.estimates.data[number]
+
+    @cython.cfunc
+    @cython.nogil
+    def note_edge(self, source: cython.int, operator: cython.int, target: cython.int) -> None:
         """Hears once of each edge between nodes."""
 
     @cython.cfunc
@@ -224,7 +235,7 @@ class Layered(Search):
         left = estimate
         if self.cost_weight and depth < self.shortest:
             left = max(left, priority(self.shortest - depth, self.least_step, 0, 0))
-        self.open.push(priority(self.cost_weight, cost, self.estimate_weight, left), estimate, node)
+        self.put(node, priority(self.cost_weight, cost, self.estimate_weight, left), estimate)
         return node
 
     @cython.cfunc
@@ -253,7 +264,7 @@ class Layered(Search):
 
     @cython.cfunc
     @cython.nogil
-    def _load(self, node: cython.int, state: State) -> None:
+    def load(self, node: cython.int, state: State) -> None:
         number = self.nodes.states.cells.data[2 * node]
         state.load(self.states.cells.data, number * self.states.width)
 
@@ -268,6 +279,6 @@ class Layered(Search):
         described = []
         for node in dict.fromkeys(self.open.tolist()):
             if self.statuses[node] != CLOSED:
-                self._load(node, self.successor)
+                self.load(node, self.successor)
                 described.append(describe(self.successor))
         return described

@@ -89,6 +89,7 @@ class Search:
     expanded: cython.longlong
     generated: cython.longlong
     evaluated: cython.longlong
+    counted: dict[str, int]  # How much of these three counts its run has added to its own.
     observed: cython.bint
     observer: Callable[[int, int, int | None], object]
 
@@ -97,10 +98,14 @@ class Search:
         self.bound, self.complete = UNBOUNDED, True
         self.lower_bound, self.best_estimate = 0, NONE
         self.expanded = self.generated = self.evaluated = 0
-        self.observed = False
+        self.counted, self.observed = {}, False
 
     def observe(self, observer: Callable[[int, int, int | None], object]) -> None:
         self.observer, self.observed = observer, True
+
+    def tested_path(self) -> Ints | None:
+        """For an observer: the operators that lead from the start to the state, if any do."""
+        return self.plan
 
     def describe_waiting(self, describe: Callable[[State], Described]) -> list[Described]:
         """For an observer: the states on the open list, next first."""

@@ -14,6 +14,7 @@ from planner.search.layered import ANY_LENGTH, Layered
 from planner.search.search import UNBOUNDED
 from planner.search.trail import Failures, Visited
 from planner.solving import estimates
+from planner.solving.improvement import last_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,10 +57,18 @@ def idastar(run: Run) -> Steps:
 
 
 def cheapest_plans(run: Run, heuristic: Heuristic | None) -> Steps:
-    from planner.search.cheapest import CheapestPlans
+    """The `top` few, or else the one."""
+    from planner.solving import exact
 
-    search = CheapestPlans(run.space, run.meter, lengths(run.options), heuristic)
-    return run.follow(search, plans=run.options.top or float("inf"))
+    if run.options.top is None:
+        yield from last_of(run, exact.better_plans(run, run.meter, heuristic, lengths(run.options)))
+        return
+    wanted = run.options.top
+    for plan in exact.cheapest_plans(run, heuristic, lengths(run.options)):
+        yield plan
+        wanted -= plan is not None
+        if not wanted:
+            return
 
 
 def enumerate_plans(run: Run) -> Steps:
@@ -84,6 +93,8 @@ def bounded_plan(run: Run) -> Steps:
     options = run.options
     by_depth = not (options.optimal or run.ground.scale.uniform)
     heuristic = estimates.lmcut(run, run.meter, UNIT_COSTS if by_depth else REAL_COSTS)
+    if options.optimal and not run.scale.exact:
+        return cheapest_plans(run, heuristic)
     search = Layered(run.space, run.meter, lengths(options), heuristic, by_depth=by_depth)
     if options.optimal or options.length is not None:
         return run.follow(search)
@@ -112,6 +123,12 @@ def _depth_first(
 def _wanted_plans(run: Run, search: DepthFirst) -> Steps:
     """One plan, several, or only their number. With `optimal`, those of the first pass with any."""
     options = run.options
+    admissible = search.heuristic is None or search.heuristic.admissible
+    by_cost = search.deepens and admissible and not search.by_depth
+    only_counts = options.count and not (options.lists or options.optimal)
+    if by_cost and not (run.scale.exact or only_counts):
+        yield from _by_exact_cost(run, search)
+        return
     if not (options.lists or options.count):
         yield from run.follow(search)
         return
@@ -122,6 +139,25 @@ def _wanted_plans(run: Run, search: DepthFirst) -> Steps:
     finally:
         if search.only_counts:
             run.count = search.count
+
+
+def _by_exact_cost(run: Run, search: DepthFirst) -> Steps:
+    """What `_wanted_plans` gives, from a search whose own order is only about that of the costs."""
+    from planner.solving.ordering import in_exact_order
+
+    options = run.options
+    several = options.lists or options.count
+    if not several and run.scale.gains:  # The best plan may have a loop, which the search skips.
+        yield from cheapest_plans(run, search.heuristic)
+        return
+    count = 0
+    for plan in in_exact_order(run, search, options.top or (None if several else 1)):
+        count += plan is not None
+        if options.count and not options.lists:
+            run.count, plan = count, None
+        yield plan
+    if options.count and not options.lists:
+        run.count = count
 
 
 def _count_by_length(run: Run) -> Steps:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from planner.model.errors import UnsupportedError
 from planner.solving.agile import good_plan
 from planner.solving.improvement import cheaper_plans, neighbourhoods, restarts
 from planner.solving.optimal import Provers
@@ -15,10 +14,7 @@ if TYPE_CHECKING:
 
 def better_plans(run: Run) -> Steps:
     yield from good_plan(run)
-    if run.best is not None and not run.settled:
+    if run.best is not None and not run.finished:
         provers = Provers(run)
         members = [Member(restarts, 8), Member(neighbourhoods, 3), *provers.members]
-        try:
-            yield from cheaper_plans(Portfolio(run, members, provers.rebalance))
-        except UnsupportedError:
-            return  # Numbers have overflowed in every search. The best plan stands, unproved.
+        yield from cheaper_plans(Portfolio(run, members, provers.rebalance))

@@ -33,6 +33,8 @@ def custom_heuristic(run: Run, given: str | Callable[..., object]) -> Custom:
     task, with_task, admissible = run.task, takes_task(function, name), run.options.admissible
     factor, next_tick = run.scale.factor, 0.0
     largest = HOPELESS // factor
+    # Where true costs are whole in these units, rounding up keeps an estimate admissible too.
+    whole = round if run.scale.exact else int
     # Without the user's word, a dead end is only tried last.
     dead_end = DEAD_END if admissible else HOPELESS
 
@@ -48,13 +50,12 @@ def custom_heuristic(run: Run, given: str | Callable[..., object]) -> Custom:
         except (Exception, SystemExit) as error:
             raise failure(f"the heuristic {name}", error, source_file(function)) from error
         if type(value) is int and 0 <= value < largest:
-            return value * factor
+            return int(value * factor)
         try:
             if value is None or value == INFINITY:
                 return dead_end
             if value >= 0:
-                # True costs are whole in these units, so rounding keeps an estimate admissible.
-                return round(min(value * factor, HOPELESS - 1))
+                return whole(min(value * factor, HOPELESS - 1))
         except (TypeError, ValueError, ArithmeticError):
             pass
         message = (
@@ -63,7 +64,9 @@ def custom_heuristic(run: Run, given: str | Callable[..., object]) -> Custom:
         )
         raise InputError(Diagnostic("error", message))
 
-    return Custom(run.ground, estimate, admissible)
+    heuristic = Custom(run.ground, estimate, admissible)
+    heuristic.sees_exact_costs = not run.scale.exact
+    return heuristic
 
 
 def load_function(reference: str) -> Callable[..., object]:

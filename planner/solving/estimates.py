@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from planner.heuristics.heuristic import REAL_COSTS, GoalCount, Heuristic
+from planner.heuristics.heuristic import REAL_COSTS, UNIT_COSTS, GoalCount, Heuristic
 from planner.model.value import Value
 
 TYPE_CHECKING = False
@@ -35,6 +35,14 @@ def triggers(run: Run, meter: Meter, costs: int) -> Triggers:
     return run.shared((Triggers, costs), lambda: Triggers(relaxation(run, meter), costs, meter))
 
 
+def telling_costs(run: Run, costs: int) -> int:
+    """Steps, for an estimate that need not be admissible, if no operator has a cost of its own."""
+    free = (
+        costs == REAL_COSTS and not run.scale.exact and not any(run.ground.operators.costs.tolist())
+    )
+    return UNIT_COSTS if free else costs
+
+
 def hmax(run: Run, meter: Meter) -> Additive:
     from planner.heuristics.additive import MAXIMUM, Additive
 
@@ -44,13 +52,13 @@ def hmax(run: Run, meter: Meter) -> Additive:
 def hadd(run: Run, meter: Meter, costs: int = REAL_COSTS) -> Additive:
     from planner.heuristics.additive import SUM, Additive
 
-    return Additive(triggers(run, meter, costs), SUM)
+    return Additive(triggers(run, meter, telling_costs(run, costs)), SUM)
 
 
 def ff(run: Run, meter: Meter, costs: int = REAL_COSTS) -> Additive:
     from planner.heuristics.additive import RELAXED_PLAN, Additive
 
-    return Additive(triggers(run, meter, costs), RELAXED_PLAN)
+    return Additive(triggers(run, meter, telling_costs(run, costs)), RELAXED_PLAN)
 
 
 def landmarks(run: Run, meter: Meter, costs: int = REAL_COSTS) -> LandmarkCount:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from planner.containers.arrays import ints
 from planner.containers.meter import Meter
 from planner.heuristics.heuristic import COSTS_PLUS_ONE, UNIT_COSTS
-from planner.model.errors import LimitError, UnsupportedError
+from planner.model.errors import UnsupportedError
 from planner.solving import estimates
 from planner.solving.portfolio import Member, Portfolio
 from planner.solving.quick_proofs import has_small_space, try_exhaustively, try_lmcut
@@ -24,11 +24,13 @@ LEAST_POLISH = 2_000_000
 def shorten_best(run: Run) -> None:
     from planner.search.elimination import Eliminator
 
+    run.secure()
     if run.best is not None and not (run.settled and run.ground.scale.uniform):
         operators = ints(run.best)
-        Eliminator(run.space, run.meter, operators).shorten()
-        run.best = operators.tolist()  # With steps that cost nothing, it is shorter but no cheaper.
-        run.offer(run.best)
+        try:
+            Eliminator(run.exact_space, run.meter, operators).shorten()
+        finally:
+            run.offer(operators.tolist())
 
 
 def neighbourhoods(run: Run, meter: Meter) -> Steps:
@@ -75,7 +77,7 @@ def cheaper_plans(portfolio: Portfolio, budget: float = float("inf")) -> Steps:
 
 def _polish(run: Run) -> None:
     """Spends a little work, in proportion to what the first plan took."""
-    spent = run.meter.work
+    budget = LEAST_POLISH + run.meter.work // 8
     try_lmcut(run, GLANCE)
     if not run.settled and has_small_space(run):
         from planner.solving.pruning import pruned_astar
@@ -85,25 +87,49 @@ def _polish(run: Run) -> None:
         )
     if not run.settled:
         members = [Member(restarts), Member(neighbourhoods, 0.5)]
-        for _ in cheaper_plans(Portfolio(run, members), LEAST_POLISH + spent // 8):
+        for _ in cheaper_plans(Portfolio(run, members), budget):
+            pass
+    if not (run.finished or run.scale.exact):
+        from planner.solving.exact import prove_best
+
+        # No other search looks for gains, so this one always gets a blink for them.
+        budget += BLINK * (has_small_space(run) or run.scale.gains)
+        for _ in cheaper_plans(Portfolio(run, [Member(prove_best)]), budget):
             pass
 
 
 def polished(run: Run, thorough: bool = True) -> Steps:
-    """Gives the best plan, improved. A limit, an overflow or an interruption does not lose it."""
+    """Gives the best plan, improved."""
     if run.best is None:
         return
     run.phase = "improving"
     try:
         shorten_best(run)
-        if thorough and not run.settled:
+        if thorough and not run.finished:
             before = run.best
             _polish(run)
             if run.settled and run.best is not before:
                 shorten_best(run)
-    except (LimitError, MemoryError, UnsupportedError):
-        pass
-    except KeyboardInterrupt:
+    except UnsupportedError:
+        pass  # A number has grown too large, in a state that the plan in hand does not pass.
+    yield run.best
+
+
+def proved_exactly(run: Run) -> Steps:
+    """Follows a search that has a plan of the lowest search cost, and gives one that is optimal."""
+    if run.best is not None and not run.finished:
+        from planner.solving.exact import prove_best
+
+        run.secure()
+        yield from last_of(run, prove_best(run, run.meter))
+    else:
         yield run.best
-        raise
+
+
+def last_of(run: Run, steps: Steps) -> Steps:
+    """Offers each plan, and gives only the best."""
+    for plan in steps:
+        if plan is not None:
+            run.offer(plan)
+        yield None
     yield run.best

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from heapq import heappop, heappush
 
+from planner.model.errors import LimitError
 from planner.model.formulas import And
 from planner.situations.interpreter import Interpreter
 from planner.situations.queries import Scope
@@ -89,13 +90,20 @@ class LiftedSearch:
                 yield _path(parents, child) if left == 0 else None
 
     def _shortened(self, plan: list[Ground]) -> list[Ground]:
-        validator = Validator(self.task, self.check)
+        """Without each step that the plan can lose at no cost to the metric."""
+        validator, metric = Validator(self.task, self.check), self.task.metric
+        sign = -1 if metric and not metric.minimize else 1
+        best = validator.validate(plan)
         for step in reversed(range(len(plan))):
             try:
-                plan = list(validator.validate(plan[:step] + plan[step + 1 :]).actions)
+                shorter = validator.validate(best.actions[:step] + best.actions[step + 1 :])
             except InvalidPlan:
                 continue
-        return plan
+            except LimitError:
+                break
+            if sign * shorter.cost <= sign * best.cost:
+                best = shorter
+        return list(best.actions)
 
 
 def _path(parents: Parents, state: State) -> list[Ground]:

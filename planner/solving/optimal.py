@@ -46,17 +46,36 @@ def symbolic_search(run: Run, meter: Meter) -> Steps:
     return symbolic(run, meter)
 
 
+def exact_lmcut_astar(run: Run, meter: Meter) -> Steps:
+    from planner.solving.exact import prove_best
+
+    return prove_best(run, meter)
+
+
+def exact_scp_astar(run: Run, meter: Meter) -> Steps:
+    """Patterns see only what steps cost at least, which says little where steps can gain."""
+    from planner.solving.exact import better_plans
+    from planner.solving.pruning import pruned_if_affordable
+
+    if not run.scale.gains and run.exact_space is run.space:
+        view = pruned_if_affordable(run, meter)
+        yield from better_plans(view, meter, estimates.scp(view, meter))
+
+
 class Provers:
     """The members that prove bounds, and their shares."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.scp, self.lmcut = Member(scp_astar), Member(lmcut_astar)
+        exact = run.scale.exact
+        self.scp = Member(scp_astar if exact else exact_scp_astar)
+        self.lmcut = Member(lmcut_astar if exact else exact_lmcut_astar)
         self.symbolic = Member(symbolic_search, 1, SYMBOLIC_DELAY)
-        self.members = [self.scp, self.lmcut, self.symbolic]
+        self.members = [self.scp, self.lmcut, *[self.symbolic] * exact]
 
     def rebalance(self) -> None:
-        scp, lmcut, symbolic = [self.run.proved_by.get(m.meter, 0) for m in self.members]
+        members = self.scp, self.lmcut, self.symbolic
+        scp, lmcut, symbolic = [self.run.proved_by.get(member.meter, 0) for member in members]
         # The two A* are alike but for their estimates, so the one behind seldom catches up.
         self.scp.share = 1 if scp >= lmcut else 0.5
         self.lmcut.share = 1 if lmcut > scp else 0.3 if lmcut == scp else 0.08
@@ -79,9 +98,10 @@ def upper_bounds(run: Run, meter: Meter) -> Steps:
 def cheapest_plan(run: Run) -> Steps:
     try_if_tiny(run)
     try_lmcut(run, OPENING)
-    if run.settled:
+    if run.best is not None or run.finished:
         shorten_best(run)
         yield run.best
+    if run.finished:
         return
     provers, finder = Provers(run), Member(upper_bounds, 0.5)
 

@@ -69,23 +69,23 @@ class Portfolio:
         self.work = 0
 
     def plans(self, budget: float = float("inf")) -> Steps:
-        """The members' plans, until all end, or the run is settled or out of budget.
+        """The members' plans, until all end, or the run is finished or out of budget.
 
         A member whose numbers overflow drops out. That is an error only if none can finish.
         """
         run = self.run
         try:
             while True:
-                ended = not self.members or run.settled or self.work > budget
+                ended = not self.members or run.finished or self.work > budget
                 while self.found:
                     member, plan = self.found.pop(0)
                     yield plan
                     member.busy = False
                 if self.errors:
                     raise self.errors[0]
-                if self.overflow and not self.members and not run.settled:
+                if self.overflow and not self.members and not run.finished:
                     raise self.overflow
-                if ended or run.settled:
+                if ended or run.finished:
                     return
                 self._serve()
                 self.rebalance()
@@ -97,6 +97,7 @@ class Portfolio:
             for thread in self.threads:
                 thread.join()
             run.stopping = False
+            run.unoffered += [plan for _, plan in self.found]
             for member in self.members:
                 member.steps = None  # Its memory is free for what comes next.
             run.meter.work += self.work

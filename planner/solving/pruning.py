@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from planner.containers.meter import Meter
     from planner.grounding.task import GroundTask
     from planner.heuristics.heuristic import Heuristic
-    from planner.search.search import Search
-    from planner.solving.run import Steps
 
 MOST_PRUNING = 2_000_000_000
 SYMMETRY_WORK = 200_000_000
@@ -31,7 +29,8 @@ class PrunedRun(Run):
     whole: Run
 
     def __init__(self, whole: Run, ground: GroundTask, meter: Meter) -> None:
-        vars(self).update(whole=whole, ground=ground, space=Space(ground, meter), _shared={})
+        space = Space(ground, meter)
+        vars(self).update(whole=whole, ground=ground, space=space, exact_space=space, _shared={})
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.whole, name)
@@ -39,9 +38,8 @@ class PrunedRun(Run):
     def __setattr__(self, name: str, value: object) -> None:
         setattr(self.whole, name, value)
 
-    def follow(self, search: Search, budget: float = float("inf"), plans: float = 1) -> Steps:
-        for plan in self.whole.follow(search, budget, plans):
-            yield None if plan is None else [self.ground.origins[operator] for operator in plan]
+    def original(self, plan: list[int]) -> list[int]:
+        return [self.ground.origins[operator] for operator in plan]
 
 
 def pruned(run: Run, meter: Meter, budget: float) -> Run:

@@ -23,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator
 
-    from planner.model.formulas import Condition
+    from planner.model.formulas import Condition, Number
     from planner.model.results import Visit
     from planner.model.task import Task
     from planner.solving.run import Steps
@@ -98,7 +98,8 @@ class Route:
     """The plan so far, in legs, and a cursor at its end."""
 
     def __init__(self, run: Run) -> None:
-        self.run, self.end, self.cost = run, State(run.space, run.meter), 0
+        self.run, self.end = run, State(run.space, run.meter)
+        self.cost: Number = 0
         self.legs: list[list[int]] = []
         self.describer = describer = Describer(run.ground)
         stages = [(stage_name(number),) for number in range(len(run.options.stages))]
@@ -114,7 +115,7 @@ class Route:
 
     def back_up(self, legs: int) -> None:
         del self.legs[-legs:]
-        self.cost = self.end.cost_of_plan(ints(self.plan))
+        self.cost = self.end.exact_cost_of_steps(ints(self.plan))
 
     def reach(self, facts: list[int], budget: float) -> Generator[None, None, bool]:
         """Adds a leg that ends where these facts hold, and tells whether it could."""
@@ -124,7 +125,9 @@ class Route:
         whole = ground.initial, ground.numerics.initial, ground.goal
         # Searches and heuristics read their start and goal from the task, so it is lent to the leg.
         ground.initial = ints(self.end.values.tolist()[: ground.basic_count])
-        ground.numerics.initial, ground.goal = self.end.numbers, ints(sorted(set(facts)))
+        values = [self.end.numbers.value(slot) for slot in range(ground.numerics.slot_count)]
+        ground.numerics.initial = values + whole[1][len(values) :]
+        ground.goal = ints(sorted(set(facts)))
         leg = None
         try:
             for leg in self._search(budget):
@@ -135,7 +138,7 @@ class Route:
         if leg is not None:
             self.legs.append(leg)
             for operator in leg:
-                self.cost += self.end.cost(operator)
+                self.cost += self.end.exact_cost(operator)
                 self.end.step(operator)
         return leg is not None
 
@@ -151,6 +154,7 @@ class Route:
         part = Run(run.task, run.options.replace(trace=False, observer=watching, on_progress=None))
         part.ground, part.space, part.limits = run.ground, run.space, run.limits
         part.scale, part.counts = run.scale, run.counts
+        part.cursor = State(run.exact_space, run.meter)
         part.shared(Describer, lambda: self.describer)
         heuristic = estimates.chosen_heuristic(part, run.meter, "ff")
         return part.follow(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from planner.model.errors import unsupported
+from planner.solving.improvement import proved_exactly
 from planner.solving.limits import address_space_left
-from planner.solving.pruning import PrunedRun, pruned_if_affordable
+from planner.solving.pruning import pruned_if_affordable
 from planner.solving.sliced import Sliced
 
 TYPE_CHECKING = False
@@ -28,11 +29,10 @@ PORTFOLIO_SHARE = 0.5
 
 def obstacle(task: GroundTask) -> str:
     """What the task has that symbolic search cannot take, if anything."""
-    if task.has_numeric_fluents:
+    if task.numerics.initial:
         return "numeric fluents"
-    # With no fluents, an expression can only be such a cost that is undefined.
-    if task.has_conditional_costs or task.numerics.expressions.count:
-        return "costs in conditional effects"
+    if task.numerics.expressions:  # With no fluents, only a cost can have one.
+        return "costs that are negative or depend on the state"
     if task.basic_count > MOST_VARIABLES:
         return f"more than {MOST_VARIABLES:,} state variables"
     return ""
@@ -50,18 +50,18 @@ def symbolic(run: Run, meter: Meter) -> Steps:
 def symbolic_alone(run: Run) -> Steps:
     if feature := obstacle(run.ground):
         raise unsupported(f"symbolic search does not take {feature}: try --search astar")
-    for plan in _search(run, run.meter, 1):
+    for plan in _search(run, run.meter, 1, persists=True):
         if plan is not None:
             run.offer(plan)
-    if run.best is not None:
-        yield run.best
+    yield from proved_exactly(run)
 
 
-def _search(run: Run, meter: Meter, share: float) -> Steps:
+def _search(run: Run, meter: Meter, share: float, persists: bool = False) -> Steps:
     """Starts again with a larger table of nodes whenever the search fills one.
 
     A table cannot grow, and nothing but a full table stops an operation that explodes. So a table
     in proportion to the work done keeps such an operation short, and its cache fit for the size.
+    Unless it `persists`, it gives up if the diagrams of the task itself fill the first table.
     """
     run = pruned_if_affordable(run, meter)
     wanted = FIRST_NODES
@@ -77,8 +77,8 @@ def _search(run: Run, meter: Meter, share: float) -> Steps:
         except MemoryError:
             if wanted > affordable:
                 raise
-        if not attempt.started:
-            return  # With diagrams that large for the task itself, there is no hope.
+        if not (attempt.started or persists):
+            return
         wanted *= 8
 
 
@@ -106,6 +106,7 @@ class Attempt:
                     raise MemoryError
         finally:
             slices.close()
+            run.unoffered += self.found
 
     def _work(self, meter: Meter) -> None:
         from planner.search.symbolic.bidirectional import Bidirectional
@@ -115,7 +116,5 @@ class Attempt:
         self.started = True
         for plan in search.plans():
             if plan is not None:
-                if isinstance(run, PrunedRun):
-                    plan = [run.ground.origins[operator] for operator in plan]
-                self.found.append(plan)
+                self.found.append(run.original(plan))
             search.bound, self.lower = min(search.bound, run.upper), search.lower_bound

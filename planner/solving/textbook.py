@@ -23,12 +23,15 @@ def best_first(
 ) -> Steps:
     options, space, meter = run.options, run.space, run.meter
     order = heuristic, cost_weight, estimate_weight, by_depth
-    if options.top is None and not options.bounded:
+    admissible = heuristic is None or heuristic.admissible
+    promises = admissible and cost_weight == estimate_weight == 1 and not by_depth
+    needs_graph = options.top is not None or (promises and not run.scale.exact)
+    if not (needs_graph or options.bounded):
         return run.follow(BestFirst(space, meter, *order, in_domain_order=True))
     from planner.search.layered import Layered
     from planner.solving.answers import cheapest_plans, lengths
 
-    if options.top is not None:
+    if needs_graph:
         return cheapest_plans(run, heuristic)
     return run.follow(Layered(space, meter, lengths(options), *order))
 
@@ -75,5 +78,9 @@ def enforced_hill_climbing(run: Run) -> Steps:
 
 def backward(run: Run) -> Steps:
     from planner.search.backward import Backward
+    from planner.solving.improvement import proved_exactly
 
-    return run.follow(Backward(run.space, run.meter))
+    for plan in run.follow(Backward(run.space, run.meter)):
+        if plan is not None:
+            run.offer(plan)
+    yield from proved_exactly(run)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from planner.grounding.task import GroundTask
 from planner.model import results
-from planner.model.formulas import quotient
 from planner.states.state import State
 
 TYPE_CHECKING = False
@@ -26,12 +25,8 @@ class Describer:
         return results.State(self.constant.union(atoms), self.values(state))
 
     def values(self, state: State) -> dict[Ground, Number]:
-        if not self.names.slots:
-            return self.names.fixed_values.copy()
-        numbers = state.numbers.tolist()
-        values = {
-            term: quotient(numbers[2 * slot], numbers[2 * slot + 1])
-            for slot, term in enumerate(self.names.slots)
-            if numbers[2 * slot + 1]
-        }
-        return self.names.fixed_values | values
+        values = self.names.fixed_values.copy()
+        for slot in range(state.task.numerics.slot_count):
+            if (value := state.numbers.value(slot)) is not None:
+                values[self.names.slots[slot]] = value
+        return values

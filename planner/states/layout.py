@@ -17,19 +17,20 @@ class Layout:
 
     To set a fact: `words[word_of[fact]] = words[word_of[fact]] & kept[fact] | bits[fact]`.
     A number takes two words, low bits first. A slot is a numerator and, unless the task is
-    integral, a denominator. An undefined slot starts with -1.
+    integral, a denominator. Only a layout that `tracks` has slots for tracked tallies.
     """
 
     width: cython.int
     fact_words: cython.int
     slot_words: cython.int
+    slot_count: cython.int
     word_of: Ints  # Per fact, as are the next two.
     kept: Ints
     bits: Ints
     shifts: Ints  # Per variable.
     variable_at: Ints  # Per word, 37 entries: a bit's variable is at the bit's value modulo 37.
 
-    def __init__(self, task: GroundTask) -> None:
+    def __init__(self, task: GroundTask, tracks: bool) -> None:
         facts = task.first_fact.data[task.basic_count]
         self.word_of, self.kept, self.bits = Ints(facts), Ints(facts), Ints(facts)
         self.shifts, self.variable_at = Ints(task.basic_count), Ints()
@@ -55,7 +56,13 @@ class Layout:
             words.push(word)
             self._place(task, variable, word, WORD_BITS - room, needed)
         self.slot_words = 2 if task.numerics.integral else 4
-        self.width = self.fact_words + self.slot_words * task.numerics.slot_count
+        self.slot_count = len(task.numerics.initial) if tracks else task.numerics.slot_count
+        self.width = self.word_of_slot(self.slot_count)
+
+    @cython.cfunc
+    @cython.nogil
+    def word_of_slot(self, slot: cython.int) -> cython.int:
+        return self.fact_words + slot * self.slot_words
 
     @cython.cfunc
     def _place(

@@ -4,27 +4,39 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, Longs
+from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.meter import Meter
-from planner.containers.tables import LOW_BITS
-from planner.grounding.task import ASSIGN, INCREASE, PLUS, GroundTask, Operators
-from planner.states.arithmetic import Calculator
+from planner.grounding.task import GroundTask, Operators
+from planner.model.formulas import MOST_BITS
 from planner.states.axioms import AxiomEvaluator
 from planner.states.layout import Layout
+from planner.states.numbers import Numbers, NumericTables
 from planner.states.successors import SuccessorTree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.model.formulas import Number
+
+# The final cost where the metric is undefined, which puts a plan after all that have a value.
+NO_VALUE = 1 << (4 * MOST_BITS)
 
 
 @cython.final
 @cython.cclass
 class Space:
-    """What all searches of a task share. It never changes, so threads need no lock."""
+    """What all searches of a task share. Threads need no lock for it.
+
+    If it `tracks`, states also hold the tallies that the final cost reads.
+    """
 
     task: GroundTask
     layout: Layout
     tree: SuccessorTree
+    tables: NumericTables
 
-    def __init__(self, task: GroundTask, meter: Meter) -> None:
-        self.task, self.layout, self.tree = task, Layout(task), SuccessorTree(task, meter)
+    def __init__(self, task: GroundTask, meter: Meter, tracks: bool = False) -> None:
+        self.task, self.layout, self.tree = task, Layout(task, tracks), SuccessorTree(task, meter)
+        self.tables = NumericTables(task, meter)
 
 
 @cython.final
@@ -46,7 +58,7 @@ class State:
     child: Ints
     values: Ints  # Per variable, its fact.
     holds: Ints  # A flag per fact.
-    numbers: Longs  # Numerator and denominator of each slot.
+    numbers: Numbers
     # Set by the search, for heuristics that depend on the path: its numbers for this state and
     # for the one from which it came, or NONE.
     node: cython.int
@@ -56,9 +68,7 @@ class State:
     has_numbers: cython.bint
     has_conditionals: cython.bint
     axioms: AxiomEvaluator
-    calculator: Calculator
-    new_numbers: Longs
-    assigned: Ints  # Per slot, the kind of assignment made to `new_numbers`, or NONE.
+    charges: Ints  # The expressions of the last cost that was worked out.
     firing: Ints
     stack: Ints
 
@@ -68,14 +78,12 @@ class State:
         self.meter = meter
         self.node, self.parent = 0, NONE
         self.has_axioms = max(task.layers.tolist(), default=NONE) != NONE
-        self.has_numbers = task.numerics.expressions.count > 0
+        self.has_numbers = bool(task.numerics.expressions or task.numerics.initial)
         self.has_conditionals = task.operators.conditions.count > 0
         if self.has_axioms:
             self.axioms = AxiomEvaluator(task)
-        slots = task.numerics.slot_count
-        self.calculator = Calculator(task.numerics)
-        self.numbers, self.new_numbers = Longs(2 * slots), Longs(2 * slots)
-        self.assigned, self.firing, self.stack = Ints(slots, NONE), Ints(), Ints(1)
+        self.numbers = Numbers(task, space.layout, space.tables, meter)
+        self.charges, self.firing, self.stack = Ints(), Ints(), Ints(1)
 
         width = self.layout.width
         self.initial, self.words, self.child = Ints(width), Ints(width), Ints(width)
@@ -85,8 +93,7 @@ class State:
             self.holds.data[task.first_fact.data[variable]] = True
         for variable in range(task.basic_count):
             self._set(task.initial.data[variable])
-        for slot in range(slots):
-            self._pack_number(slot, task.numerics.initial.data)
+        self.numbers.start(self.child, self.words)
         self.initial.assign(self.child)
         meter.spend(4 * cython.cast(cython.longlong, task.fact_count))
         self.reset()
@@ -106,13 +113,30 @@ class State:
     @cython.ccall
     @cython.nogil
     def cost_of_plan(self, plan: Ints) -> cython.longlong:
-        """Follows the plan from the initial state, and stays at its end."""
+        """Its search cost. Follows the plan from the initial state, and stays at its end."""
         self.reset()
         total: cython.longlong = 0
         for i in range(plan.size):
             total += self.cost(plan.data[i])
             self.step(plan.data[i])
         return total
+
+    @cython.ccall
+    def exact_cost_of_steps(self, plan: Ints) -> Number:
+        """Follows the plan from the initial state, and stays at its end."""
+        self.reset()
+        total: Number = 0
+        for i in range(plan.size):
+            total += self.exact_cost(plan.data[i])
+            self.step(plan.data[i])
+        return total
+
+    @cython.ccall
+    def exact_cost_of_plan(self, plan: Ints) -> Number:
+        """The space must track the tallies, as it must for the final cost."""
+        if self.task.scale.exact:
+            return self.cost_of_plan(plan)
+        return self.exact_cost_of_steps(plan) + self.exact_final_cost() + self.task.scale.credit
 
     @cython.cfunc
     @cython.nogil
@@ -180,7 +204,12 @@ class State:
     def is_applicable(self, operator: cython.int) -> cython.bint:
         if not self.all_hold(self.operators.preconditions, operator):
             return False
-        return not self.has_numbers or self.apply(operator)
+        return self._is_defined(operator)
+
+    @cython.cfunc
+    @cython.nogil
+    def _is_defined(self, operator: cython.int) -> cython.bint:
+        return not self.numbers.tables.may_fail.data[operator] or self.apply(operator)
 
     @cython.ccall
     @cython.nogil
@@ -192,22 +221,64 @@ class State:
             kept: cython.int = 0
             for i in range(found.size):
                 found.data[kept] = found.data[i]
-                kept += self.apply(found.data[i])
+                kept += self._is_defined(found.data[i])
             found.size = kept
 
     @cython.ccall
     @cython.nogil
     def cost(self, operator: cython.int) -> cython.longlong:
-        cost = self.operators.costs.data[operator]
-        if self.has_conditionals:
-            first, extra = (
-                self.operators.first_conditional.data,
-                self.operators.conditional_costs.data,
-            )
-            for effect in range(first[operator], first[operator + 1]):
-                if extra[effect] and self.all_hold(self.operators.conditions, effect):
-                    cost += 0 if cost >> 60 else extra[effect]  # Searches refuse a cost that high.
-        return cost
+        """The search cost of an applicable operator."""
+        if self.has_numbers and self.numbers.tables.charged.data[operator]:
+            return max(self.signed_cost(operator), 0)
+        return self.operators.costs.data[operator]
+
+    @cython.cfunc
+    @cython.nogil
+    def signed_cost(self, operator: cython.int) -> cython.longlong:
+        """The exact cost rounded down, even if that is negative."""
+        if not self.numbers.tables.charged.data[operator]:
+            return self.operators.costs.data[operator]
+        self._find_charges(operator)
+        return self.numbers.rounded_sum(self.charges)
+
+    @cython.ccall
+    def exact_cost(self, operator: cython.int) -> Number:
+        self.meter.spend(50)
+        if self.numbers.tables.charged.data[operator]:
+            self._find_charges(operator)
+            return self.numbers.scaled_sum(self.charges) or 0
+        if self.task.exact_costs:
+            return self.task.exact_costs[operator]
+        return self.operators.costs.data[operator]
+
+    @cython.cfunc
+    @cython.nogil
+    def _find_charges(self, operator: cython.int) -> None:
+        first = self.operators.first_conditional.data
+        self.charges.size = 0
+        for effect in range(first[operator], first[operator + 1]):
+            if self.all_hold(self.operators.conditions, effect):
+                self.numbers.add_charges(effect, self.charges)
+
+    @cython.cfunc
+    @cython.nogil
+    def final_cost(self) -> cython.longlong:
+        """What a plan that ended here would have added to its exact cost, rounded down."""
+        self._find_final_charge()
+        return self.numbers.rounded_sum(self.charges) if self.charges.size else 0
+
+    @cython.ccall
+    def exact_final_cost(self) -> Number:
+        self._find_final_charge()
+        cost = self.numbers.scaled_sum(self.charges) if self.charges.size else 0
+        return NO_VALUE if cost is None else cost
+
+    @cython.cfunc
+    @cython.nogil
+    def _find_final_charge(self) -> None:
+        self.charges.size = 0
+        if self.task.numerics.final != NONE:
+            self.charges.push(self.task.numerics.final)
 
     @cython.ccall
     @cython.nogil
@@ -244,81 +315,16 @@ class State:
                 if not self.task.negative.data[effects[i]]:
                     self._set(effects[i])
         self.meter.spend(2 * (first[operator + 1] - first[operator]) + 10 * self.firing.size)
-        return not self.has_numbers or self._apply_assignments()
-
-    @cython.cfunc
-    @cython.nogil
-    def _apply_assignments(self) -> cython.bint:
-        starts, triples = (
-            self.operators.assignments.starts.data,
-            self.operators.assignments.items.data,
-        )
-        defined: cython.bint = True
-        for j in range(self.firing.size):
-            for i in range(starts[self.firing.data[j]], starts[self.firing.data[j] + 1], 3):
-                defined = defined and self._assign(triples[i], triples[i + 1], triples[i + 2])
-        for j in range(self.firing.size):
-            for i in range(starts[self.firing.data[j]], starts[self.firing.data[j] + 1], 3):
-                slot = triples[i + 1]
-                if slot != NONE and self.assigned.data[slot] != NONE:
-                    self.assigned.data[slot] = NONE
-                    self._pack_number(slot, self.new_numbers.data)
-        return defined
-
-    @cython.cfunc
-    @cython.nogil
-    def _assign(self, kind: cython.int, slot: cython.int, expression: cython.int) -> cython.bint:
-        self.meter.spend(25)
-        if not self.calculator.evaluate(expression, self.numbers.data):
-            return False
-        if slot == NONE:
-            return True
-        new, earlier = self.new_numbers.data, self.assigned.data[slot]
-        if earlier != NONE and (earlier != kind or kind != INCREASE):
-            return (
-                earlier == kind == ASSIGN
-                and new[2 * slot] == self.calculator.numerator
-                and new[2 * slot + 1] == self.calculator.denominator
-            )
-        if kind == INCREASE:
-            base = self.numbers.data if earlier == NONE else new
-            if not base[2 * slot + 1]:
-                return False
-            self.calculator.combine(PLUS, base[2 * slot], base[2 * slot + 1])
-        new[2 * slot], new[2 * slot + 1] = self.calculator.numerator, self.calculator.denominator
-        self.assigned.data[slot] = kind
-        return True
-
-    @cython.cfunc
-    @cython.nogil
-    def _pack_number(self, slot: cython.int, numbers: cython.p_longlong) -> None:
-        child, word = self.child.data, self.layout.fact_words + slot * self.layout.slot_words
-        for part in range(self.layout.slot_words >> 1):
-            child[word + 2 * part] = numbers[2 * slot + part] & LOW_BITS
-            child[word + 2 * part + 1] = numbers[2 * slot + part] >> 31
-        if not numbers[2 * slot + 1]:
-            child[word] = -1
+        return not self.has_numbers or self.numbers.apply(operator, self.firing, self.child.data)
 
     @cython.cfunc
     @cython.nogil
     def _load_numbers(self, source: cython.p_int, start: cython.int) -> None:
-        words, numbers = self.words.data, self.numbers.data
-        for word in range(self.layout.fact_words, self.layout.width):
-            words[word] = source[start + word]
-        for slot in range(self.task.numerics.slot_count):
-            word = self.layout.fact_words + slot * self.layout.slot_words
-            numbers[2 * slot + 1] = 1
-            for part in range(self.layout.slot_words >> 1):
-                high: cython.longlong = words[word + 2 * part + 1]
-                numbers[2 * slot + part] = high * LOW_BITS + high + words[word + 2 * part]
-            if words[word] == -1:
-                numbers[2 * slot] = numbers[2 * slot + 1] = 0
-        for i in range(self.task.numerics.comparison_facts.size):
-            fact = self.task.numerics.comparison_facts.data[i]
-            expression = self.task.numerics.comparison_expressions.data[i]
-            true: cython.bint = self.calculator.evaluate(expression, numbers) and (
-                self.calculator.sign() & self.task.numerics.comparison_signs.data[i] != 0
-            )
+        self.numbers.load(source, start, self.words.data)
+        while self.numbers.stale.size:
+            comparison = self.numbers.stale.data[self.numbers.stale.size - 1]
+            fact = self.task.numerics.comparison_facts.data[comparison]
+            true = self.numbers.test(comparison)
             self.holds.data[fact], self.holds.data[fact + 1] = true, not true
             self.values.data[self.task.variable_of.data[fact]] = fact + (not true)
-        self.meter.spend(20 * self.task.numerics.comparison_facts.size)
+            self.numbers.stale.pop()

@@ -84,6 +84,7 @@ def result_data(result: Result) -> dict[str, Any]:
         "plans": list(map(plan_data, result.plans)),
         "count": result.count,
         "lower_bound": result.lower_bound,
+        "unbounded": result.unbounded,
         "reasons": result.reasons,
         "trace": [fluents(visit.state) for visit in result.trace],
         "statistics": result.statistics,

@@ -121,7 +121,8 @@ def verdict_lines(result: Result) -> list[str]:
         return []
     lines = [f"{result.status}: {VERDICTS[result.status]}", *result.reasons]
     if result.lower_bound is not None:
-        lines.append(f"no plan costs less than {number_text(result.lower_bound)}")
+        claim = "is worth more" if result.maximizes else "costs less"
+        lines.append(f"no plan {claim} than {number_text(result.lower_bound)}")
     return lines
 
 

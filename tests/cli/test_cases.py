@@ -10,7 +10,9 @@ EXIT_CODES = {"solved": 0, "unsolvable": 11, "input-error": 31, "unsupported": 3
 
 
 @pytest.mark.uncompiled
-@pytest.mark.parametrize("mode", [[], ["--optimal"]], ids=["default", "optimal"])
+@pytest.mark.parametrize(
+    "mode", [[], ["--optimal"], ["--anytime"]], ids=["default", "optimal", "anytime"]
+)
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_case(plan, case, mode):
     expected = tomllib.loads((case / "expect.toml").read_text("utf-8"))
@@ -20,7 +22,10 @@ def test_case(plan, case, mode):
 
     errors = [found for found in result["diagnostics"] if found["severity"] == "error"]
     if outcome == "solved":
-        assert (result["plans"][0]["cost"], result["optimal"]) == (expected["cost"], True)
+        assert (result["plans"][0]["cost"], result["optimal"]) == (
+            pytest.approx(expected["cost"], rel=1e-15),
+            True,
+        )
     if outcome == "input-error":
         assert errors[0]["file"] == expected["file"]
         assert errors[0]["line"] == expected.get("line", errors[0]["line"])

@@ -187,3 +187,27 @@ def test_listed_plans_are_all_written_at_a_limit(plan, tmp_path):
     code, result = plan.json(*ENDLESS[:2], "--top", 10**8, "--time-limit", 1, "--plan-file", saved)
     assert (code, len(result["plans"])) == (23, result["count"])
     assert (saved.read_text() if result["count"] else "").count("; Plan ") == result["count"]
+
+
+@pytest.mark.parametrize(("number", "status", "code"), STOPS)
+def test_a_signal_waits_for_the_first_plan_to_be_validated(number, status, code):
+    script = f"""
+import signal, sys, time
+from planner.cli.main import main
+from planner.situations.validation import Validator
+
+replay, signals = Validator.replay, [{int(number)}]
+
+def replay_and_signal(self, actions, states=False):
+    time.sleep(0.15)  # Until progress is due, by which the command hears of the phase.
+    replay(self, actions, states)
+    signal.raise_signal(signals.pop())  # A second replay would fail here.
+
+Validator.replay = replay_and_signal
+main()
+"""
+    files = [f"tests/faults/long-plan-lost/{name}.pddl" for name in ("domain", "problem")]
+    done = subprocess.run([sys.executable, "-c", script, *files, "--json"], capture_output=True)
+    result = json.loads(done.stdout)
+    assert len(result["plans"][0]["steps"]) == 100_000
+    assert (result["status"], done.returncode) in ((status, code), ("solved", 0))

@@ -151,8 +151,14 @@ def test_cases(name):
     ("effect", "feature"),
     [
         ("(when (< (level) 3) (increase (level) 1)) (when (> (level) 1) (p))", "numeric fluents"),
-        ("(p) (when (p) (increase (total-cost) 2))", "costs in conditional effects"),
-        ("(p) (when (p) (increase (total-cost) (toll)))", "costs in conditional effects"),
+        (
+            "(p) (when (p) (increase (total-cost) 2))",
+            "costs that are negative or depend on the state",
+        ),
+        (
+            "(p) (when (p) (increase (total-cost) (toll)))",
+            "costs that are negative or depend on the state",
+        ),
     ],
 )
 def test_refuses_by_name_alone_and_steps_aside_in_a_portfolio(effect, feature):
@@ -201,6 +207,12 @@ def test_a_full_table_is_replaced_by_a_larger_one(monkeypatch):
     monkeypatch.setattr(Bidirectional, "plans", noting_capacity)
     assert solve(reversal(8), SYMBOLIC).plan.cost == 28
     assert capacities == [1 << 14, 1 << 17]
+
+
+def test_alone_it_grows_a_table_that_the_task_itself_fills(monkeypatch):
+    monkeypatch.setattr(solving, "FIRST_NODES", 1 << 6)
+    monkeypatch.setattr(solving, "FEWEST_NODES", 1)
+    assert solve(reversal(8), SYMBOLIC).plan.cost == 28
 
 
 def test_ends_quietly_in_a_portfolio_when_no_table_is_large_enough(monkeypatch):

@@ -32,7 +32,7 @@ def drawn(seed, features=None):
 
 def paths(graph, longest, loop_free, path=(0,), actions=(), cost=0):
     """Each with its last state and its cost, in depth-first order."""
-    yield actions, path[-1], graph.initial_cost + cost
+    yield actions, path[-1], graph.finals[0] + cost
     for edge in graph.edges[path[-1]] if len(actions) < longest else ():
         if not (loop_free and edge.target in path):
             step = (*path, edge.target), (*actions, edge.action), cost + edge.cost
@@ -51,7 +51,7 @@ def path_count(graph, length):
 
 
 def cheapest_by_length(graph, longest):
-    layer, costs = {0: graph.initial_cost}, []
+    layer, costs = {0: graph.finals[0]}, []
     for _ in range(longest + 1):
         costs.append(min((layer[state] for state in graph.goals & layer.keys()), default=None))
         arrivals = [(layer[s] + edge.cost, edge.target) for s in layer for edge in graph.edges[s]]
@@ -61,7 +61,7 @@ def cheapest_by_length(graph, longest):
 
 def cheapest_costs(graph, count):
     """Dijkstra's search, in which each state may be reached `count` times."""
-    queue, reached, costs = [(graph.initial_cost, 0)], [0] * len(graph.states), []
+    queue, reached, costs = [(graph.finals[0], 0)], [0] * len(graph.states), []
     while queue and len(costs) < count:
         cost, state = heapq.heappop(queue)
         reached[state] += 1

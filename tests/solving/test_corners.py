@@ -23,23 +23,6 @@ def task(actions, goal="(done)", init="", metric="", objects=""):
     return planner.loads(domain, problem)
 
 
-@pytest.mark.parametrize(
-    "effect",
-    [
-        "(decrease (total-cost) 1)",
-        "(and (bonus) (decrease (total-cost) 1))",
-        "(when (not (bonus)) (and (bonus) (decrease (total-cost) 1)))",
-    ],
-)
-@pytest.mark.parametrize("metric", ["minimize (total-cost)", "maximize (- 0 (total-cost))"])
-def test_a_reward_counts_though_the_goal_does_not_need_its_action(effect, metric):
-    rewarding = task(f"{FINISH} (:action collect :effect {effect})", metric=metric)
-    result = planner.solve(rewarding)
-    assert (result.status, result.optimal, result.lower_bound) == ("solved", False, None)
-    with pytest.raises(planner.UnsupportedError, match="negative"):
-        planner.solve(rewarding, optimal=True)
-
-
 def test_a_cost_that_nothing_reads_is_ignored_however_it_is_changed():
     clash = "(:action a :effect (and (done) (assign (total-cost) 1) (increase (total-cost) (x))))"
     assert planner.solve(task(clash)).plan.steps == ["(a)"]
@@ -51,8 +34,8 @@ def test_a_declared_total_time_is_a_function_like_any_other():
     problem = (
         "(define (problem p) (:domain d) (:init) (:goal (done)) (:metric minimize (total-time)))"
     )
-    with pytest.raises(planner.UnsupportedError, match="no value"):
-        planner.solve(planner.loads(domain, problem), optimal=True)
+    result = planner.solve(planner.loads(domain, problem), optimal=True)
+    assert result.plan.cost == 1 and "no value" in result.diagnostics[0].message
 
 
 @pytest.mark.parametrize(
@@ -80,7 +63,7 @@ def test_tasks_with_no_objects(actions, goal, length):
 
 
 def squaring(goal):
-    """Six squarings overflow, which a blind search meets before it can count to 9."""
+    """Sixteen squarings pass the limit, which a blind search meets before it can count to 19."""
     actions = """(:action count :precondition (> (x) 0) :effect (increase (y) 1))
       (:action square :effect (scale-up (x) (x)))"""
     return task(actions, goal, "(= (x) 2) (= (y) 0)")
@@ -88,14 +71,16 @@ def squaring(goal):
 
 @pytest.mark.parametrize("mode", [{}, {"anytime": True}])
 def test_an_overflow_off_the_way_does_not_cost_the_plan(mode):
-    result = planner.solve(squaring("(>= (y) 9)"), **mode)
-    assert (result.status, result.plan.cost) == ("solved", 9)
+    result = planner.solve(squaring("(>= (y) 19)"), **mode)
+    assert (result.status, result.plan.cost) == ("solved", 19)
 
 
 @pytest.mark.parametrize("mode", [{}, {"optimal": True}, {"anytime": True}])
 def test_an_overflow_that_stops_every_search_proves_nothing(mode):
     beyond = task("(:action square :effect (scale-up (x) (x)))", "(= (x) 3)", "(= (x) 2)")
-    with pytest.raises(planner.UnsupportedError, match="overflow"):
+    with pytest.raises(
+        planner.UnsupportedError, match=r":2:\d+: error: \(square\) makes \(x\) a number"
+    ):
         planner.solve(beyond, **mode)
 
 

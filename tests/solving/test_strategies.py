@@ -181,7 +181,18 @@ class TestCustomHeuristic:
         options = {"search": search, "heuristic": lambda state: dead_end}
         assert planner.solve(self.task, **options).status == "solved"
         trusting = planner.solve(self.task, admissible=True, **options)
-        assert trusting.status == "unsolvable" and "your word" in trusting.reasons[0]
+        # Looking for the reasons comes upon a plan, so the verdict does not stand.
+        assert (trusting.status, trusting.optimal, trusting.reasons) == ("solved", False, ())
+        assert "dead end" in trusting.diagnostics[0].message
+        with pytest.raises(planner.InputError, match="dead end"):
+            planner.solve(
+                self.task, admissible=True, search="astar", top=2, heuristic=lambda s: None
+            )
+
+    def test_a_dead_end_that_nothing_refutes_rests_on_the_users_word(self):
+        far = bundled("puzzles/fifteen")
+        result = planner.solve(far, admissible=True, heuristic=lambda state: None)
+        assert result.status == "unsolvable" and "your word" in result.reasons[0]
 
     @pytest.mark.parametrize("value", [0.57, Fraction(57, 100)])
     def test_estimates_may_be_fractions(self, value):

@@ -10,9 +10,11 @@ from planner.solving import agile
 from planner.solving.optimal import Provers
 from planner.solving.options import Options
 from planner.solving.run import Run
+from tests.tasks import bundled
 from tools import differential, downward_oracle
 from tools.differential import AGREED, best_cost, compare, false_claim, faults
 from tools.random_tasks import FEATURES, ODDITIES, odd_task
+from tools.random_workshops import workshop_task
 from tools.reference import Edge, Graph
 
 NO_OPERATORS = 5867
@@ -28,10 +30,20 @@ def test_every_strategy_agrees_with_the_interpreter(seed):
     assert faults(compare(odd_task(seed), seed)) == {}
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_so_do_they_on_mid_sized_tasks(seed):
+    assert faults(compare(workshop_task(seed), seed)) == {}
+
+
+def test_every_pruning_has_an_effect_on_those():
+    used = {name for seed in range(8) for name in differential.prunings(workshop_task(seed))}
+    assert used == {"h2", "symmetries", "stubborn sets"}
+
+
 def test_fast_downward_agrees_with_the_interpreter():
     if remedy := downward_oracle.PEER.missing():
         pytest.skip(f"Fast Downward is not installed: {remedy}")
-    cases = list(filter(downward_oracle.within_language, map(odd_task, range(100))))
+    cases = list(filter(downward_oracle.within_language, map(odd_task, range(300))))
     with differential.peer_worker() as worker:
         outcomes = [differential.judge_peer(case, best_cost(case), worker) for case in cases]
     assert outcomes.count(AGREED) >= 10
@@ -44,10 +56,12 @@ def test_the_slice_has_every_feature():
 
 
 def test_every_member_of_a_portfolio_runs_alone():
-    run = Run(odd_task(0).task, Options())
+    run = Run(bundled("monkey/bananas"), Options())
     run.prepare(False)
     alone = {start for member in differential.MEMBERS.values() for start in member.starts}
-    members = {member.start for member in agile.members(run) + Provers(run).members}
+    members = {member.start for member in agile.members(run)}
+    provers = Provers(run)
+    assert provers.members == [provers.scp, provers.lmcut, provers.symbolic]  # These run by name.
     assert members - alone == {agile.width}  # That one is the strategy bfws.
 
 
@@ -55,7 +69,7 @@ def test_every_member_of_a_portfolio_runs_alone():
 def test_the_best_cost_where_a_step_gains(back, best):
     case = odd_task(0)
     edges = [[Edge((), 1, 1), Edge((), 2, 0)], [Edge((), 2, -2)], [Edge((), 1, back)]]
-    graph = Graph([State(frozenset())] * 3, edges, frozenset({2}))
+    graph = Graph([State(frozenset())] * 3, edges, frozenset({2}), [0] * 3)
     assert best_cost(replace(case, task=case.task.replace(metric=None), graph=graph)) == best
 
 
@@ -66,5 +80,5 @@ def test_false_claims_are_noticed():
     assert "bound" in false_claim(Result("timeout", lower_bound=5), 4, 1)
     assert "bound" in false_claim(Result("timeout", lower_bound=3), 4, -1)
     case = next(case for case in map(odd_task, range(60)) if case.graph.goals)
-    assert "unsolvable" in false_claim(Result("unsolvable"), 3, 1)
+    assert "no best value" in false_claim(Result("solved", (plan,), unbounded=True), 5, 1)
     assert "none" in compare(replace(case, graph=replace(case.graph, goals=frozenset())), 0)["bfs"]

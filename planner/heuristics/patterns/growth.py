@@ -60,7 +60,7 @@ class Growth:
         self.random = Random(1).random
         self.budget = FIRST_BUDGET + 20 * space.task.size  # The work of a round,
         self.limit = 0  # and of one projection.
-        self.heuristic = GrowingHeuristic(space.task, meter)
+        self.heuristic = GrowingHeuristic(space.task, space.layout.width, meter)
         self.heuristic.growth = self._rounds()
 
     def _rounds(self) -> Iterator[int]:

@@ -209,6 +209,7 @@ class GrowingHeuristic(Heuristic):
     unit: cython.longlong
     ceiling: cython.longlong
     samples: Ints  # Packed states.
+    width: cython.int  # Of a sample. Tracked tallies come after it in a state, and are left out.
     sample_count: cython.int
     most_samples: cython.int
     lot: cython.longlong
@@ -216,10 +217,10 @@ class GrowingHeuristic(Heuristic):
     evaluations: cython.longlong
     sample_due: cython.longlong
 
-    def __init__(self, task: GroundTask, meter: Meter) -> None:
+    def __init__(self, task: GroundTask, width: cython.int, meter: Meter) -> None:
         Heuristic.__init__(self)
         self.improves, self.lookup, self.samples = True, Lookup(task, 0, meter), Ints()
-        self.unit = cost_unit(task, REAL_COSTS)
+        self.width, self.unit = width, cost_unit(task, REAL_COSTS)
         self.ceiling = (cython.cast(cython.longlong, 1) << 60) // self.unit
         self.due = self.evaluations = self.sample_due = self.sample_count = 0
         self.stride, self.most_samples, self.lot = 1, 2, 1
@@ -240,7 +241,7 @@ class GrowingHeuristic(Heuristic):
     @cython.nogil
     def _sample(self, state: State) -> None:
         self.sample_due = self.evaluations + self.stride
-        place, width = self.sample_count, state.words.size
+        place, width = self.sample_count, self.width
         if place < self.most_samples:
             self.sample_count += 1
             self.samples.resize(self.sample_count * width, 0)

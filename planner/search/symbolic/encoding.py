@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from planner.grounding.task import GroundTask
     from planner.search.symbolic.diagrams import Diagram, Diagrams
 
-MOST_NODES = 300_000  # For a condition on derived facts. Past this, one more can take minutes.
+# A condition on derived facts may fill one part in this many of the table of nodes. Past that, one
+# more operation on it could take far longer than all the work so far.
+CONDITION_SHARE = 28
 
 
 class Encoding:
@@ -45,7 +47,7 @@ class Encoding:
         states: Diagram = self.diagrams.true
         for fact in sorted(facts, key=lambda fact: -self.rank[self.variable_of[fact]]):
             derived = self.variable_of[fact] >= self.task.basic_count
-            if derived and self.diagrams.size(states) > MOST_NODES:
+            if derived and self.diagrams.size(states) > self.diagrams.capacity // CONDITION_SHARE:
                 raise MemoryError
             states &= self.before[fact]
             self.diagrams.account()
