@@ -133,8 +133,13 @@ class Numerics:
     comparison_expressions: Ints
     comparison_signs: Ints
     final: cython.int  # The expression that is added to a plan's cost at its end, or NONE.
+    # The values that states have met and that fit no machine word, and their positions. A packed
+    # state may pass from one space of the task to another, so all of them share these.
+    big_numbers: list[Number]
+    handles: dict[tuple[int, int], int]
 
     def __init__(self) -> None:
+        self.big_numbers, self.handles = [], {}
         self.slot_count, self.integral, self.final = 0, True, NONE
         self.initial, self.expressions = [], []
         self.comparison_facts, self.comparison_expressions = Ints(), Ints()

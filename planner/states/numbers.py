@@ -46,13 +46,13 @@ class NumericTables:
     readers: Lists  # Per slot, the comparisons that read it.
     may_fail: Ints  # Per operator, whether its assignments can keep it from applying.
     charged: Ints  # Per operator.
-    big_numbers: list[Number]
+    big_numbers: list[Number]  # The task's, as are the handles.
     handles: dict[tuple[int, int], int]
 
     def __init__(self, task: GroundTask, meter: Meter) -> None:
         numerics, operators = task.numerics, task.operators
         self.programs = Programs(numerics.expressions, meter)
-        self.big_numbers, self.handles = [], {}
+        self.big_numbers, self.handles = numerics.big_numbers, numerics.handles
         read = Lists()
         for expression in numerics.comparison_expressions.tolist():
             for slot in slots_in(numerics.expressions[expression]):

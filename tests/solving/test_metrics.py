@@ -8,7 +8,8 @@ import pytest
 import planner
 from planner.grounding.ground import ground
 from planner.solving import shortcut
-from tests.tasks import case, fault
+from planner.states.state import State
+from tests.tasks import case, fault, prepared
 
 pytestmark = pytest.mark.uncompiled
 
@@ -198,3 +199,21 @@ def test_anytime_goes_on_after_a_plan_that_came_without_grounding(monkeypatch):
 
 def test_a_product_of_6000_digits_is_an_ordinary_number():
     assert planner.solve(fault("huge-product")).plan.steps == ["(a)"]
+
+
+def test_a_big_number_means_the_same_in_a_space_that_tracks_tallies():
+    """Pattern databases load the states of such a space on a cursor of the plain one."""
+    grow = "(:action grow :effect (and (scale-up (x) 1e30) (increase (y) 1)))"
+    growing = task(
+        FINISH + grow,
+        "minimize (max (y) (total-cost))",
+        "(and (done) (> (x) 1e99))",
+        "(= (x) 1) (= (y) 0)",
+    )
+    run = prepared(growing)
+    tracking, plain = State(run.exact_space, run.meter), State(run.space, run.meter)
+    tracking.step(1)
+    plain.initial = tracking.words
+    plain.reset()
+    assert plain.numbers.value(0) == tracking.numbers.value(0) == 10**30
+    assert planner.solve(growing, search="astar", heuristic="scp").plan.cost == 4
