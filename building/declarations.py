@@ -1,18 +1,22 @@
 """Derives each compiled module's C declarations from its annotations.
 
 Cython shares classes between modules only through `.pxd` files, which repeat every attribute and
-signature. Here they are generated, along with a copy of the module from which the same
-declarations are blanked, line numbers kept. On top of pure-Python mode this gives:
+signature. Here they are generated, along with a copy of the module that no longer has the same
+declarations. On top of pure-Python mode this gives:
 
 - An ordinary import of another module's class, C function or constant is a C-level import.
-- An upper-case name set to an integer at module level is a C constant.
+- An upper-case name set to a whole number at module level is a C constant.
+- An attribute that is `Final` cannot be set from Python.
+- A function marked `@cython.inline` is compiled into each module that calls it.
 - Exceptions leave every C function at the price of one comparison. Left to itself, Cython takes
   the GIL to look for one after each call that returns nothing, or -1.
-- `a.b.c += 1` is spelled out, since Cython would keep `a.b` in a counted temporary, under the GIL.
 """
 
 import ast
-from pathlib import Path
+from textwrap import indent
+
+from building.rewriting import INLINE, rewrite_function
+from building.symbols import Module, Symbols, decorators, is_c_function, type_name
 
 C_TYPES = {
     "int": "int",
@@ -28,132 +32,124 @@ PYTHON_TYPES = {"list", "dict", "set", "tuple", "str", "bytes"}
 RAISED = "except? INT_MIN"
 
 
-def decorators(node: ast.stmt) -> set[str]:
-    return {ast.unparse(d).removeprefix("cython.") for d in getattr(node, "decorator_list", [])}
-
-
-def is_c_function(node: ast.stmt) -> bool:
-    return not decorators(node).isdisjoint({"cfunc", "ccall"})
-
-
-def is_plain_access(node: ast.expr) -> bool:
-    return not any(isinstance(inner, ast.Call) for inner in ast.walk(node))
-
-
-def constant(node: ast.stmt) -> tuple[str, int] | None:
-    match node:
-        case ast.Assign(targets=[ast.Name(id=name)], value=value) if name.isupper():
-            if all(isinstance(n, ast.Constant | ast.BinOp | ast.UnaryOp | ast.operator | ast.USub)
-                   for n in ast.walk(value)):  # fmt: skip
-                number = eval(ast.unparse(value))
-                if type(number) is int and abs(number) < 2**31:
-                    return name, number
-    return None
-
-
-class Module:
-    """A source file, and the names that it offers at the C level."""
-
-    def __init__(self, name: str, path: Path) -> None:
-        self.name = name
-        self.text = path.read_text(encoding="utf-8")
-        self.body = ast.parse(self.text).body
-        classes = [n for n in self.body if isinstance(n, ast.ClassDef)]
-        functions = [n for n in self.body if isinstance(n, ast.FunctionDef)]
-        self.classes = {n.name for n in classes if "cclass" in decorators(n)}
-        self.constants = dict(filter(None, map(constant, self.body)))
-        self.names = {*self.classes, *(n.name for n in functions if is_c_function(n))}
-
-
 class Translation:
     """The `.pxd` text of one module, and the source that goes with it."""
 
-    def __init__(self, module: Module, modules: dict[str, Module]) -> None:
-        self.lines = module.text.split("\n")
-        self.declared = [
-            "cimport cython",
-            "from libc.limits cimport INT_MIN",
-            *(f"cdef class {n}" for n in sorted(module.classes)),
-        ]
+    def __init__(self, module: Module, symbols: Symbols) -> None:
+        self.module, self.symbols = module, symbols
         self.classes = set(module.classes)
-        for node in module.body:
-            if isinstance(node, ast.ImportFrom) and node.module in modules:
-                self.add_import(node, modules[node.module])
-        for node in module.body:
-            if isinstance(node, ast.ClassDef) and node.name in module.classes:
-                self.add_class(node)
-            elif isinstance(node, ast.FunctionDef) and is_c_function(node):
-                self.add_function(node, "")
-            elif found := constant(node):
-                self.add_constant(*found)
-                # Plain Python modules import it too.
-                self.rewrite(node, f"globals()[{found[0]!r}] = {found[1]}")
-        self.source = "\n".join(self.lines)
+        self.names = {f"{name}()": kind for name, kind in symbols.functions_in(module).items()}
+        self.declared = ["cimport cython", "from libc.limits cimport INT_MIN"]
+        self.declared += [f"cdef class {name}" for name in sorted(module.classes)]
+        tree = ast.parse(module.text)
+        tree.body = [kept for node in tree.body for kept in self.translate(node)]
+        self.source = aligned(tree)
         self.pxd = "\n".join(self.declared) + "\n"
 
-    def rewrite(self, node: ast.stmt | ast.expr, text: str = "") -> None:
-        span = range(node.lineno - 1, node.end_lineno or node.lineno)
-        self.lines[span.start : span.stop] = [text, *[""] * (len(span) - 1)]
+    def translate(self, node: ast.stmt) -> list[ast.stmt]:
+        """Declares a statement of the module, and gives what stays of it in the source."""
+        match node:
+            case ast.ImportFrom(module=str(name)) if name in self.symbols.modules:
+                return self.add_import(node, self.symbols.modules[name])
+            case ast.ClassDef() if node.name in self.module.classes:
+                return [self.add_class(node)]
+            case ast.FunctionDef():
+                return self.add_function(node, None)
+            case ast.Assign(targets=[ast.Name(id=name)]) if name in self.module.constants:
+                return [ast.copy_location(self.add_constant(name), node)]
+        return [node]
 
     def c_type(self, annotation: ast.expr | None) -> str:
-        name = ast.unparse(annotation).removesuffix(" | None") if annotation else "object"
+        name = type_name(annotation)
         if name.startswith("cython."):
             return C_TYPES[name.removeprefix("cython.")]
-        name = name.partition("[")[0]
         return name if name in self.classes or name in PYTHON_TYPES else "object"
 
-    def add_constant(self, name: str, value: int) -> None:
-        self.declared.append(f"cdef enum:\n    {name} = {value}")
+    def add_constant(self, name: str) -> ast.stmt:
+        value = self.module.constants[name]
+        if abs(value) < 2**31:
+            self.declared.append(f"cdef enum:\n    {name} = {value}")
+        else:
+            self.declared.append(f'cdef extern from *:\n    const long long {name} "({value}LL)"')
+        return ast.parse(f"globals()[{name!r}] = {value}").body[0]  # For plain Python modules.
 
-    def add_import(self, node: ast.ImportFrom, origin: Module) -> None:
-        plain = []
+    def add_import(self, node: ast.ImportFrom, origin: Module) -> list[ast.stmt]:
         for alias in node.names:
-            if alias.name in origin.names or alias.name in origin.constants:
+            if origin.offers(alias.name):
                 self.declared.append(f"from {origin.name} cimport {alias.name}")
-                self.classes |= origin.classes & {alias.name}
-            else:
-                plain.append(ast.unparse(alias))
-        self.rewrite(node, f"from {origin.name} import {', '.join(plain)}" if plain else "")
+                self.classes |= origin.classes.keys() & {alias.name}
+        node.names = [alias for alias in node.names if not origin.offers(alias.name)]
+        return [node] if node.names else []
 
-    def add_class(self, node: ast.ClassDef) -> None:
+    def add_class(self, node: ast.ClassDef) -> ast.ClassDef:
         if "final" in decorators(node) and not node.bases:  # Cython would refuse the overrides.
             self.declared.append("@cython.final")
         bases = f"({ast.unparse(node.bases[0])})" if node.bases else ""
         self.declared += [f"cdef class {node.name}{bases}:", "    pass"]
+        kept: list[ast.stmt] = []
         for member in node.body:
             if isinstance(member, ast.AnnAssign):
-                kind = self.c_type(member.annotation)
-                visibility = "" if kind.endswith("*") else "public "
-                self.declared.append(f"    cdef {visibility}{kind} {ast.unparse(member.target)}")
-                self.rewrite(member)
-            elif isinstance(member, ast.FunctionDef) and is_c_function(member):
-                self.add_function(member, "    ")
+                kind, is_final = self.c_type(member.annotation), "Final[" in ast.unparse(member)
+                access = "" if kind.endswith("*") else "readonly " if is_final else "public "
+                self.declared.append(f"    cdef {access}{kind} {ast.unparse(member.target)}")
+            elif isinstance(member, ast.FunctionDef):
+                kept += self.add_function(member, node.name)
+            else:
+                kept.append(member)
+        node.body = kept or [ast.copy_location(ast.Pass(), node)]
+        return node
 
-    def add_function(self, node: ast.FunctionDef, indent: str) -> None:
-        marks = decorators(node)
+    def add_function(self, node: ast.FunctionDef, owner: str | None) -> list[ast.stmt]:
+        rewrite_function(self.symbols, self.names | ({"self": owner} if owner else {}), node)
+        if not is_c_function(node):
+            return [node]
+        for inner in ast.walk(node):
+            if isinstance(inner, ast.Return) and inner.value is None:
+                inner.value = ast.Constant(0)
+        margin, is_inline = "    " * bool(owner), "inline" in decorators(node)
+        if is_inline:
+            header = f"cdef inline {self.signature(node, INLINE * bool(owner))}:"
+            body = indent("\n".join(map(ast.unparse, node.body)), "    ")
+            self.declared.append(indent(f"{header}\n{body}", margin))
+            if not owner:
+                return []
+        # A method also keeps its ordinary form, for callers that do not know its class.
+        kind = "cpdef" if "ccall" in decorators(node) else "cdef"
+        self.declared.append(f"{margin}{kind} {self.signature(node)}")
+        node.decorator_list, node.returns = [], None
+        for argument in node.args.args:
+            argument.annotation = None
+        return [node]
+
+    def signature(self, node: ast.FunctionDef, suffix: str = "") -> str:
         arguments = ", ".join(
             a.arg if a.arg == "self" else f"{self.c_type(a.annotation)} {a.arg}"
             for a in node.args.args
         )
-        assert node.returns is not None, f"{node.name} needs a return annotation"
+        if node.returns is None:
+            raise ValueError(f"{self.module.name}.{node.name} needs a return annotation")
         result = "int" if ast.unparse(node.returns) == "None" else self.c_type(node.returns)
         raised = "except? NULL" if result.endswith("*") else RAISED * (result in C_TYPES.values())
-        self.declared.append(
-            f"{indent}{'cpdef' if 'ccall' in marks else 'cdef'} {result} {node.name}({arguments})"
-            f" {raised}{' nogil' * ('nogil' in marks)}"
-        )
-        for decorator in node.decorator_list:
-            self.rewrite(decorator)
-        header = f"{indent}def {node.name}({', '.join(a.arg for a in node.args.args)}):"
-        self.lines[node.lineno - 1 : node.returns.lineno] = [
-            header,
-            *[""] * (node.returns.lineno - node.lineno),
-        ]
-        for inner in ast.walk(node):
-            if isinstance(inner, ast.Return) and inner.value is None:
-                self.rewrite(inner, " " * inner.col_offset + "return 0")
-            elif isinstance(inner, ast.AugAssign) and is_plain_access(inner.target):
-                value = ast.unparse(ast.BinOp(inner.target, inner.op, inner.value))
-                self.rewrite(
-                    inner, f"{' ' * inner.col_offset}{ast.unparse(inner.target)} = {value}"
-                )
+        nogil = " nogil" * ("nogil" in decorators(node))
+        return f"{result} {node.name}{suffix}({arguments}) {raised}{nogil}"
+
+
+def aligned(tree: ast.Module) -> str:
+    """Its source, with each statement on the line where it was written if there is room for that.
+
+    So the compiler's messages, tracebacks and profiles point at about the right line.
+    """
+    lines = [line for line in ast.unparse(tree).split("\n") if line]
+    written = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
+    now = [node for node in ast.walk(ast.parse("\n".join(lines))) if isinstance(node, ast.stmt)]
+    wanted = {first_line(new): first_line(old) for old, new in zip(written, now, strict=True)}
+    result: list[str] = []
+    for number, line in enumerate(lines, 1):
+        result += [""] * (wanted.get(number, 0) - 1 - len(result))
+        result.append(line)
+    return "\n".join(result) + "\n"
+
+
+def first_line(node: ast.stmt) -> int:
+    lines: list[int] = [part.lineno for part in [node, *getattr(node, "decorator_list", [])]]
+    return min(lines)

@@ -7,7 +7,8 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension
 
-from building.declarations import Module, Translation
+from building.declarations import Translation
+from building.symbols import Module, Symbols
 
 STAGE = Path("build", "cython")
 DIRECTIVES = {
@@ -20,7 +21,7 @@ DIRECTIVES = {
     "auto_pickle": False,
 }
 # No flag names a processor: a wheel must run on any machine of its platform.
-COMPILE = [] if sys.platform == "win32" else ["-O3", "-g0", "-w", "-fvisibility=hidden"]
+COMPILE = [] if sys.platform == "win32" else ["-O3", "-g0", "-fvisibility=hidden"]
 
 
 def compiled_sources(root: Path = Path()) -> dict[str, Path]:
@@ -42,12 +43,12 @@ def stage(path: Path, text: str) -> Path:
 
 def extensions() -> list[Extension]:
     sources = compiled_sources()
-    modules = {name: Module(name, path) for name, path in sources.items()}
+    symbols = Symbols([Module(name, path.read_text("utf-8")) for name, path in sources.items()])
     for package in Path("planner").rglob("__init__.py"):
         stage(package, "")
     found = []
     for name, path in sources.items():
-        translation = Translation(modules[name], modules)
+        translation = Translation(symbols.modules[name], symbols)
         stage(path.with_suffix(".pxd"), translation.pxd)
         source = stage(path, translation.source)
         found.append(Extension(name, [source.as_posix()], extra_compile_args=COMPILE))

@@ -1,8 +1,11 @@
-"""Growable arrays of integers, usable without the GIL.
+"""Growable arrays of numbers, and lists of lists, usable without the GIL.
 
-Compiled, `data` is a C pointer: growing needs no copy and no GIL, and spare capacity is never
-touched. Uncompiled it is an `array.array`, which catches a bad index, an overflow, and the use of
-a `data` that was read before the array grew.
+Use them as Python's lists: `array[i]`, `for item in array`, `for item in lists[i]`. In a compiled
+module those forms become pointer code with no checks (see `building/rewriting.py`). Uncompiled, a
+bad index is an error, and so is a loop over an array whose memory moves as it grows.
+
+`data` is the pointer itself, for the few inner loops that are measurably faster with it in a local.
+It is stale after the array has grown. Unlike a memoryview, it lets an array grow without the GIL.
 """
 
 from __future__ import annotations
@@ -13,36 +16,16 @@ from planner.containers.meter import Meter
 
 if cython.compiled:
     from cython.cimports.libc.stdlib import free, realloc  # type: ignore[import-untyped]
+else:
+    from planner.containers.checked import CheckedBlock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
+    from collections.abc import Iterable, Iterator
 
 NONE = -1
 MAX_SIZE = 2147483000  # Indices are 32-bit.
-
-
-def _checked_block(old: Any, code: str, capacity: int) -> Any:
-    from array import array
-
-    block = array(code, [-123456789]) * capacity  # C leaves new memory unset.
-    if isinstance(old, array):
-        block[: len(old)] = old
-        del old[:]
-    return block
-
-
-@cython.cfunc
-@cython.nogil
-def _grown(block: cython.p_void, capacity: cython.longlong, width: cython.int) -> cython.p_void:
-    if not cython.compiled:
-        with cython.gil:
-            return _checked_block(block, "i" if width == 4 else "q", capacity)
-    grown: cython.p_void = realloc(block, capacity * width)
-    if not grown:
-        raise MemoryError
-    return grown
+LOW_BITS = 0x7FFFFFFF  # A word's sign bit stays clear, so that compiled and uncompiled code agree.
 
 
 @cython.cfunc
@@ -52,6 +35,21 @@ def _capacity_for(needed: cython.longlong, held: cython.longlong) -> cython.int:
     if not 0 <= needed <= MAX_SIZE:
         raise MemoryError
     return min(max(needed, held + (held >> 1) + 4), MAX_SIZE)
+
+
+@cython.cfunc
+@cython.nogil
+def _reallocated(block: cython.p_void, size: cython.longlong) -> cython.p_void:
+    grown: cython.p_void = realloc(block, size)
+    if not grown:
+        raise MemoryError
+    return grown
+
+
+def _checked(index: int, size: int) -> int:
+    if not 0 <= index < size:
+        raise IndexError(index)
+    return index
 
 
 @cython.final
@@ -76,22 +74,42 @@ class Ints:
     @cython.nogil
     def reserve(self, capacity: cython.longlong) -> None:
         if not 0 <= capacity <= self.capacity:
-            wanted = _capacity_for(capacity, self.capacity)
+            wanted: cython.longlong = _capacity_for(capacity, self.capacity)
             if cython.compiled:
-                self.data = cython.cast(cython.p_int, _grown(self.data, wanted, 4))
+                self.data = cython.cast(cython.p_int, _reallocated(self.data, 4 * wanted))
             else:
-                self.data = _grown(self.data, wanted, 4)
+                self.data = CheckedBlock(self, "i", wanted, self.data)
             self.capacity = wanted
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def extend_unset(self, count: cython.longlong) -> None:
+        """Adds so many items, which must be set before they are read."""
+        if self.size + count > self.capacity:
+            self.reserve(self.size + count)
+        self.size += count
 
     @cython.ccall
     @cython.nogil
     def resize(self, size: cython.longlong, value: cython.int) -> None:
         """Items that are new get `value`."""
         self.reserve(size)
-        data = self.data
-        for i in range(self.size, size):
+        data, old_size, self.size = self.data, self.size, size
+        for i in range(old_size, size):
             data[i] = value
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def truncate(self, size: cython.int) -> None:
         self.size = size
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def clear(self) -> None:
+        self.size = 0
 
     @cython.ccall
     @cython.nogil
@@ -101,42 +119,76 @@ class Ints:
             data[i] = value
 
     @cython.ccall
+    @cython.inline
     @cython.nogil
     def push(self, value: cython.int) -> None:
-        if self.size == self.capacity:
-            self.reserve(self.size + 1)
-        self.data[self.size] = value
-        self.size += 1
+        self.extend_unset(1)
+        self.data[self.size - 1] = value
 
     @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def last(self) -> cython.int:
+        return self.data[self.size - 1]
+
+    @cython.cfunc
+    @cython.inline
     @cython.nogil
     def pop(self) -> cython.int:
+        value = self.last()
         self.size -= 1
-        return self.data[self.size]
+        return value
 
     @cython.cfunc
     @cython.nogil
-    def extend(self, source: cython.p_int, start: cython.int, stop: cython.int) -> None:
-        """Appends `source[start:stop]`, which must belong to another array."""
-        self.reserve(cython.cast(cython.longlong, self.size) + stop - start)
-        data, shift = self.data, self.size - start
+    def extend_raw(self, source: cython.p_int, start: cython.int, stop: cython.int) -> None:
+        shift = self.size - start
+        self.extend_unset(stop - start)
+        data = self.data
         for i in range(start, stop):
             data[shift + i] = source[i]
-        self.size += stop - start
+
+    @cython.cfunc
+    @cython.nogil
+    def extend_range(self, other: Ints, start: cython.int, stop: cython.int) -> None:
+        """Appends `other[start:stop]`."""
+        shift = self.size - start
+        self.extend_unset(stop - start)
+        data, source = self.data, other.data
+        for i in range(start, stop):
+            data[shift + i] = source[i]
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def extend(self, other: Ints) -> None:
+        self.extend_range(other, 0, other.size)
+
+    @cython.cfunc
+    @cython.nogil
+    def extend_list(self, lists: Lists, index: cython.int) -> None:
+        """Appends `lists[index]`."""
+        self.extend_range(lists.items, lists.starts[index], lists.starts[index + 1])
 
     @cython.ccall
     @cython.nogil
     def assign(self, other: Ints) -> None:
-        self.size = 0
-        self.extend(other.data, 0, other.size)
+        self.clear()
+        self.extend(other)
 
     @cython.cfunc
     @cython.nogil
-    def contains(self, value: cython.int, start: cython.int, stop: cython.int) -> cython.bint:
-        for i in range(start, stop):
-            if self.data[i] == value:
+    def has_between(self, value: cython.int, start: cython.int, stop: cython.int) -> cython.bint:
+        for item in self.between(start, stop):
+            if item == value:
                 return True
         return False
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def has(self, value: cython.int) -> cython.bint:
+        return self.has_between(value, 0, self.size)
 
     @cython.cfunc
     @cython.nogil
@@ -147,7 +199,7 @@ class Ints:
 
     @cython.cfunc
     @cython.nogil
-    def sort(self, start: cython.int, stop: cython.int) -> None:
+    def sort_range(self, start: cython.int, stop: cython.int) -> None:
         """Shell sort: nearly all ranges are a handful of items."""
         data = self.data
         gap: cython.int = 1
@@ -163,10 +215,16 @@ class Ints:
             gap //= 3
 
     @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def sort(self) -> None:
+        self.sort_range(0, self.size)
+
+    @cython.cfunc
     @cython.nogil
     def sort_unique(self, start: cython.int) -> None:
         """Sorts the items from `start` on, and drops repeats among them."""
-        self.sort(start, self.size)
+        self.sort_range(start, self.size)
         data, kept = self.data, start
         for i in range(start, self.size):
             if kept == start or data[i] != data[kept - 1]:
@@ -177,15 +235,21 @@ class Ints:
     def __len__(self) -> int:
         return self.size
 
-    def __getitem__(self, index: cython.int) -> int:
-        if not 0 <= index < self.size:
-            raise IndexError(index)
-        return self.data[index]
+    def __getitem__(self, index: int) -> int:
+        return self.data[_checked(index, self.size)]
 
-    def __setitem__(self, index: cython.int, value: cython.int) -> None:
-        if not 0 <= index < self.size:
-            raise IndexError(index)
-        self.data[index] = value
+    def __setitem__(self, index: int, value: int) -> None:
+        self.data[_checked(index, self.size)] = value
+
+    def __iter__(self) -> Iterator[int]:
+        return self.between(0, self.size)
+
+    def between(self, start: cython.int, stop: cython.int) -> Iterator[int]:
+        """For a loop over the items from `start` up to `stop`."""
+        if cython.compiled:
+            return iter([self.data[i] for i in range(max(start, 0), min(stop, self.size))])
+        else:
+            return map(self.data.__getitem__, range(start, stop))
 
     def tolist(self) -> list[int]:
         return [self.data[i] for i in range(self.size)]
@@ -222,25 +286,51 @@ class Longs:
     def resize(self, size: cython.longlong, value: cython.longlong) -> None:
         """Items that are new get `value`."""
         if not 0 <= size <= self.capacity:
-            wanted = _capacity_for(size, self.capacity)
+            wanted: cython.longlong = _capacity_for(size, self.capacity)
             if cython.compiled:
-                self.data = cython.cast(cython.p_longlong, _grown(self.data, wanted, 8))
+                self.data = cython.cast(cython.p_longlong, _reallocated(self.data, 8 * wanted))
             else:
-                self.data = _grown(self.data, wanted, 8)
+                self.data = CheckedBlock(self, "q", wanted, self.data)
             self.capacity = wanted
-        for i in range(self.size, size):
+        old_size, self.size = self.size, size
+        for i in range(old_size, size):
             self.data[i] = value
+
+    @cython.ccall
+    @cython.inline
+    @cython.nogil
+    def push(self, value: cython.longlong) -> None:
+        if self.size == self.capacity:
+            self.resize(self.size + 1, value)
+        else:
+            self.size += 1
+            self.data[self.size - 1] = value
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def truncate(self, size: cython.int) -> None:
         self.size = size
 
     @cython.ccall
     @cython.nogil
-    def push(self, value: cython.longlong) -> None:
-        self.resize(self.size + 1, value)
+    def assign(self, other: Longs) -> None:
+        self.resize(other.size, 0)
+        data, source = self.data, other.data
+        for i in range(other.size):
+            data[i] = source[i]
 
-    def __getitem__(self, index: cython.int) -> int:
-        if not 0 <= index < self.size:
-            raise IndexError(index)
-        return self.data[index]
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, index: int) -> int:
+        return self.data[_checked(index, self.size)]
+
+    def __setitem__(self, index: int, value: int) -> None:
+        self.data[_checked(index, self.size)] = value
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.tolist())
 
     def tolist(self) -> list[int]:
         return [self.data[i] for i in range(self.size)]
@@ -257,22 +347,28 @@ class Doubles:
     def __init__(self, values: list[float]) -> None:
         self.size = len(values)
         if cython.compiled:
-            self.data = cython.cast(cython.p_double, _grown(cython.NULL, self.size + 1, 8))
+            self.data = cython.cast(cython.p_double, _reallocated(cython.NULL, 8 * len(values) + 8))
         else:
-            self.data = list(values)
+            self.data = CheckedBlock(self, "d", self.size, None)
         for i in range(self.size):
             self.data[i] = values[i]
 
     def __dealloc__(self) -> None:
         free(self.data)
 
+    def __getitem__(self, index: int) -> float:
+        return self.data[_checked(index, self.size)]
+
+    def __setitem__(self, index: int, value: float) -> None:
+        self.data[_checked(index, self.size)] = value
+
 
 @cython.final
 @cython.cclass
 class Lists:
-    """A list of lists: list `i` is `items.data[starts.data[i] : starts.data[i + 1]]`.
+    """A list of lists: list `i` is `items[starts[i] : starts[i + 1]]`.
 
-    To add a list, push onto `items` and then call `close`.
+    To add a list, `append` it, or push onto `items` and then call `close`.
     """
 
     starts: Ints
@@ -290,26 +386,46 @@ class Lists:
         self.starts.push(self.items.size)
         self.count += 1
 
+    @cython.ccall
+    @cython.nogil
+    def append(self, items: Ints) -> None:
+        self.items.extend(items)
+        self.close()
+
     @cython.cfunc
     @cython.nogil
-    def append(self, source: cython.p_int, start: cython.int, stop: cython.int) -> None:
-        self.items.extend(source, start, stop)
+    def append_raw(self, source: cython.p_int, start: cython.int, stop: cython.int) -> None:
+        self.items.extend_raw(source, start, stop)
+        self.close()
+
+    @cython.cfunc
+    @cython.nogil
+    def append_list(self, lists: Lists, index: cython.int) -> None:
+        self.items.extend_list(lists, index)
         self.close()
 
     @cython.cfunc
     @cython.nogil
     def truncate(self, count: cython.int) -> None:
-        self.count, self.starts.size, self.items.size = count, count + 1, self.starts.data[count]
+        self.count, self.starts.size, self.items.size = count, count + 1, self.starts[count]
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     def length(self, index: cython.int) -> cython.int:
-        return self.starts.data[index + 1] - self.starts.data[index]
+        return self.starts[index + 1] - self.starts[index]
 
     @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def item(self, index: cython.int, position: cython.int) -> cython.int:
+        return self.items[self.starts[index] + position]
+
+    @cython.cfunc
+    @cython.inline
     @cython.nogil
     def has(self, index: cython.int, value: cython.int) -> cython.bint:
-        return self.items.contains(value, self.starts.data[index], self.starts.data[index + 1])
+        return self.items.has_between(value, self.starts[index], self.starts[index + 1])
 
     @cython.ccall
     def inverted(self, count: cython.int, meter: Meter | None) -> Lists:
@@ -317,8 +433,7 @@ class Lists:
         result = Lists()
         result.count = count
         result.starts.resize(count + 2, 0)
-        result.items.reserve(self.items.size)
-        result.items.size = self.items.size
+        result.items.extend_unset(self.items.size)
         ends, items, starts = result.starts.data, self.items.data, self.starts.data
         for i in range(self.items.size):
             ends[items[i] + 2] += 1
@@ -328,35 +443,27 @@ class Lists:
             ends[value + 2] += ends[value + 1]
         for index in range(self.count):
             for i in range(starts[index], starts[index + 1]):
-                result.items.data[ends[items[i] + 1]] = index
+                result.items[ends[items[i] + 1]] = index
                 ends[items[i] + 1] += 1
                 if i & 0xFFFF == 0xFFFF and meter is not None:
                     meter.spend(1 << 18)
-        result.starts.size = count + 1
+        result.starts.truncate(count + 1)
         return result
 
     def __len__(self) -> int:
         return self.count
 
-    def __getitem__(self, index: cython.int) -> list[int]:
-        if not 0 <= index < self.count:
-            raise IndexError(index)
-        starts = self.starts.data
-        return [self.items.data[i] for i in range(starts[index], starts[index + 1])]
+    def __getitem__(self, index: int) -> list[int]:
+        start: cython.int = self.starts[_checked(index, self.count)]
+        return [self.items[i] for i in range(start, self.starts[index + 1])]
 
 
 @cython.ccall
 def grouped(keys: Ints, count: cython.int) -> Lists:
     """For each key below `count`, the positions that hold it. Negative keys are left out."""
     singles = Lists()
-    for i in range(keys.size):
-        if keys.data[i] >= 0:
-            singles.items.push(keys.data[i])
+    for key in keys:
+        if key >= 0:
+            singles.items.push(key)
         singles.close()
     return singles.inverted(count, None)
-
-
-@cython.cfunc
-@cython.nogil
-def extend_by(target: Ints, lists: Lists, index: cython.int) -> None:
-    target.extend(lists.items.data, lists.starts.data[index], lists.starts.data[index + 1])

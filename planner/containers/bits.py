@@ -8,13 +8,31 @@ from planner.containers.arrays import NONE, Ints, Lists, Longs
 from planner.containers.meter import Meter
 
 BITS = 63  # The sign bit stays clear, so compiled and uncompiled code agree.
-MODULUS = 67  # The powers of two in a word all leave different remainders.
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 def bit_of(member: cython.int) -> cython.longlong:
     return cython.cast(cython.longlong, 1) << (member % BITS)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def lowest_bit(word: cython.longlong) -> cython.int:
+    """The position of the lowest bit that is set in a positive word.
+
+    The powers of two all leave different remainders modulo 67, which index this table. Plain C has
+    no portable instruction for it.
+    """
+    positions: cython.p_char = (
+        b"\x00\x00\x01\x27\x02\x0f\x28\x17\x03\x0c\x10\x3b\x29\x13\x18\x36\x04"
+        b"\x00\x0d\x0a\x11\x3e\x3c\x1c\x2a\x1e\x14\x33\x19\x2c\x37\x2f\x05\x20"
+        b"\x00\x26\x0e\x16\x0b\x3a\x12\x35\x00\x09\x3d\x1b\x1d\x32\x2b\x2e\x1f"
+        b"\x25\x15\x39\x34\x08\x1a\x31\x2d\x24\x38\x07\x30\x23\x06\x22\x21"
+    )
+    return positions[(word & -word) % 67]
 
 
 @cython.final
@@ -25,43 +43,52 @@ class Bits:
     size: cython.int
     width: cython.int
     words: Longs
-    positions: Ints  # Of each bit, by its value modulo MODULUS.
 
     def __init__(self, size: cython.int) -> None:
         self.size, self.width = size, size // BITS + 1
-        self.words, self.positions = Longs(self.width), Ints(MODULUS)
-        for position in range(BITS):
-            self.positions.data[bit_of(position) % MODULUS] = position
+        self.words = Longs(self.width)
 
     @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def make_room(self, size: cython.int) -> None:
+        if size > self.size:
+            self.size, self.width = size, size // BITS + 1
+            if self.width > self.words.size:
+                self.words.resize(self.width, 0)
+
+    @cython.cfunc
+    @cython.inline
     @cython.nogil
     def has(self, member: cython.int) -> cython.bint:
-        return self.words.data[member // BITS] & bit_of(member) != 0
+        return self.words[member // BITS] & bit_of(member) != 0
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     def add(self, member: cython.int) -> None:
-        self.words.data[member // BITS] |= bit_of(member)
+        self.words[member // BITS] |= bit_of(member)
 
     @cython.cfunc
     @cython.nogil
     def add_all(self, lists: Lists, index: cython.int) -> None:
-        for i in range(lists.starts.data[index], lists.starts.data[index + 1]):
-            self.add(lists.items.data[i])
+        for member in lists[index]:
+            self.add(member)
 
     @cython.cfunc
     @cython.nogil
     def add_range(self, start: cython.int, stop: cython.int) -> None:
         bits = -bit_of(start)
         for word in range(start // BITS, stop // BITS):
-            self.words.data[word] |= bits & (bit_of(BITS - 1) - 1 + bit_of(BITS - 1))
+            self.words[word] |= bits & (bit_of(BITS - 1) - 1 + bit_of(BITS - 1))
             bits = -1
-        self.words.data[stop // BITS] |= bits & (bit_of(stop) - 1)
+        self.words[stop // BITS] |= bits & (bit_of(stop) - 1)
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     def remove(self, member: cython.int) -> None:
-        self.words.data[member // BITS] &= ~bit_of(member)
+        self.words[member // BITS] &= ~bit_of(member)
 
     @cython.cfunc
     @cython.nogil
@@ -93,20 +120,14 @@ class Bits:
 
     @cython.cfunc
     @cython.nogil
-    def lowest(self, word: cython.int, bits: cython.longlong) -> cython.int:
-        """What the lowest of these bits stands for, in that word."""
-        return word * BITS + self.positions.data[(bits & -bits) % MODULUS]
-
-    @cython.cfunc
-    @cython.nogil
     def first(self, start: cython.int, stop: cython.int) -> cython.int:
         """The least member from `start` up to `stop`, or NONE."""
         word = start // BITS
-        bits = self.words.data[word] & -bit_of(start)
+        bits = self.words[word] & -bit_of(start)
         while not bits and (word + 1) * BITS < stop:
             word += 1
-            bits = self.words.data[word]
-        member = self.lowest(word, bits) if bits else stop
+            bits = self.words[word]
+        member = word * BITS + lowest_bit(bits) if bits else stop
         return member if member < stop else NONE
 
 
@@ -130,7 +151,7 @@ class Pairs:
     @cython.cfunc
     @cython.nogil
     def has(self, one: cython.int, other: cython.int) -> cython.bint:
-        return self.words.data[one * self.width + other // BITS] & bit_of(other) != 0
+        return self.words[one * self.width + other // BITS] & bit_of(other) != 0
 
     @cython.cfunc
     @cython.nogil
@@ -160,7 +181,7 @@ class Pairs:
 
     @cython.cfunc
     @cython.nogil
-    def separate(self, group: cython.p_int, start: cython.int, stop: cython.int, row: Bits) -> None:
+    def separate(self, group: Ints, start: cython.int, stop: cython.int, row: Bits) -> None:
         """Removes the pairs of different members of `group[start:stop]`. Overwrites `row`."""
         row.clear()
         for i in range(start, stop):
@@ -213,7 +234,7 @@ class Pairs:
             new = source[word] & allowed[offset + word] & ~words[offset + word]
             words[offset + word] |= new
             while new:
-                other = row.lowest(word, new)
+                other = word * BITS + lowest_bit(new)
                 words[other * width + column] |= bit
                 stamped[other] = stamp
                 new &= new - 1

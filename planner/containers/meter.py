@@ -1,4 +1,8 @@
-"""Counts work, so that runs repeat exactly and limits hold inside compiled loops."""
+"""Counts work, so that runs repeat exactly and limits hold inside compiled loops.
+
+Tables charge for their own look-ups, and a pass over a task is charged by `each`. Only a loop whose
+length nothing else sees calls `spend` itself.
+"""
 
 from __future__ import annotations
 
@@ -6,9 +10,11 @@ import cython
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
+# Less would notice a limit sooner, and take the GIL more often.
 TICK_INTERVAL = 1 << 21
+ITEM_WORK = 30  # What it takes to handle one operator, fact or the like: a few short loops.
 
 
 @cython.final
@@ -30,11 +36,29 @@ class Meter:
         self.tick = tick
 
     @cython.ccall
+    @cython.inline
     @cython.nogil
     def spend(self, work: cython.longlong) -> None:
         self.work += work
         if self.work >= self.next_tick:
-            self.next_tick = self.work + TICK_INTERVAL
-            with cython.gil:
-                if self.tick is not None:
-                    self.tick()
+            self._tick()
+
+    @cython.cfunc
+    @cython.nogil
+    def _tick(self) -> None:
+        self.next_tick = self.work + TICK_INTERVAL
+        with cython.gil:
+            if self.tick is not None:
+                self.tick()
+
+    def each(self, *bounds: int) -> Iterator[int]:
+        """As `range`, charging ITEM_WORK for each number."""
+        for number in range(*bounds):
+            self.spend_on_item()
+            yield number
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def spend_on_item(self) -> None:
+        self.spend(ITEM_WORK)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Longs
-from planner.containers.tables import LOW_BITS, Rows
+from planner.containers.arrays import LOW_BITS, NONE, Ints, Longs
+from planner.containers.tables import Rows
 
 SMALL_KEYS = 2048
 UNREACHED = 0x7FFFFFFF  # For the distances of a Dijkstra search.
@@ -45,46 +45,47 @@ class BucketQueue:
     @cython.nogil
     def push(self, key: cython.longlong, tie: cython.longlong, item: cython.int) -> None:
         bucket = self.recent
-        if bucket == NONE or self.keys.data[bucket] != key or self.ties.data[bucket] != tie:
+        if bucket == NONE or self.keys[bucket] != key or self.ties[bucket] != tie:
             self.recent = bucket = self._bucket(key, tie)
         cell = self.free
         if cell == NONE:
             cell = self.cells.size
             self.cells.resize(cell + 2, 0)
         else:
-            self.free = self.cells.data[cell + 1]
+            self.free = self.cells[cell + 1]
         cells = self.cells.data
         cells[cell], cells[cell + 1] = item, NONE
-        if self.first.data[bucket] == NONE:
-            self.first.data[bucket] = self.last.data[bucket] = cell
+        if self.first[bucket] == NONE:
+            self.first[bucket] = self.last[bucket] = cell
             self._sift_up(bucket)
         elif self.newest_first:
-            cells[cell + 1] = self.first.data[bucket]
-            self.first.data[bucket] = cell
+            cells[cell + 1] = self.first[bucket]
+            self.first[bucket] = cell
         else:
-            cells[self.last.data[bucket] + 1] = cell
-            self.last.data[bucket] = cell
+            cells[self.last[bucket] + 1] = cell
+            self.last[bucket] = cell
         self.size += 1
 
     @cython.ccall
+    @cython.inline
     @cython.nogil
     def least_key(self) -> cython.longlong:
-        return self.keys.data[self.heap.data[0]]
+        return self.keys[self.heap[0]]
 
     @cython.cfunc
     @cython.nogil
     def peek(self) -> cython.int:
-        return self.cells.data[self.first.data[self.heap.data[0]]]
+        return self.cells[self.first[self.heap[0]]]
 
     @cython.ccall
     @cython.nogil
     def pop(self) -> cython.int:
-        bucket, cells = self.heap.data[0], self.cells.data
-        cell = self.first.data[bucket]
-        self.first.data[bucket] = cells[cell + 1]
+        bucket, cells = self.heap[0], self.cells.data
+        cell = self.first[bucket]
+        self.first[bucket] = cells[cell + 1]
         cells[cell + 1] = self.free
         self.free = cell
-        if self.first.data[bucket] == NONE:
+        if self.first[bucket] == NONE:
             self._drop_least()
         self.size -= 1
         return cells[cell]
@@ -93,11 +94,11 @@ class BucketQueue:
         """The items in the order in which they would leave."""
         items = []
         heap = self.heap.tolist()
-        for _, _, bucket in sorted([(self.keys.data[b], self.ties.data[b], b) for b in heap]):
+        for _, _, bucket in sorted([(self.keys[b], self.ties[b], b) for b in heap]):
             cell: cython.int = self.first[bucket]
             while cell != NONE:
-                items.append(self.cells.data[cell])
-                cell = self.cells.data[cell + 1]
+                items.append(self.cells[cell])
+                cell = self.cells[cell + 1]
         return items
 
     @cython.cfunc
@@ -105,7 +106,7 @@ class BucketQueue:
     def _bucket(self, key: cython.longlong, tie: cython.longlong) -> cython.int:
         row = self.scratch.data
         row[0], row[1], row[2], row[3] = key & LOW_BITS, tie & LOW_BITS, key >> 31, tie >> 31
-        bucket = self.priorities.insert(row, 0)
+        bucket = self.priorities.insert(self.scratch)
         if bucket == self.keys.size:
             self.keys.push(key)
             self.ties.push(tie)
@@ -116,9 +117,9 @@ class BucketQueue:
     @cython.cfunc
     @cython.nogil
     def _before(self, one: cython.int, other: cython.int) -> cython.bint:
-        if self.keys.data[one] != self.keys.data[other]:
-            return self.keys.data[one] < self.keys.data[other]
-        return self.ties.data[one] < self.ties.data[other]
+        if self.keys[one] != self.keys[other]:
+            return self.keys[one] < self.keys[other]
+        return self.ties[one] < self.ties[other]
 
     @cython.cfunc
     @cython.nogil
@@ -173,17 +174,15 @@ class MonotoneQueue:
     def clear(self) -> None:
         if self.size:
             for bucket in range(min(self.key, SMALL_KEYS), self.highest + 1):
-                self.first.data[bucket] = NONE
+                self.first[bucket] = NONE
         self.size = self.key = self.highest = self.cells.size = 0
 
     @cython.cfunc
     @cython.nogil
     def push(self, key: cython.int, item: cython.int) -> None:
         cell = self.cells.size
-        if cell + 3 > self.cells.capacity:
-            self.cells.reserve(cell + 3)
-        self.cells.size = cell + 3
-        self.cells.data[cell], self.cells.data[cell + 1] = item, key
+        self.cells.extend_unset(3)
+        self.cells[cell], self.cells[cell + 1] = item, key
         self._link(cell, key)
         self.size += 1
 
@@ -197,8 +196,8 @@ class MonotoneQueue:
             while differing:
                 differing >>= 1
                 bucket += 1
-        self.cells.data[cell + 2] = self.first.data[bucket]
-        self.first.data[bucket] = cell
+        self.cells[cell + 2] = self.first[bucket]
+        self.first[bucket] = cell
         self.highest = max(self.highest, bucket)
 
     @cython.cfunc
@@ -222,13 +221,13 @@ class MonotoneQueue:
     def _spread(self, bucket: cython.int) -> None:
         """Advances `key` to the least in the bucket, which moves its items to lower buckets."""
         cells = self.cells.data
-        cell = self.first.data[bucket]
+        cell = self.first[bucket]
         self.key = LOW_BITS
         while cell != NONE:
             self.key = min(self.key, cells[cell + 1])
             cell = cells[cell + 2]
-        cell = self.first.data[bucket]
-        self.first.data[bucket] = NONE
+        cell = self.first[bucket]
+        self.first[bucket] = NONE
         while cell != NONE:
             following = cells[cell + 2]
             self._link(cell, cells[cell + 1])

@@ -50,7 +50,7 @@ class Survey:
             self.table.extend(bytes(task.fact_count))
         start: cython.longlong = len(self.table) - task.fact_count
         for variable in range(task.variable_count):
-            self.table[start + state.values.data[variable]] |= bit
+            self.table[start + state.values[variable]] |= bit
         self.visited.push(node)
         if task.numerics.slot_count:
             self.numbers.append(list(map(state.numbers.value, range(task.numerics.slot_count))))
@@ -62,15 +62,15 @@ class Survey:
         state, nodes = self.state, self.nodes
         missed: cython.int = 0
         for i in range(self.task.goal.size):
-            missed += not state.holds.data[self.task.goal.data[i]]
-        depth = nodes.costs.data[node] + 1
+            missed += not state.holds[self.task.goal[i]]
+        depth = nodes.costs[node] + 1
         state.find_applicable(applicable)
-        applicable.sort(0, applicable.size)
+        applicable.sort()
         for i in range(applicable.size):
-            state.apply(applicable.data[i])
-            child = nodes.states.insert(state.child.data, 0)
+            state.apply(applicable[i])
+            child = nodes.states.insert(state.child)
             if child == nodes.parents.size:
-                nodes.link(child, node, applicable.data[i], depth)
+                nodes.link(child, node, applicable[i], depth)
                 self.open.push(missed, depth, child)
             state.meter.spend(20)
 

@@ -56,8 +56,8 @@ def set_costs(
     costs = task.operators.costs
     is_used = Ints(len(amounts))
     for operator in range(costs.size):
-        is_used.data[costs.data[operator]] = True
-    used = [amounts[position] for position in range(is_used.size) if is_used.data[position]]
+        is_used[costs[operator]] = True
+    used = [amounts[position] for position in range(is_used.size) if is_used[position]]
     if task.has_charges or task.numerics.final != NONE:
         _set_varying_costs(task, metric, amounts, used, resolution, meter)
         return
@@ -87,7 +87,7 @@ def _set_varying_costs(
     operator: cython.int
     for operator, least in bounds.least_costs.items():
         whole = 0 if isinstance(least, float) else max(least, 0) * factor // 1
-        task.operators.costs.data[operator] = min(whole, MAX_COST)
+        task.operators.costs[operator] = min(whole, MAX_COST)
     task.scale = CostScale(
         factor,
         metric.offset + metric.sign * (bounds.least_final - bounds.most_gained),
@@ -126,12 +126,12 @@ def _round_down(task: GroundTask, amounts: list[Number], is_used: Ints, factor: 
     rounded = Longs(len(amounts))
     exact = True
     for position in range(rounded.size):
-        if is_used.data[position]:
+        if is_used[position]:
             whole = min(scaled[position] // 1, MAX_COST)
-            rounded.data[position] = whole
+            rounded[position] = whole
             exact = exact and whole == scaled[position]
     if not exact:
         task.exact_costs = [scaled[position] for position in costs.tolist()]
     for operator in range(costs.size):
-        costs.data[operator] = rounded.data[costs.data[operator]]
+        costs[operator] = rounded[costs[operator]]
     return exact

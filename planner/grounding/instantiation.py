@@ -72,13 +72,13 @@ class Instantiator:
         cells = schema.bindings.rows.cells.data
         for i in range(order.size):
             for column in range(variables.size):
-                value = cells[order.data[i] * variables.size + column]
-                database.binding.data[variables.data[column]] = value
+                value = cells[order[i] * variables.size + column]
+                database.binding[variables[column]] = value
             if schema.head is not None:
                 self._add_axiom(schema.condition, schema.head)
             elif self._build_operator(schema):
                 self._close_operator()
-                draft.rows.push(order.data[i])
+                draft.rows.push(order[i])
             else:
                 draft.operators.discard()
             database.meter.spend(100)
@@ -88,10 +88,10 @@ class Instantiator:
     @cython.cfunc
     def _add_axiom(self, body: Formula, head: Pattern) -> None:
         literals = self.literals
-        literals.size = 0
+        literals.clear()
         if self._conjoin(body):
             literals.sort_unique(0)
-            self.draft.axiom_bodies.append(literals.data, 0, literals.size)
+            self.draft.axiom_bodies.append(literals)
             self.draft.axiom_heads.push(2 * (head.relation.first_atom + self.database.find(head)))
 
     @cython.cfunc
@@ -111,7 +111,7 @@ class Instantiator:
                 if self._instantiate(effect.condition, operators.conditions.items):
                     if not self._add_effect(effect, self.literals.size == 0):
                         return False
-        _settle(operators.effects.items, operators.effects.starts.data[operators.count])
+        _settle(operators.effects.items, operators.effects.starts[operators.count])
         return True
 
     @cython.cfunc
@@ -175,14 +175,14 @@ class Instantiator:
     def _instantiate(self, formula: Formula, target: Ints) -> cython.bint:
         """Appends the formula's literals to the target, unless it cannot hold."""
         literals = self.literals
-        literals.size = 0
+        literals.clear()
         if not self._conjoin(formula):
             return False
         literals.sort_unique(0)
         for i in range(1, literals.size):
-            if literals.data[i] == literals.data[i - 1] ^ 1:
+            if literals[i] == literals[i - 1] ^ 1:
                 return False
-        target.extend(literals.data, 0, literals.size)
+        target.extend(literals)
         return True
 
     @cython.cfunc
@@ -235,7 +235,7 @@ class Instantiator:
     @cython.cfunc
     def _disjunction_atom(self, start: cython.int) -> cython.int:
         draft, literals = self.draft, self.literals.data
-        number = self.disjunctions.insert(literals, start, self.literals.size)
+        number = self.disjunctions.insert_range(self.literals, start, self.literals.size)
         if number == self.disjunction_atoms.size:
             atom = draft.new_atom(0, False)
             self.disjunction_atoms.push(atom)
@@ -245,9 +245,9 @@ class Instantiator:
                     draft.axiom_heads.push(2 * atom)
                 else:
                     draft.axiom_bodies.items.push(literals[i])
-                    needed = draft.layers.data[literals[i] >> 1] + (literals[i] & 1)
-                    draft.layers.data[atom] = max(draft.layers.data[atom], needed)
-        return self.disjunction_atoms.data[number]
+                    needed = draft.layers[literals[i] >> 1] + (literals[i] & 1)
+                    draft.layers[atom] = max(draft.layers[atom], needed)
+        return self.disjunction_atoms[number]
 
 
 @cython.cfunc
@@ -271,7 +271,7 @@ def _settle(changes: Ints, start: cython.int) -> None:
     changes.sort_unique(start)
     kept = start
     for i in range(start, changes.size):
-        if kept == start or changes.data[i] != changes.data[kept - 1] ^ 1:
-            changes.data[kept] = changes.data[i]
+        if kept == start or changes[i] != changes[kept - 1] ^ 1:
+            changes[kept] = changes[i]
             kept += 1
     changes.size = kept

@@ -157,9 +157,9 @@ def number_groups(candidate: Candidate, initial_only: cython.bint, atoms: Ints) 
             chosen.push(column)
         for row in range(relation.initial_count if initial_only else rows.count):
             for i in range(key.size):
-                key.data[i] = rows.cells.data[row * rows.width + chosen.data[i]]
+                key[i] = rows.cells[row * rows.width + chosen[i]]
             atoms.push(relation.first_atom + row)
-            groups.push(keys.insert(key.data, 0))
+            groups.push(keys.insert(key))
     return groups
 
 
@@ -171,7 +171,7 @@ def _is_crowded(candidate: Candidate, meter: Meter) -> cython.bint:
     sizes = Ints(groups.size)
     balance: cython.int = 0
     for i in range(groups.size):
-        sizes.data[groups.data[i]] += 1
+        sizes[groups[i]] += 1
     for i in range(sizes.size):
-        balance += (sizes.data[i] > 1) - (sizes.data[i] == 1)
+        balance += (sizes[i] > 1) - (sizes[i] == 1)
     return balance > 0

@@ -96,7 +96,7 @@ class Query:
         """Fills `matches` and counts them, once the relations have stopped growing."""
         if not self.planned:
             self.plan(Ints(len(self.atoms)), self.sizes())
-        self.matches.size = 0
+        self.matches.clear()
         self.extend(self.first)
         return self.matches.size // (self.variables.size + 1)
 
@@ -104,7 +104,7 @@ class Query:
     def bind_match(self, match: cython.int) -> None:
         offset = match * (self.variables.size + 1)
         for i in range(self.variables.size):
-            self.database.binding.data[self.variables.data[i]] = self.matches.data[offset + i]
+            self.database.binding[self.variables[i]] = self.matches[offset + i]
 
     @cython.cfunc
     def plan(self, lows: Ints, highs: Ints) -> None:
@@ -114,9 +114,7 @@ class Query:
         pattern: Pattern
         for pattern in self.heads:
             wanted.update(pattern.terms.tolist())
-        waiting = [
-            Step(PRESENT, self.atoms[i], lows.data[i], highs.data[i]) for i in range(lows.size)
-        ]
+        waiting = [Step(PRESENT, self.atoms[i], lows[i], highs[i]) for i in range(lows.size)]
         for pattern in self.absent:
             is_equality = pattern.relation is self.database.equality
             waiting.append(Step(DIFFERENT if is_equality else ABSENT, pattern, 0, 0))
@@ -160,8 +158,8 @@ class Query:
         columns, objects = [], self.database.object_count
         members: list[Rows | None] = []
         for i in range(pattern.terms.size):
-            if pattern.terms.data[i] in free:
-                kind: Relation = self.database.types[pattern.terms.data[i] - objects]
+            if pattern.terms[i] in free:
+                kind: Relation = self.database.types[pattern.terms[i] - objects]
                 members.append(None if kind.rows.count == objects else kind.rows)
             else:
                 columns.append(i)
@@ -177,12 +175,12 @@ class Query:
         step.kind, step.index = PROBE, self._index(step.pattern, free)
         step.key, step.columns, step.repeats = Ints(), Ints(), Ints()
         for i in range(terms.size):
-            if step.index.columns.contains(i, 0, step.index.columns.size):
-                step.key.push(terms.data[i])
+            if step.index.columns.has(i):
+                step.key.push(terms[i])
             else:
                 step.columns.push(i)
-                step.repeats.push(terms.data[i] not in free)
-                free.discard(terms.data[i])
+                step.repeats.push(terms[i] not in free)
+                free.discard(terms[i])
 
     @cython.cfunc
     def extend(self, step: Step | None) -> cython.bint:
@@ -196,36 +194,36 @@ class Query:
             self._record()
             return True
         found: cython.bint = False
-        key = step.index.keys.find(database.bound(step.key), 0)
-        row = NONE if key == NONE else step.index.newest.data[key]
+        key = step.index.keys.find(database.bound(step.key))
+        row = NONE if key == NONE else step.index.newest[key]
         while row >= step.low:
             database.meter.spend(12)
             if row < step.high and _bind(database, step, row) and self.extend(step.following):
                 found = True
                 if step.one_witness:
                     break
-            row = step.index.older.data[row]
+            row = step.index.older[row]
         return found
 
     @cython.cfunc
     def _record(self) -> None:
         if not self.heads:
-            self.matches.extend(self.database.bound(self.variables), 0, self.variables.size)
+            self.matches.extend(self.database.bound(self.variables))
             self.matches.push(0)  # So that a match of no variables still counts.
         head: Pattern
         for head in self.heads:
             relation: Relation = head.relation
             self.database.meter.spend(10 + 2 * head.terms.size)
             if relation.hashed:
-                relation.rows.insert(self.database.bound(head.terms), 0)
+                relation.rows.insert(self.database.bound(head.terms))
             else:
-                relation.rows.append(self.database.bound(head.terms), 0)
+                relation.rows.append(self.database.bound(head.terms))
 
 
 @cython.cfunc
 def _is_bound(pattern: Pattern, free: set[int]) -> cython.bint:
     for i in range(pattern.terms.size):
-        if pattern.terms.data[i] in free:
+        if pattern.terms[i] in free:
             return False
     return True
 
@@ -235,7 +233,7 @@ def _passes(database: Database, step: Step) -> cython.bint:
     database.meter.spend(6)
     if step.kind == DIFFERENT:
         terms = step.pattern.terms.data
-        return database.binding.data[terms[0]] != database.binding.data[terms[1]]
+        return database.binding[terms[0]] != database.binding[terms[1]]
     row = database.find(step.pattern)
     return row == NONE if step.kind == ABSENT else step.low <= row < step.high
 
@@ -245,9 +243,9 @@ def _bind(database: Database, step: Step, row: cython.int) -> cython.bint:
     terms, binding = step.pattern.terms, database.binding.data
     cells = step.pattern.relation.rows.cells.data
     for i in range(step.columns.size):
-        column = step.columns.data[i]
+        column = step.columns[i]
         value = cells[row * terms.size + column]
-        if step.repeats.data[i] and binding[terms.data[column]] != value:
+        if step.repeats[i] and binding[terms[column]] != value:
             return False
-        binding[terms.data[column]] = value
+        binding[terms[column]] = value
     return True

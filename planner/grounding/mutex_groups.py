@@ -47,32 +47,32 @@ class Prover:
         self.broken = Ints(atoms.size)
         occupied = Ints(atoms.size)
         for i in range(atoms.size):
-            self.group_of.data[2 * atoms.data[i]] = group = groups.data[i]
-            self.replaced_in.data[2 * atoms.data[i]] = NONE
-            occupied.data[group] += draft.initial.data[atoms.data[i]]
-            self.broken.data[group] = occupied.data[group] > 1
+            self.group_of[2 * atoms[i]] = group = groups[i]
+            self.replaced_in[2 * atoms[i]] = NONE
+            occupied[group] += draft.initial[atoms[i]]
+            self.broken[group] = occupied[group] > 1
         first = operators.first_conditional.data
         schema: cython.int
         for schema in schemas:
             starts = draft.first_operator.data
             for operator in range(starts[schema], starts[schema + 1]):
-                if self.pruning.operators.data[operator]:
+                if self.pruning.operators[operator]:
                     self._check_adds(operator, NONE, operators.effects, operator)
                     for effect in range(first[operator], first[operator + 1]):
-                        if self.pruning.conditionals.data[effect]:
+                        if self.pruning.conditionals[effect]:
                             effects = operators.conditional_effects
                             self._check_adds(operator, effect, effects, effect)
         kept = Ints()
         for group in range(members.count):
-            kept.size = 0
-            for i in range(members.starts.data[group], members.starts.data[group + 1]):
-                atom = atoms.data[members.items.data[i]]
-                self.group_of.data[2 * atom] = NONE
-                if self.pruning.atoms.data[atom]:
+            kept.clear()
+            for i in range(members.starts[group], members.starts[group + 1]):
+                atom = atoms[members.items[i]]
+                self.group_of[2 * atom] = NONE
+                if self.pruning.atoms[atom]:
                     kept.push(atom)
-            if kept.size > 1 and not self.broken.data[group]:
-                kept.sort(0, kept.size)
-                self.proved.insert(kept.data, 0, kept.size)
+            if kept.size > 1 and not self.broken[group]:
+                kept.sort()
+                self.proved.insert(kept)
         self.meter.spend(30 * atoms.size)
 
     @cython.cfunc
@@ -81,10 +81,10 @@ class Prover:
     ) -> None:
         operators = self.draft.operators
         self.meter.spend(20 + (effects.length(index) >> 2))
-        for i in range(effects.starts.data[index], effects.starts.data[index + 1]):
-            added = effects.items.data[i]
-            group = self.group_of.data[added]
-            if group == NONE or self.broken.data[group]:
+        for i in range(effects.starts[index], effects.starts[index + 1]):
+            added = effects.items[i]
+            group = self.group_of[added]
+            if group == NONE or self.broken[group]:
                 continue
             self.meter.spend(
                 (operators.preconditions.length(operator) + effects.length(index)) >> 3
@@ -95,21 +95,21 @@ class Prover:
             if held == SEVERAL:
                 continue  # By the induction hypothesis, the effect never fires.
             if held == NONE or (
-                self.replaced_in.data[held] == operator and self.replaced_by.data[held] != added
+                self.replaced_in[held] == operator and self.replaced_by[held] != added
             ):
-                self.broken.data[group] = True
+                self.broken[group] = True
                 continue
-            self.replaced_in.data[held], self.replaced_by.data[held] = operator, added
+            self.replaced_in[held], self.replaced_by[held] = operator, added
             if held != added and not effects.has(index, held + 1):
-                self.broken.data[group] = not operators.effects.has(operator, held + 1)
+                self.broken[group] = not operators.effects.has(operator, held + 1)
 
     @cython.cfunc
     def _required(
         self, group: cython.int, conditions: Lists, index: cython.int, held: cython.int
     ) -> cython.int:
-        for i in range(conditions.starts.data[index], conditions.starts.data[index + 1]):
-            literal = conditions.items.data[i]
-            if self.group_of.data[literal] == group and literal != held:
+        for i in range(conditions.starts[index], conditions.starts[index + 1]):
+            literal = conditions.items[i]
+            if self.group_of[literal] == group and literal != held:
                 held = literal if held == NONE else SEVERAL
         return held
 
@@ -143,40 +143,40 @@ def _chains(pruning: Pruning, known: Lists, atoms: Ints) -> Ints:
     """
     operators, roots = pruning.draft.operators, Ints(pruning.atoms.size, NONE)
     for atom in range(roots.size):
-        if pruning.atoms.data[atom]:
-            roots.data[atom] = atom
+        if pruning.atoms[atom]:
+            roots[atom] = atom
     for i in range(known.items.size):
-        roots.data[known.items.data[i]] = NONE
+        roots[known.items[i]] = NONE
     traded, counts = Ints(2), Ints(2)
     for conditional in range(2):
         effects: Lists = operators.conditional_effects if conditional else operators.effects
         for index in range(effects.count):
-            counts.data[0] = counts.data[1] = 0
-            for i in range(effects.starts.data[index], effects.starts.data[index + 1]):
-                literal = effects.items.data[i]
-                if roots.data[literal >> 1] != NONE:
-                    traded.data[literal & 1] = literal >> 1
-                    counts.data[literal & 1] += 1
-            if counts.data[0] == counts.data[1] == 1:
-                root = _root(roots, traded.data[0])
-                roots.data[_root(roots, traded.data[1])] = root
+            counts[0] = counts[1] = 0
+            for i in range(effects.starts[index], effects.starts[index + 1]):
+                literal = effects.items[i]
+                if roots[literal >> 1] != NONE:
+                    traded[literal & 1] = literal >> 1
+                    counts[literal & 1] += 1
+            if counts[0] == counts[1] == 1:
+                root = _root(roots, traded[0])
+                roots[_root(roots, traded[1])] = root
             pruning.meter.spend(10)
     groups, numbers = Ints(), Ints(roots.size, NONE)
     for atom in range(roots.size):
-        if roots.data[atom] != NONE:
+        if roots[atom] != NONE:
             root = _root(roots, atom)
-            if numbers.data[root] == NONE:
-                numbers.data[root] = atoms.size
+            if numbers[root] == NONE:
+                numbers[root] = atoms.size
             atoms.push(atom)
-            groups.push(numbers.data[root])
+            groups.push(numbers[root])
     return groups
 
 
 @cython.cfunc
 def _root(roots: Ints, atom: cython.int) -> cython.int:
-    while roots.data[atom] != atom:
-        roots.data[atom] = roots.data[roots.data[atom]]
-        atom = roots.data[atom]
+    while roots[atom] != atom:
+        roots[atom] = roots[roots[atom]]
+        atom = roots[atom]
     return atom
 
 
@@ -186,18 +186,18 @@ def choose_variables(groups: Lists, pruning: Pruning) -> Lists:
     taken = _atoms_that_stand_alone(pruning)
     queue, variables = BucketQueue(), Lists()
     for group in range(groups.count):
-        queue.push(groups.starts.data[group] - groups.starts.data[group + 1], group, group)
+        queue.push(groups.starts[group] - groups.starts[group + 1], group, group)
     while queue.size:
         expected = -queue.least_key()
         group = queue.pop()
         start = variables.items.size
-        for i in range(groups.starts.data[group], groups.starts.data[group + 1]):
-            if not taken.data[groups.items.data[i]]:
-                variables.items.push(groups.items.data[i])
+        for i in range(groups.starts[group], groups.starts[group + 1]):
+            if not taken[groups.items[i]]:
+                variables.items.push(groups.items[i])
         size = variables.items.size - start
         if size == expected:
             for i in range(start, start + size):
-                taken.data[variables.items.data[i]] = True
+                taken[variables.items[i]] = True
             variables.close()
         else:
             variables.items.size = start
@@ -219,20 +219,20 @@ def _atoms_that_stand_alone(pruning: Pruning) -> Ints:
         operators.conditions.items,
     ):
         for i in range(literals.size):
-            alone.data[literals.data[i] >> 1] |= literals.data[i] & 1
+            alone[literals[i] >> 1] |= literals[i] & 1
     effects = operators.effects
     for operator in range(operators.count):
         pruning.meter.spend(20)
-        if pruning.operators.data[operator]:
-            for i in range(effects.starts.data[operator], effects.starts.data[operator + 1]):
-                literal = effects.items.data[i]
+        if pruning.operators[operator]:
+            for i in range(effects.starts[operator], effects.starts[operator + 1]):
+                literal = effects.items[i]
                 if literal & 1 and not operators.preconditions.has(operator, literal - 1):
-                    alone.data[literal >> 1] = True
+                    alone[literal >> 1] = True
     effects = operators.conditional_effects
     for effect in range(effects.count):
-        for i in range(effects.starts.data[effect], effects.starts.data[effect + 1]):
-            literal = effects.items.data[i]
+        for i in range(effects.starts[effect], effects.starts[effect + 1]):
+            literal = effects.items[i]
             if literal & 1 and not operators.conditions.has(effect, literal - 1):
-                if not operators.preconditions.has(pruning.owners.data[effect], literal - 1):
-                    alone.data[literal >> 1] = True
+                if not operators.preconditions.has(pruning.owners[effect], literal - 1):
+                    alone[literal >> 1] = True
     return alone

@@ -49,7 +49,7 @@ class PairReachability:
 
     def __init__(self, task: GroundTask, meter: Meter) -> None:
         self.task, self.operators, self.meter = task, task.operators, meter
-        self.size = size = task.first_fact.data[task.basic_count]
+        self.size = size = task.first_fact[task.basic_count]
         self.possible, self.reached = Pairs(size, meter), Pairs(size, meter)
         self.row, self.other_row, self.excluded = Bits(size), Bits(size), Bits(size)
         self.alive = Ints(task.operators.count + 1, True)
@@ -65,11 +65,11 @@ class PairReachability:
         effects, conditional = self.operators.effects, self.operators.conditional_effects
         first, starts = self.operators.first_conditional.data, conditional.starts.data
         for operator in range(self.operators.count):
-            for i in range(effects.starts.data[operator], effects.starts.data[operator + 1]):
-                changed.items.push(variable_of[effects.items.data[i]])
+            for i in range(effects.starts[operator], effects.starts[operator + 1]):
+                changed.items.push(variable_of[effects.items[i]])
             for i in range(starts[first[operator]], starts[first[operator + 1]]):
-                changed.items.push(variable_of[conditional.items.data[i]])
-            changed.items.sort_unique(changed.starts.data[operator])
+                changed.items.push(variable_of[conditional.items[i]])
+            changed.items.sort_unique(changed.starts[operator])
             changed.close()
             self.meter.spend(10 + 5 * changed.length(operator))
         changed.close()
@@ -82,10 +82,10 @@ class PairReachability:
             self.row.add(fact)
         self.possible.fill(self.row)
         for variable in range(self.task.basic_count):
-            self.possible.separate(facts.data, first[variable], first[variable + 1], self.row)
+            self.possible.separate(facts, first[variable], first[variable + 1], self.row)
         for group in range(groups.count):
-            start, stop = groups.starts.data[group], groups.starts.data[group + 1]
-            self.possible.separate(groups.items.data, start, stop, self.row)
+            start, stop = groups.starts[group], groups.starts[group + 1]
+            self.possible.separate(groups.items, start, stop, self.row)
 
     @cython.cfunc
     @cython.nogil
@@ -95,17 +95,15 @@ class PairReachability:
         self.after.truncate(0)
         self.settled_for.fill(NONE)
         for operator in range(self.alive.size):
-            if self.alive.data[operator]:
+            if self.alive[operator]:
                 self._state_operator(operator)
-                self.alive.data[operator] = self._complete(operator)
-                for i in range(
-                    self.changed.starts.data[operator], self.changed.starts.data[operator + 1]
-                ):
-                    self.fates.data[self.changed.items.data[i]] = KEPT
+                self.alive[operator] = self._complete(operator)
+                for i in range(self.changed.starts[operator], self.changed.starts[operator + 1]):
+                    self.fates[self.changed.items[i]] = KEPT
             self.before.close()
             self.after.close()
         self._partners(self.possible, self.task.initial, 0, self.task.basic_count, self.row)
-        return self.alive.data[self.operators.count] != 0 and self._has_all(
+        return self.alive[self.operators.count] != 0 and self._has_all(
             self.row, self.task.initial, 0, self.task.basic_count
         )
 
@@ -115,37 +113,37 @@ class PairReachability:
         """Notes what the operator itself says."""
         if operator == self.operators.count:
             for i in range(self.task.goal.size):
-                self._note_before(self.task.goal.data[i], operator)
+                self._note_before(self.task.goal[i], operator)
             return
         variable_of, first = self.task.variable_of.data, self.operators.first_conditional.data
         starts = self.operators.conditional_effects.starts.data
         facts = self.operators.conditional_effects.items.data
         for i in range(starts[first[operator]], starts[first[operator + 1]]):
-            self.fates.data[variable_of[facts[i]]] = PERHAPS_SET
+            self.fates[variable_of[facts[i]]] = PERHAPS_SET
         starts, facts = self.operators.effects.starts.data, self.operators.effects.items.data
         for i in range(starts[operator], starts[operator + 1]):
-            if self.fates.data[variable_of[facts[i]]] == KEPT:
-                self.fates.data[variable_of[facts[i]]] = SET
+            if self.fates[variable_of[facts[i]]] == KEPT:
+                self.fates[variable_of[facts[i]]] = SET
                 self.after.items.push(facts[i])
         starts = self.operators.preconditions.starts.data
         for i in range(starts[operator], starts[operator + 1]):
-            self._note_before(self.operators.preconditions.items.data[i], operator)
+            self._note_before(self.operators.preconditions.items[i], operator)
 
     @cython.cfunc
     @cython.nogil
     def _note_before(self, fact: cython.int, operator: cython.int) -> None:
         if fact < self.size:
-            variable = self.task.variable_of.data[fact]
-            self.settled_for.data[variable] = operator
+            variable = self.task.variable_of[fact]
+            self.settled_for[variable] = operator
             self.before.items.push(fact)
-            if self.fates.data[variable] == KEPT:
+            if self.fates[variable] == KEPT:
                 self.after.items.push(fact)
 
     @cython.cfunc
     @cython.nogil
     def _complete(self, operator: cython.int) -> cython.bint:
         """Adds each fact that is the last left to its variable. False if a variable has none."""
-        before, after = self.before.starts.data[operator], self.after.starts.data[operator]
+        before, after = self.before.starts[operator], self.after.starts[operator]
         known: cython.int = NONE
         while known != self.before.items.size:
             known = self.before.items.size
@@ -170,16 +168,14 @@ class PairReachability:
         self.excluded.subtract(self.row)
         fact = self.excluded.first(0, self.size)
         while fact != NONE:
-            variable = self.task.variable_of.data[fact]
-            stop = self.task.first_fact.data[variable + 1]
-            if self.settled_for.data[variable] != operator:
-                value = self.row.first(self.task.first_fact.data[variable], stop)
+            variable = self.task.variable_of[fact]
+            stop = self.task.first_fact[variable + 1]
+            if self.settled_for[variable] != operator:
+                value = self.row.first(self.task.first_fact[variable], stop)
                 if value == NONE:
                     return False
                 # To know of every atom that is false would cost much and tell little.
-                telling: cython.bint = (
-                    not self.task.negative.data[value] or self.fates.data[variable] != KEPT
-                )
+                telling: cython.bint = not self.task.negative[value] or self.fates[variable] != KEPT
                 if telling and self.row.first(value + 1, stop) == NONE:
                     self._note_before(value, operator)
             fact = self.excluded.first(stop, self.size)
@@ -198,7 +194,7 @@ class PairReachability:
         if forwards:
             self._partners(self.possible, self.task.initial, 0, self.task.basic_count, self.row)
         else:
-            start = self.before.starts.data[self.operators.count]
+            start = self.before.starts[self.operators.count]
             self._partners(
                 self.possible, self.before.items, start, self.before.items.size, self.row
             )
@@ -207,7 +203,7 @@ class PairReachability:
         while swept_at != self.clock:
             swept_at = self.clock
             for operator in range(self.operators.count):
-                if self.alive.data[operator]:
+                if self.alive[operator]:
                     if forwards:
                         self._visit(operator, self.before, self.after, True)
                     else:
@@ -221,19 +217,19 @@ class PairReachability:
     def _visit(
         self, operator: cython.int, source: Lists, target: Lists, forwards: cython.bint
     ) -> None:
-        start, stop = source.starts.data[operator], source.starts.data[operator + 1]
+        start, stop = source.starts[operator], source.starts[operator + 1]
         first = self.operators.first_conditional.data
         conditional: cython.bint = forwards and first[operator] < first[operator + 1]
         stale: cython.bint = conditional or start == stop
         self.meter.spend(3 + stop - start)
         for i in range(start, stop):
-            grown_at = self.grown_at.data[source.items.data[i]]
+            grown_at = self.grown_at[source.items[i]]
             if not grown_at:
                 return
-            stale = stale or grown_at > self.visited_at.data[operator]
+            stale = stale or grown_at > self.visited_at[operator]
         if not stale:
             return
-        self.visited_at.data[operator] = self.clock
+        self.visited_at[operator] = self.clock
         self._partners(self.reached, source.items, start, stop, self.other_row)
         if not self._has_all(self.other_row, source.items, start, stop):
             return
@@ -241,12 +237,12 @@ class PairReachability:
             self._add_effects(operator)
         else:
             self._free_changed(operator, self.other_row)
-        start, stop = target.starts.data[operator], target.starts.data[operator + 1]
+        start, stop = target.starts[operator], target.starts[operator + 1]
         self._partners(self.possible, target.items, start, stop, self.row)
         self.row.intersect(self.other_row)
         first = self.task.first_fact.data
-        for i in range(self.changed.starts.data[operator], self.changed.starts.data[operator + 1]):
-            variable = self.changed.items.data[i]
+        for i in range(self.changed.starts[operator], self.changed.starts[operator + 1]):
+            variable = self.changed.items[i]
             self._pair_up(first[variable], first[variable + 1])
 
     @cython.cfunc
@@ -268,8 +264,8 @@ class PairReachability:
     def _free_changed(self, operator: cython.int, row: Bits) -> None:
         """Gives the row every value of the variables that the operator may change."""
         first = self.task.first_fact.data
-        for i in range(self.changed.starts.data[operator], self.changed.starts.data[operator + 1]):
-            variable = self.changed.items.data[i]
+        for i in range(self.changed.starts[operator], self.changed.starts[operator + 1]):
+            variable = self.changed.items[i]
             row.add_range(first[variable], first[variable + 1])
 
     @cython.cfunc
@@ -291,13 +287,13 @@ class PairReachability:
         """Fills the row with what is paired with all of `facts[start:stop]`."""
         row.assign(pairs.members)
         for i in range(start, stop):
-            pairs.keep_partners(facts.data[i], row)
+            pairs.keep_partners(facts[i], row)
         self.meter.spend((stop - start + 2) * (4 + (row.width >> 1)))
 
     @cython.cfunc
     @cython.nogil
     def _has_all(self, row: Bits, facts: Ints, start: cython.int, stop: cython.int) -> cython.bint:
         for i in range(start, stop):
-            if facts.data[i] < self.size and not row.has(facts.data[i]):
+            if facts[i] < self.size and not row.has(facts[i]):
                 return False
         return True

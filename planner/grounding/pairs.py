@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Lists, extend_by
+from planner.containers.arrays import NONE, Lists
 from planner.containers.bits import Bits, Pairs
 from planner.containers.meter import Meter
 from planner.grounding.pair_reachability import PairReachability
@@ -29,7 +29,7 @@ def prune_by_pairs(task: GroundTask, meter: Meter, budget: float) -> GroundTask 
     The result has the same variables and facts. It lacks the operators that are in no plan or
     never change anything, and the others require the values that they are sure to overwrite.
     """
-    size: cython.int = task.first_fact.data[task.basic_count]
+    size: cython.int = task.first_fact[task.basic_count]
     if size > MAX_FACTS or pair_work(task) > PASSES * budget:
         return None
     allowed: cython.longlong = int(min(budget, 1e18))
@@ -58,7 +58,7 @@ def prune_by_pairs(task: GroundTask, meter: Meter, budget: float) -> GroundTask 
             if not pairs.possible.members.has(fact):
                 result.dead_facts.push(fact)
         for operator in range(task.operators.count):
-            if pairs.alive.data[operator]:
+            if pairs.alive[operator]:
                 _add_operator(pairs, operator, result)
     if task.exact_costs:
         result.exact_costs = [task.exact_costs[origin] for origin in result.origins.tolist()]
@@ -76,7 +76,7 @@ def _without_operators(task: GroundTask) -> GroundTask:
     result.axiom_bodies, result.axiom_heads = task.axiom_bodies, task.axiom_heads
     result.layers, result.numerics, result.scale = task.layers, task.numerics, task.scale
     for group in range(task.mutex_groups.count):
-        extend_by(result.mutex_groups.items, task.mutex_groups, group)
+        result.mutex_groups.items.extend_list(task.mutex_groups, group)
         result.mutex_groups.close()
     return result
 
@@ -87,25 +87,25 @@ def _add_operator(pairs: PairReachability, operator: cython.int, result: GroundT
     target: Operators = result.operators
     preconditions, effects = target.preconditions.items, target.effects.items
     start, first_effect = preconditions.size, effects.size
-    first = source.first_conditional.data[operator]
-    last = source.first_conditional.data[operator + 1]
-    extend_by(preconditions, source.preconditions, operator)
+    first = source.first_conditional[operator]
+    last = source.first_conditional[operator + 1]
+    preconditions.extend_list(source.preconditions, operator)
     if first == last:  # A precondition may not share its variable with an effect's condition.
-        for i in range(pairs.before.starts.data[operator], pairs.before.starts.data[operator + 1]):
-            fact = pairs.before.items.data[i]
-            if pairs.changed.has(operator, result.variable_of.data[fact]):
+        for i in range(pairs.before.starts[operator], pairs.before.starts[operator + 1]):
+            fact = pairs.before.items[i]
+            if pairs.changed.has(operator, result.variable_of[fact]):
                 preconditions.push(fact)
         preconditions.sort_unique(start)
-    for i in range(source.effects.starts.data[operator], source.effects.starts.data[operator + 1]):
-        if not preconditions.contains(source.effects.items.data[i], start, preconditions.size):
-            effects.push(source.effects.items.data[i])
+    for i in range(source.effects.starts[operator], source.effects.starts[operator + 1]):
+        if not preconditions.has_between(source.effects.items[i], start, preconditions.size):
+            effects.push(source.effects.items[i])
     for effect in range(first, last):
-        extend_by(target.conditions.items, source.conditions, effect)
-        extend_by(target.conditional_effects.items, source.conditional_effects, effect)
-        extend_by(target.assignments.items, source.assignments, effect)
+        target.conditions.items.extend_list(source.conditions, effect)
+        target.conditional_effects.items.extend_list(source.conditional_effects, effect)
+        target.assignments.items.extend_list(source.assignments, effect)
         target.close_conditional()
     if effects.size > first_effect or first < last:
-        target.close(source.costs.data[operator])
+        target.close(source.costs[operator])
         result.origins.push(operator)
     else:
         target.discard()
@@ -138,6 +138,6 @@ def _cover(possible: Pairs, earlier: Pairs, groups: Lists, budget: cython.longlo
             groups.items.size = start
             seed = possible.members.first(seed + 1, size)
         else:
-            groups.items.sort(start, groups.items.size)
-            earlier.separate(groups.items.data, start, groups.items.size, row)
+            groups.items.sort_range(start, groups.items.size)
+            earlier.separate(groups.items, start, groups.items.size, row)
             groups.close()

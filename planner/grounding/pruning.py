@@ -26,14 +26,14 @@ class Marks:
 
     @cython.cfunc
     def mark(self, item: cython.int) -> None:
-        if not self.flags.data[item]:
-            self.flags.data[item] = 1
+        if not self.flags[item]:
+            self.flags[item] = 1
             self.waiting.push(item)
 
     @cython.cfunc
     def mark_list(self, lists: Lists, index: cython.int, flip: cython.int) -> None:
-        for i in range(lists.starts.data[index], lists.starts.data[index + 1]):
-            self.mark(lists.items.data[i] ^ flip)
+        for i in range(lists.starts[index], lists.starts[index + 1]):
+            self.mark(lists.items[i] ^ flip)
 
 
 @cython.final
@@ -55,34 +55,34 @@ class Pruning:
         self.draft, self.meter, self.owners = draft, meter, draft.operators.owners()
         self._reach()
         for i in range(draft.goal.size):
-            if not self.reached.data[draft.goal.data[i]]:
+            if not self.reached[draft.goal[i]]:
                 draft.goal = Ints(1, 2 * draft.never)
                 break
         self.atoms, self.slots = Ints(draft.layers.size), Ints(draft.defined.size, 1)
         relevant = Ints(self.reached.size, 1) if keep_all_plans else self._relevant_literals()
         for atom in range(self.atoms.size):
-            if self.reached.data[2 * atom] and self.reached.data[2 * atom + 1]:
-                self.atoms.data[atom] = relevant.data[2 * atom] | relevant.data[2 * atom + 1]
-        self.atoms.data[draft.never] = draft.goal.contains(2 * draft.never, 0, draft.goal.size)
+            if self.reached[2 * atom] and self.reached[2 * atom + 1]:
+                self.atoms[atom] = relevant[2 * atom] | relevant[2 * atom + 1]
+        self.atoms[draft.never] = draft.goal.has(2 * draft.never)
 
     @cython.cfunc
     def _reach(self) -> None:
         draft, operators = self.draft, self.draft.operators
         literals = Marks(2 * draft.layers.size)
         for atom in range(draft.layers.size):
-            literals.mark(2 * atom + 1 - draft.initial.data[atom])
-            if draft.layers.data[atom] == COMPARED:
+            literals.mark(2 * atom + 1 - draft.initial[atom])
+            if draft.layers[atom] == COMPARED:
                 literals.mark(2 * atom)
         # Each counts what it still waits for. A conditional effect also waits for its operator.
         self.operators = _lengths(operators.preconditions, 0, self.meter)
         self.conditionals = _lengths(operators.conditions, 1, self.meter)
         self.axioms = _lengths(draft.axiom_bodies, 0, self.meter)
         for operator in range(operators.count):
-            if self.operators.data[operator] == 0:
+            if self.operators[operator] == 0:
                 self._apply(operator, literals)
         for axiom in range(self.axioms.size):
-            if self.axioms.data[axiom] == 0:
-                literals.mark(draft.axiom_heads.data[axiom])
+            if self.axioms[axiom] == 0:
+                literals.mark(draft.axiom_heads[axiom])
         by_precondition = self._inverted(operators.preconditions)
         by_condition = self._inverted(operators.conditions)
         by_body = self._inverted(draft.axiom_bodies)
@@ -91,24 +91,22 @@ class Pruning:
             starts, items = by_precondition.starts.data, by_precondition.items.data
             for i in range(starts[literal], starts[literal + 1]):
                 self.meter.spend(2)
-                self.operators.data[items[i]] -= 1
-                if self.operators.data[items[i]] == 0:
+                self.operators[items[i]] -= 1
+                if self.operators[items[i]] == 0:
                     self._apply(items[i], literals)
-            for i in range(
-                by_condition.starts.data[literal], by_condition.starts.data[literal + 1]
-            ):
-                self._advance(by_condition.items.data[i], literals)
-            for i in range(by_body.starts.data[literal], by_body.starts.data[literal + 1]):
-                axiom = by_body.items.data[i]
+            for i in range(by_condition.starts[literal], by_condition.starts[literal + 1]):
+                self._advance(by_condition.items[i], literals)
+            for i in range(by_body.starts[literal], by_body.starts[literal + 1]):
+                axiom = by_body.items[i]
                 self.meter.spend(2)
-                self.axioms.data[axiom] -= 1
-                if self.axioms.data[axiom] == 0:
-                    literals.mark(draft.axiom_heads.data[axiom])
+                self.axioms[axiom] -= 1
+                if self.axioms[axiom] == 0:
+                    literals.mark(draft.axiom_heads[axiom])
         self.reached = literals.flags
         counts: Ints
         for counts in (self.operators, self.conditionals, self.axioms):
             for i in range(counts.size):
-                counts.data[i] = counts.data[i] == 0
+                counts[i] = counts[i] == 0
 
     @cython.cfunc
     def _apply(self, operator: cython.int, literals: Marks) -> None:
@@ -121,8 +119,8 @@ class Pruning:
 
     @cython.cfunc
     def _advance(self, conditional: cython.int, literals: Marks) -> None:
-        self.conditionals.data[conditional] -= 1
-        if self.conditionals.data[conditional] == 0:
+        self.conditionals[conditional] -= 1
+        if self.conditionals[conditional] == 0:
             literals.mark_list(self.draft.operators.conditional_effects, conditional, 0)
         self.meter.spend(5)
 
@@ -137,9 +135,9 @@ class Pruning:
         literals, useful = Marks(self.reached.size), Marks(operators.count)
         slots = Marks(draft.defined.size)
         for i in range(draft.goal.size):
-            literals.mark(draft.goal.data[i])
+            literals.mark(draft.goal[i])
         for i in range(draft.final_slots.size):
-            slots.mark(draft.final_slots.data[i])
+            slots.mark(draft.final_slots[i])
         writers = self._writers(literals, useful)
         by_effect = self._inverted(operators.effects)
         by_conditional = self._inverted(operators.conditional_effects)
@@ -151,27 +149,27 @@ class Pruning:
                 continue
             if slots.waiting.size:
                 slot = slots.waiting.pop()
-                for i in range(writers.starts.data[slot], writers.starts.data[slot + 1]):
-                    self._note_conditional(writers.items.data[i], True, literals, useful)
+                for i in range(writers.starts[slot], writers.starts[slot + 1]):
+                    self._note_conditional(writers.items[i], True, literals, useful)
                 continue
             literal = literals.waiting.pop()
             positive = literal & ~1
-            if not self.reached.data[literal ^ 1]:
+            if not self.reached[literal ^ 1]:
                 continue  # It always holds.
-            if draft.layers.data[literal >> 1] == COMPARED:
+            if draft.layers[literal >> 1] == COMPARED:
                 slots.mark_list(draft.slots_read, draft.compared[literal >> 1], 0)
-            elif draft.layers.data[literal >> 1] != BASIC:
-                for i in range(by_head.starts.data[positive], by_head.starts.data[positive + 1]):
-                    if self.axioms.data[by_head.items.data[i]]:
-                        literals.mark_list(draft.axiom_bodies, by_head.items.data[i], literal & 1)
-            for i in range(by_effect.starts.data[literal], by_effect.starts.data[literal + 1]):
+            elif draft.layers[literal >> 1] != BASIC:
+                for i in range(by_head.starts[positive], by_head.starts[positive + 1]):
+                    if self.axioms[by_head.items[i]]:
+                        literals.mark_list(draft.axiom_bodies, by_head.items[i], literal & 1)
+            for i in range(by_effect.starts[literal], by_effect.starts[literal + 1]):
                 self.meter.spend(2)
-                if self.operators.data[by_effect.items.data[i]]:
-                    useful.mark(by_effect.items.data[i])
+                if self.operators[by_effect.items[i]]:
+                    useful.mark(by_effect.items[i])
             starts = by_conditional.starts.data
             for i in range(starts[positive], starts[positive + 2]):
                 achieves = starts[literal] <= i < starts[literal + 1]
-                self._note_conditional(by_conditional.items.data[i], achieves, literals, useful)
+                self._note_conditional(by_conditional.items[i], achieves, literals, useful)
         self.operators, self.slots = useful.flags, slots.flags
         return literals.flags
 
@@ -180,11 +178,11 @@ class Pruning:
         """Per slot, the effects that change it. Marks those with a charge, which may be a gain."""
         triples, written = self.draft.operators.assignments, Lists()
         for effect in range(triples.count):
-            for i in range(triples.starts.data[effect], triples.starts.data[effect + 1], 3):
-                if triples.items.data[i] == CHARGE:
+            for i in range(triples.starts[effect], triples.starts[effect + 1], 3):
+                if triples.items[i] == CHARGE:
                     self._note_conditional(effect, True, literals, useful)
-                elif triples.items.data[i + 1] != NONE:
-                    written.items.push(triples.items.data[i + 1])
+                elif triples.items[i + 1] != NONE:
+                    written.items.push(triples.items[i + 1])
             written.close()
         return written.inverted(self.draft.defined.size, self.meter)
 
@@ -197,14 +195,14 @@ class Pruning:
         literals.mark_list(operators.preconditions, operator, 0)
         first, triples = operators.first_conditional.data, operators.assignments
         for effect in range(first[operator], first[operator + 1]):
-            if not (self.conditionals.data[effect] and triples.length(effect)):
+            if not (self.conditionals[effect] and triples.length(effect)):
                 continue
             self._note_conditional(effect, False, literals, useful)
-            for i in range(triples.starts.data[effect], triples.starts.data[effect + 1], 3):
-                slots.mark_list(draft.slots_read, triples.items.data[i + 2], 0)
-                slot = triples.items.data[i + 1]
+            for i in range(triples.starts[effect], triples.starts[effect + 1], 3):
+                slots.mark_list(draft.slots_read, triples.items[i + 2], 0)
+                slot = triples.items[i + 1]
                 # Adding to a slot that has a value cannot fail, whatever that value is.
-                if slot != NONE and (triples.items.data[i] != INCREASE or not draft.defined[slot]):
+                if slot != NONE and (triples.items[i] != INCREASE or not draft.defined[slot]):
                     slots.mark(slot)
 
     @cython.cfunc
@@ -213,17 +211,17 @@ class Pruning:
     ) -> None:
         """A plan may need the effect to fire, or not to: its conditions matter both ways."""
         self.meter.spend(5)
-        if self.conditionals.data[conditional]:
+        if self.conditionals[conditional]:
             literals.mark_list(self.draft.operators.conditions, conditional, 0)
             literals.mark_list(self.draft.operators.conditions, conditional, 1)
             if helps:
-                useful.mark(self.owners.data[conditional])
+                useful.mark(self.owners[conditional])
 
 
 @cython.cfunc
 def _lengths(lists: Lists, extra: cython.int, meter: Meter) -> Ints:
     lengths = Ints(lists.count)
     for i in range(lists.count):
-        lengths.data[i] = lists.starts.data[i + 1] - lists.starts.data[i] + extra
+        lengths[i] = lists.starts[i + 1] - lists.starts[i] + extra
         meter.spend(2)
     return lengths

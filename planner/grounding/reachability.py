@@ -36,7 +36,7 @@ class Rule:
             atom: Pattern = self.query.atoms[i]
             if atom.relation.rows.count == 0:
                 return False
-            due = due or atom.relation.rows.count > self.seen.data[i]
+            due = due or atom.relation.rows.count > self.seen[i]
         return due
 
     @cython.cfunc
@@ -66,11 +66,11 @@ class Rule:
             query.extend(query.first)
         else:
             for i in range(sizes.size):
-                if sizes.data[i] > self.seen.data[i]:
-                    lows.data[i] = self.seen.data[i]
+                if sizes[i] > self.seen[i]:
+                    lows[i] = self.seen[i]
                     query.plan(lows, highs)
                     query.extend(query.first)
-                    lows.data[i], highs.data[i] = 0, self.seen.data[i]
+                    lows[i], highs[i] = 0, self.seen[i]
         self.seen, self.started = sizes, True
 
 

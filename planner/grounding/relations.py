@@ -39,23 +39,23 @@ class Index:
         key, first = Ints(self.columns.size), self.older.size
         self.older.resize(rows.count, NONE)
         for row in range(first, rows.count):
-            if self._fits(rows.cells.data, row * rows.width):
+            if self._fits(rows.cells, row * rows.width):
                 for i in range(key.size):
-                    key.data[i] = rows.cells.data[row * rows.width + self.columns.data[i]]
-                number = self.keys.insert(key.data, 0)
+                    key[i] = rows.cells[row * rows.width + self.columns[i]]
+                number = self.keys.insert(key)
                 if number == self.newest.size:
                     self.newest.push(NONE)
-                self.older.data[row] = self.newest.data[number]
-                self.newest.data[number] = row
+                self.older[row] = self.newest[number]
+                self.newest[number] = row
                 self.size += 1
             if rows.meter is not None:
                 rows.meter.spend(16)
 
     @cython.cfunc
-    def _fits(self, cells: cython.p_int, start: cython.int) -> cython.bint:
+    def _fits(self, cells: Ints, start: cython.int) -> cython.bint:
         objects: Rows | None
         for objects in self.members:
-            if objects is not None and objects.find(cells, start) == NONE:
+            if objects is not None and objects.find_from(cells, start) == NONE:
                 return False
             start += 1
         return True
@@ -102,10 +102,10 @@ class Relation:
             order.data[i] = i
         for column in range(rows.width - 1, -1, -1):
             for i in range(rows.count):
-                keys.data[i] = rows.cells.data[order.data[i] * rows.width + column]
+                keys[i] = rows.cells[order.data[i] * rows.width + column]
             positions = grouped(keys, object_count).items
             for i in range(rows.count):
-                positions.data[i] = order.data[positions.data[i]]
+                positions[i] = order.data[positions[i]]
             order = positions
             meter.spend(8 * cython.cast(cython.longlong, rows.count))
         return order
@@ -113,7 +113,7 @@ class Relation:
     @cython.ccall
     def row(self, number: cython.int) -> list[int]:
         width = self.rows.width
-        return [self.rows.cells.data[number * width + i] for i in range(width)]
+        return [self.rows.cells[number * width + i] for i in range(width)]
 
 
 @cython.final
@@ -163,7 +163,7 @@ class Database:
         self.equality = self.relations["="] = Relation("=", 2, meter)
         for number in range(self.object_count):
             self.key.fill(number)
-            self.equality.rows.insert(self.key.data, 0)
+            self.equality.rows.insert(self.key)
         self._classify_predicates()
         self._load_initial_state()
 
@@ -180,10 +180,10 @@ class Database:
         atom: tuple[str, ...]
         for atom in self.task.init:
             relation: Relation = self.relations[atom[0]]
-            self.key.size = 0
+            self.key.clear()
             for i in range(1, len(atom)):
                 self.key.push(self.objects[atom[i]])
-            relation.rows.insert(self.key.data, 0)
+            relation.rows.insert(self.key)
             relation.initial_count = relation.rows.count
             self.meter.spend(100)
 
@@ -192,24 +192,24 @@ class Database:
         if types not in self.known_types:
             relation = self.known_types[types] = Relation("", 1, self.meter)
             for name in self.task.objects_of(types):
-                self.key.size = 0
+                self.key.clear()
                 self.key.push(self.objects[name])
-                relation.rows.insert(self.key.data, 0)
+                relation.rows.insert(self.key)
                 self.meter.spend(50)
         self.types.append(self.known_types[types])
         self.binding.push(0)
         return self.binding.size - 1
 
     @cython.cfunc
-    def bound(self, terms: Ints) -> cython.p_int:
+    def bound(self, terms: Ints) -> Ints:
         """The objects of the terms, valid until the next call."""
-        if terms.size > self.key.capacity:
-            self.key.reserve(terms.size)
+        self.key.clear()
+        self.key.extend_unset(terms.size)
         key, binding = self.key.data, self.binding.data
         for i in range(terms.size):
-            key[i] = binding[terms.data[i]]
-        return key
+            key[i] = binding[terms[i]]
+        return self.key
 
     @cython.cfunc
     def find(self, pattern: Pattern) -> cython.int:
-        return pattern.relation.rows.find(self.bound(pattern.terms), 0)
+        return pattern.relation.rows.find(self.bound(pattern.terms))

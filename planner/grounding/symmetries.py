@@ -11,9 +11,9 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.arrays import LOW_BITS, NONE, Ints, Lists
 from planner.containers.meter import Meter
-from planner.containers.tables import LOW_BITS, Rows, hash_of
+from planner.containers.tables import Rows, hash_of
 from planner.grounding.structure import Structure
 from planner.grounding.task import GroundTask
 
@@ -69,12 +69,12 @@ class Colouring:
 
     @cython.cfunc
     def size_of(self, colour: cython.int) -> cython.int:
-        return self.sizes.data[colour] if colour < self.sizes.size else 0
+        return self.sizes[colour] if colour < self.sizes.size else 0
 
     @cython.cfunc
     def single_out(self, vertex: cython.int) -> None:
-        mark, colour = self.trail.size, self.colours.data[vertex]
-        self._paint(vertex, self._split(colour, -self.sizes.data[colour]))
+        mark, colour = self.trail.size, self.colours[vertex]
+        self._paint(vertex, self._split(colour, -self.sizes[colour]))
         self._refine(mark)
 
     @cython.cfunc
@@ -83,14 +83,14 @@ class Colouring:
         while self.trail.size > mark:
             colour = self.trail.pop()
             vertex = self.trail.pop()
-            self.sizes.data[self.colours.data[vertex]] -= 1
-            self.sizes.data[colour] += 1
-            self.colours.data[vertex] = colour
+            self.sizes[self.colours[vertex]] -= 1
+            self.sizes[colour] += 1
+            self.colours[vertex] = colour
 
     @cython.cfunc
     def _split(self, colour: cython.int, difference: cython.int) -> cython.int:
-        self.key.data[0], self.key.data[1] = colour, difference
-        new = self.palette.insert(self.key.data, 0)
+        self.key[0], self.key[1] = colour, difference
+        new = self.palette.insert(self.key)
         if new >= self.sizes.size:
             self.sizes.resize(new + 1, 0)
         return new
@@ -98,33 +98,33 @@ class Colouring:
     @cython.cfunc
     def _paint(self, vertex: cython.int, colour: cython.int) -> None:
         self.trail.push(vertex)
-        self.trail.push(self.colours.data[vertex])
-        self.sizes.data[self.colours.data[vertex]] -= 1
-        self.sizes.data[colour] += 1
-        self.colours.data[vertex] = colour
+        self.trail.push(self.colours[vertex])
+        self.sizes[self.colours[vertex]] -= 1
+        self.sizes[colour] += 1
+        self.colours[vertex] = colour
 
     @cython.cfunc
     def _refine(self, mark: cython.int) -> None:
         """Splits colours by the changes on the trail since the mark, and then by those splits."""
         sums, colours, touched = self.sums.data, self.colours.data, self.touched
         while mark < self.trail.size and self.structure.meter.work < self.deadline:
-            touched.size = 0
+            touched.clear()
             for i in range(mark, self.trail.size, 2):
-                self._tell_neighbours(self.trail.data[i])
+                self._tell_neighbours(self.trail[i])
             mark = self.trail.size
             for i in range(touched.size):
-                vertex = touched.data[i]
+                vertex = touched[i]
                 sums[vertex] = self._split(colours[vertex], sums[vertex])
-                self.sizes.data[sums[vertex]] += 1
+                self.sizes[sums[vertex]] += 1
                 self.structure.meter.spend(30)
             for i in range(touched.size):  # A colour that would move as a whole stays.
-                vertex = touched.data[i]
-                if self.sizes.data[sums[vertex]] == self.sizes.data[colours[vertex]]:
-                    touched.data[i] = ~vertex
+                vertex = touched[i]
+                if self.sizes[sums[vertex]] == self.sizes[colours[vertex]]:
+                    touched[i] = ~vertex
             for i in range(touched.size):
-                vertex = max(touched.data[i], ~touched.data[i])
-                self.sizes.data[sums[vertex]] -= 1
-                if touched.data[i] >= 0:
+                vertex = max(touched[i], ~touched[i])
+                self.sizes[sums[vertex]] -= 1
+                if touched[i] >= 0:
                     self._paint(vertex, sums[vertex])
                 sums[vertex] = NONE
 
@@ -133,11 +133,11 @@ class Colouring:
         starts, links = self.structure.neighbours.starts.data, self.structure.neighbours.items.data
         sums, colours, key = self.sums.data, self.colours.data, self.key.data
         key[0], key[1] = colours[vertex], 0
-        required: cython.longlong = hash_of(key, 0, 1)
-        given: cython.longlong = hash_of(key, 0, 2)
+        required: cython.longlong = hash_of(self.key, 0, 1)
+        given: cython.longlong = hash_of(self.key, 0, 2)
         for i in range(starts[vertex], starts[vertex + 1]):
             neighbour = links[i] >> 1
-            if self.sizes.data[colours[neighbour]] > 1:
+            if self.sizes[colours[neighbour]] > 1:
                 if sums[neighbour] == NONE:
                     self.touched.push(neighbour)
                 sums[neighbour] = (
@@ -174,7 +174,7 @@ class SymmetrySearch:
         left.colour_by_labels()
         for fact in range(facts):
             self.orbits.push(fact)
-            shared: cython.bint = left.size_of(left.colours.data[fact]) > 1
+            shared: cython.bint = left.size_of(left.colours[fact]) > 1
             if shared and self.structure.is_given(fact) and meter.work < self.deadline:
                 base.push(fact)
                 marks.push(left.trail.size)
@@ -185,10 +185,10 @@ class SymmetrySearch:
             self._undo(mark)
             meter.spend(facts)
             for other in range(fact + 1, facts):
-                alike: cython.bint = left.colours.data[other] == left.colours.data[fact]
-                if alike and self.orbits.data[other] == other:
+                alike: cython.bint = left.colours[other] == left.colours[fact]
+                if alike and self.orbits[other] == other:
                     if self._maps(fact, other):
-                        found.append(self.images.data, 0, facts)
+                        found.append_raw(self.images.data, 0, facts)
                         self._join_orbits()
                     self._undo(mark)
         return found
@@ -209,22 +209,22 @@ class SymmetrySearch:
             self.right.single_out(image)
             if meter.work >= self.deadline:
                 return False
-            differing.size = 0
+            differing.clear()
             for other in range(facts):
-                self.images.data[other] = other
+                self.images[other] = other
                 if left[other] != right[other]:
                     differing.push(other)
             meter.spend(2 * facts)
             fact = NONE
             for i in range(differing.size):
-                size = self.left.size_of(left[differing.data[i]])
-                if size != self.right.size_of(left[differing.data[i]]):
+                size = self.left.size_of(left[differing[i]])
+                if size != self.right.size_of(left[differing[i]]):
                     return False
                 if size > 1 and fact == NONE:
-                    fact = differing.data[i]
+                    fact = differing[i]
                     image = self._partner(fact, differing)
         for i in range(differing.size):
-            self.images.data[differing.data[i]] = self._partner(differing.data[i], differing)
+            self.images[differing[i]] = self._partner(differing[i], differing)
         return self.structure.is_symmetry(self.images)
 
     @cython.cfunc
@@ -234,7 +234,7 @@ class SymmetrySearch:
         partner = fact
         self.structure.meter.spend(differing.size)
         for i in range(differing.size):
-            other = differing.data[i]
+            other = differing[i]
             if right[other] == left[fact]:
                 if left[other] == right[fact]:
                     return other
@@ -245,12 +245,12 @@ class SymmetrySearch:
     @cython.cfunc
     def _join_orbits(self) -> None:
         for fact in range(self.orbits.size):
-            one, other = self._least(fact), self._least(self.images.data[fact])
-            self.orbits.data[fact] = self.orbits.data[max(one, other)] = min(one, other)
+            one, other = self._least(fact), self._least(self.images[fact])
+            self.orbits[fact] = self.orbits[max(one, other)] = min(one, other)
         self.structure.meter.spend(6 * self.orbits.size)
 
     @cython.cfunc
     def _least(self, fact: cython.int) -> cython.int:
-        while self.orbits.data[fact] != fact:
-            fact = self.orbits.data[fact]
+        while self.orbits[fact] != fact:
+            fact = self.orbits[fact]
         return fact

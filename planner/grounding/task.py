@@ -79,7 +79,7 @@ class Operators:
     @cython.ccall
     def discard(self) -> None:
         """Forgets all that was pushed since the last operator was closed."""
-        conditionals = self.first_conditional.data[self.count]
+        conditionals = self.first_conditional[self.count]
         self.preconditions.truncate(self.count)
         self.effects.truncate(self.count)
         self.conditions.truncate(conditionals)
@@ -91,18 +91,18 @@ class Operators:
         """The operator of each conditional effect."""
         owners = Ints()
         for operator in range(self.count):
-            owners.resize(self.first_conditional.data[operator + 1], operator)
+            owners.resize(self.first_conditional[operator + 1], operator)
         return owners
 
     @cython.ccall
     def is_charged(self, operator: cython.int) -> cython.bint:
         """Whether one of its conditional effects has a charge. It may still be being built."""
         triples, starts = self.assignments.items, self.assignments.starts.data
-        start, stop = starts[self.first_conditional.data[operator]], triples.size
+        start, stop = starts[self.first_conditional[operator]], triples.size
         if operator < self.count:
-            stop = starts[self.first_conditional.data[operator + 1]]
+            stop = starts[self.first_conditional[operator + 1]]
         for i in range(start, stop, 3):
-            if triples.data[i] == CHARGE:
+            if triples[i] == CHARGE:
                 return True
         return False
 

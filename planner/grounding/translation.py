@@ -53,13 +53,11 @@ class Translator:
         self.stamps, self.required, self.added = Ints(count, NONE), Ints(count), Ints(count)
         self.task.predicates = Ints(self.atom_of.size, NONE)
         for fact in range(self.atom_of.size):
-            if 0 <= self.atom_of.data[fact] < self.draft.predicates.size:
-                self.task.predicates.data[fact] = self.draft.predicates.data[
-                    self.atom_of.data[fact]
-                ]
+            if 0 <= self.atom_of[fact] < self.draft.predicates.size:
+                self.task.predicates[fact] = self.draft.predicates[self.atom_of[fact]]
         for group in range(groups.count):
-            for i in range(groups.starts.data[group], groups.starts.data[group + 1]):
-                self.task.mutex_groups.items.push(self.fact_of.data[2 * groups.items.data[i]])
+            for i in range(groups.starts[group], groups.starts[group + 1]):
+                self.task.mutex_groups.items.push(self.fact_of[2 * groups.items[i]])
             self.task.mutex_groups.close()
 
     @cython.cfunc
@@ -76,26 +74,26 @@ class Translator:
 
     @cython.cfunc
     def _expression(self, old: cython.int) -> cython.int:
-        if self.expression_of.data[old] == NONE:
-            self.expression_of.data[old] = len(self.task.numerics.expressions)
+        if self.expression_of[old] == NONE:
+            self.expression_of[old] = len(self.task.numerics.expressions)
             self.task.numerics.expressions.append(renumbered(self.draft_terms[old], self.slot_of))
             self.pruning.meter.spend(200)
-        return self.expression_of.data[old]
+        return self.expression_of[old]
 
     @cython.cfunc
     def _add_variables(self, variables: Lists) -> None:
         draft, kept = self.draft, self.pruning.atoms
         can_empty = self._can_be_emptied(variables)
         for variable in range(variables.count):
-            start, stop = variables.starts.data[variable], variables.starts.data[variable + 1]
-            self._add_variable(variables.items.data, start, stop, can_empty.data[variable] > 0)
+            start, stop = variables.starts[variable], variables.starts[variable + 1]
+            self._add_variable(variables.items.data, start, stop, can_empty[variable] > 0)
         single = Ints(1)
         for derived in range(2):
             self.task.basic_count = self.task.variable_count
             for atom in range(kept.size):
-                if kept.data[atom] and self.fact_of.data[2 * atom] == NONE:
-                    if (draft.layers.data[atom] != BASIC) == derived:
-                        single.data[0] = atom
+                if kept[atom] and self.fact_of[2 * atom] == NONE:
+                    if (draft.layers[atom] != BASIC) == derived:
+                        single[0] = atom
                         self._add_variable(single.data, 0, 1, True)
 
     @cython.cfunc
@@ -105,23 +103,23 @@ class Translator:
         variable_of = Ints(self.draft.layers.size, NONE)
         can_empty, filled = Ints(variables.count, 1), Ints(variables.count, NONE)
         for variable in range(variables.count):
-            for i in range(variables.starts.data[variable], variables.starts.data[variable + 1]):
-                variable_of.data[variables.items.data[i]] = variable
-                if self.draft.initial.data[variables.items.data[i]]:
-                    can_empty.data[variable] = False
+            for i in range(variables.starts[variable], variables.starts[variable + 1]):
+                variable_of[variables.items[i]] = variable
+                if self.draft.initial[variables.items[i]]:
+                    can_empty[variable] = False
         for conditional in range(2):
             effects: Lists = operators.conditional_effects if conditional else operators.effects
             live: Ints = self.pruning.conditionals if conditional else self.pruning.operators
             filled.fill(NONE)
             for index in range(effects.count):
-                for deletes in range(2 * live.data[index]):
-                    for i in range(effects.starts.data[index], effects.starts.data[index + 1]):
-                        variable = variable_of.data[effects.items.data[i] >> 1]
-                        if variable != NONE and effects.items.data[i] & 1 == deletes:
+                for deletes in range(2 * live[index]):
+                    for i in range(effects.starts[index], effects.starts[index + 1]):
+                        variable = variable_of[effects.items[i] >> 1]
+                        if variable != NONE and effects.items[i] & 1 == deletes:
                             if not deletes:
-                                filled.data[variable] = index
-                            elif filled.data[variable] != index:
-                                can_empty.data[variable] = True
+                                filled[variable] = index
+                            elif filled[variable] != index:
+                                can_empty[variable] = True
                 self.pruning.meter.spend(20)
         return can_empty
 
@@ -129,12 +127,12 @@ class Translator:
     def _add_variable(
         self, atoms: cython.p_int, start: cython.int, stop: cython.int, negative: cython.bint
     ) -> None:
-        task, layer = self.task, self.draft.layers.data[atoms[start]]
+        task, layer = self.task, self.draft.layers[atoms[start]]
         initial = empty = task.fact_count + stop - start
         for i in range(start, stop):
-            self.fact_of.data[2 * atoms[i]] = self.atom_of.size
-            self.fact_of.data[2 * atoms[i] + 1] = empty if negative else NONE
-            if self.draft.initial.data[atoms[i]]:
+            self.fact_of[2 * atoms[i]] = self.atom_of.size
+            self.fact_of[2 * atoms[i] + 1] = empty if negative else NONE
+            if self.draft.initial[atoms[i]]:
                 initial = self.atom_of.size
             self.atom_of.push(atoms[i])
         task.add_variable(stop - start, negative, max(layer, NONE))
@@ -146,21 +144,21 @@ class Translator:
         """The operators' costs are still the numeric grounder's numbers for them."""
         draft, task, numeric = self.draft, self.task, self.numeric
         for operator in range(draft.operators.count):
-            if self.pruning.operators.data[operator] and not self._needs_mutex_atoms(operator):
+            if self.pruning.operators[operator] and not self._needs_mutex_atoms(operator):
                 self._add_operator(operator, keep_all_plans)
             self.pruning.meter.spend(80)
         for axiom in range(draft.axiom_heads.size):
-            head = self.fact_of.data[draft.axiom_heads.data[axiom]]
-            if self.pruning.axioms.data[axiom] and head != NONE:
+            head = self.fact_of[draft.axiom_heads[axiom]]
+            if self.pruning.axioms[axiom] and head != NONE:
                 if self._add_conditions(draft.axiom_bodies, axiom, task.axiom_bodies.items, NONE):
                     task.axiom_bodies.close()
                     task.axiom_heads.push(head)
             self.pruning.meter.spend(30)
         for i in range(draft.goal.size):
-            if self.fact_of.data[draft.goal.data[i]] != NONE:
-                task.goal.push(self.fact_of.data[draft.goal.data[i]])
+            if self.fact_of[draft.goal[i]] != NONE:
+                task.goal.push(self.fact_of[draft.goal[i]])
         task.goal.sort_unique(0)
-        task.goal_reachable = not self.pruning.atoms.data[draft.never]
+        task.goal_reachable = not self.pruning.atoms[draft.never]
         for (expression, signs), atom in numeric.comparisons.items():
             if self.fact_of[2 * atom] != NONE:
                 task.numerics.comparison_facts.push(self.fact_of[2 * atom])
@@ -175,23 +173,21 @@ class Translator:
     @cython.cfunc
     def _needs_mutex_atoms(self, operator: cython.int) -> cython.bint:
         preconditions, groups = self.draft.operators.preconditions, self.groups_of
-        for i in range(
-            preconditions.starts.data[operator], preconditions.starts.data[operator + 1]
-        ):
-            atom = preconditions.items.data[i] >> 1
-            if not preconditions.items.data[i] & 1:
-                for j in range(groups.starts.data[atom], groups.starts.data[atom + 1]):
-                    if self.group_stamps.data[groups.items.data[j]] == operator:
+        for i in range(preconditions.starts[operator], preconditions.starts[operator + 1]):
+            atom = preconditions.items[i] >> 1
+            if not preconditions.items[i] & 1:
+                for j in range(groups.starts[atom], groups.starts[atom + 1]):
+                    if self.group_stamps[groups.items[j]] == operator:
                         return True
-                    self.group_stamps.data[groups.items.data[j]] = operator
+                    self.group_stamps[groups.items[j]] = operator
         return False
 
     @cython.cfunc
     def _touch(self, fact: cython.int, operator: cython.int) -> cython.int:
-        variable = self.task.variable_of.data[fact]
-        if self.stamps.data[variable] != operator:
-            self.stamps.data[variable] = operator
-            self.required.data[variable], self.added.data[variable] = NONE, False
+        variable = self.task.variable_of[fact]
+        if self.stamps[variable] != operator:
+            self.stamps[variable] = operator
+            self.required[variable], self.added[variable] = NONE, False
         return variable
 
     @cython.cfunc
@@ -201,23 +197,23 @@ class Translator:
         first_precondition, first_effect = preconditions.size, effects.size
         self._add_conditions(source.preconditions, operator, preconditions, NONE)
         for i in range(first_precondition, preconditions.size):
-            self.required.data[self._touch(preconditions.data[i], operator)] = preconditions.data[i]
+            self.required[self._touch(preconditions[i], operator)] = preconditions[i]
         self._add_effects(source.effects, operator, effects, operator)
         kept = first_effect
         for i in range(first_effect, effects.size):
-            fact = effects.data[i]
+            fact = effects[i]
             variable = self._touch(fact, operator)
-            self.added.data[variable] = not self.task.negative.data[fact]
-            if self.required.data[variable] != fact:
-                effects.data[kept] = fact
+            self.added[variable] = not self.task.negative[fact]
+            if self.required[variable] != fact:
+                effects[kept] = fact
                 kept += 1
         effects.size = kept
         first, first_conditional = source.first_conditional.data, target.conditions.count
         for conditional in range(first[operator], first[operator + 1]):
-            if self.pruning.conditionals.data[conditional]:
+            if self.pruning.conditionals[conditional]:
                 self._add_conditional(conditional, operator)
         if keep_idle or kept > first_effect or target.conditions.count > first_conditional:
-            target.close(source.costs.data[operator])
+            target.close(source.costs[operator])
             self.origins.push(operator)
         else:
             target.discard()
@@ -242,7 +238,7 @@ class Translator:
     def _add_assignments(self, lists: Lists, index: cython.int, target: Ints) -> None:
         """One to a slot that is gone stays only if its value may be undefined."""
         cells = lists.items.data
-        for i in range(lists.starts.data[index], lists.starts.data[index + 1], 3):
+        for i in range(lists.starts[index], lists.starts[index + 1], 3):
             slot: cython.int = self.slot_of.get(cells[i + 1], NONE)
             varies = isinstance(self.draft_terms[cells[i + 2]], (Linear, Operation))
             if slot != NONE or cells[i] == CHARGE or varies:
@@ -257,19 +253,17 @@ class Translator:
         """Leaves out what the operator, if any, requires. Adds nothing if they cannot all hold."""
         start, variable_of = target.size, self.task.variable_of.data
         possible: cython.bint = True
-        for i in range(lists.starts.data[index], lists.starts.data[index + 1]):
-            fact = self.fact_of.data[lists.items.data[i]]
+        for i in range(lists.starts[index], lists.starts[index + 1]):
+            fact = self.fact_of[lists.items[i]]
             if fact != NONE:
-                known = (
-                    NONE if operator == NONE else self.required.data[self._touch(fact, operator)]
-                )
+                known = NONE if operator == NONE else self.required[self._touch(fact, operator)]
                 if known == NONE:
                     target.push(fact)
                 elif known != fact:
                     possible = False
-        target.sort(start, target.size)
+        target.sort_range(start, target.size)
         for i in range(start + 1, target.size):
-            if variable_of[target.data[i]] == variable_of[target.data[i - 1]]:
+            if variable_of[target[i]] == variable_of[target[i - 1]]:
                 possible = False
         if not possible:
             target.size = start
@@ -281,15 +275,15 @@ class Translator:
     ) -> None:
         """Leaves out the facts that always lose."""
         start, variable_of = target.size, self.task.variable_of.data
-        for i in range(lists.starts.data[index], lists.starts.data[index + 1]):
-            fact = self.fact_of.data[lists.items.data[i]]
-            if fact != NONE and not self.added.data[self._touch(fact, operator)]:
+        for i in range(lists.starts[index], lists.starts[index + 1]):
+            fact = self.fact_of[lists.items[i]]
+            if fact != NONE and not self.added[self._touch(fact, operator)]:
                 target.push(fact)
-        target.sort(start, target.size)
+        target.sort_range(start, target.size)
         kept = start
         for i in range(start, target.size):
-            if kept == start or variable_of[target.data[i]] != variable_of[target.data[kept - 1]]:
-                target.data[kept] = target.data[i]
+            if kept == start or variable_of[target[i]] != variable_of[target[kept - 1]]:
+                target[kept] = target[i]
                 kept += 1
         target.size = kept
 
@@ -298,7 +292,7 @@ class Translator:
         numerics, triples = self.task.numerics, self.task.operators.assignments.items
         checked = Ints(len(numerics.expressions))
         for i in range(0, triples.size, 3):
-            expression = triples.data[i + 2]
-            if numerics.integral and triples.data[i + 1] != NONE and not checked.data[expression]:
-                checked.data[expression] = True
+            expression = triples[i + 2]
+            if numerics.integral and triples[i + 1] != NONE and not checked[expression]:
+                checked[expression] = True
                 numerics.integral = is_integral(numerics.expressions[expression])

@@ -58,15 +58,15 @@ class Additive(Heuristic):
         self.costs, self.supporters = Ints(task.fact_count), Ints(task.fact_count)
         self.counters, self.is_goal = Longs(triggers.counts.size), Ints(task.fact_count)
         for i in range(task.goal.size):
-            self.is_goal.data[task.goal.data[i]] = True
+            self.is_goal[task.goal[i]] = True
         self.queue, self.plan, self.traced = MonotoneQueue(), Ints(), Ints()
         self.charged = Ints(task.operators.count)
         self.at_start, self.variables = Longs(), Ints()
         for trigger in range(triggers.counts.size):
-            self.at_start.push(triggers.counts.data[trigger])
+            self.at_start.push(triggers.counts[trigger])
         for variable in range(task.variable_count):
-            start, stop = task.first_fact.data[variable], task.first_fact.data[variable + 1]
-            if triggers.relaxation.needed.contains(True, start, stop):
+            start, stop = task.first_fact[variable], task.first_fact[variable + 1]
+            if triggers.relaxation.needed.has_between(True, start, stop):
                 self.variables.push(variable)
         self.counted, self.enabled = Ints(self.variables.size, NONE), Ints()
         self.is_enabled, self.ready = Ints(self.counters.size), Ints(triggers.conditions.count + 1)
@@ -83,7 +83,7 @@ class Additive(Heuristic):
             return DEAD_END
         total: cython.longlong = 0
         for i in range(state.task.goal.size):
-            cost = self.costs.data[state.task.goal.data[i]]
+            cost = self.costs[state.task.goal[i]]
             total = max(total, cost) if self.kind == MAXIMUM else total + cost
         if self.kind != MAXIMUM:
             plan_cost = self._trace(state)
@@ -130,12 +130,12 @@ class Additive(Heuristic):
         ready[0] = sole[self.costs.size]
         count: cython.int = ready[0] != NONE
         for i in range(self.variables.size):
-            fact = values[self.variables.data[i]]
-            if fact != self.counted.data[i]:
-                self._recount(self.counted.data[i], fact)
-                self.counted.data[i] = fact
-            self.costs.data[fact], self.supporters.data[fact] = 0, NONE
-            missing -= self.is_goal.data[fact]
+            fact = values[self.variables[i]]
+            if fact != self.counted[i]:
+                self._recount(self.counted[i], fact)
+                self.counted[i] = fact
+            self.costs[fact], self.supporters[fact] = 0, NONE
+            missing -= self.is_goal[fact]
             ready[count] = sole[fact]
             count += sole[fact] != NONE
         counters, at_start, enabled = self.counters.data, self.at_start.data, self.enabled.data
@@ -144,7 +144,7 @@ class Additive(Heuristic):
         kept: cython.int = 0
         for i in range(self.enabled.size):
             enabled[kept] = ready[count + kept] = trigger = enabled[i]
-            self.is_enabled.data[trigger] = at_start[trigger] == 0
+            self.is_enabled[trigger] = at_start[trigger] == 0
             kept += at_start[trigger] == 0
         self.enabled.size = kept
         self._fire(count + kept, 0)
@@ -160,8 +160,8 @@ class Additive(Heuristic):
                 at_start[watchers[i]] += 1
         for i in range(starts[gained], starts[gained + 1]):
             at_start[watchers[i]] -= 1
-            if at_start[watchers[i]] == 0 and not self.is_enabled.data[watchers[i]]:
-                self.is_enabled.data[watchers[i]] = True
+            if at_start[watchers[i]] == 0 and not self.is_enabled[watchers[i]]:
+                self.is_enabled[watchers[i]] = True
                 self.enabled.push(watchers[i])
         self.work += 5 + 2 * (starts[gained + 1] - starts[gained])
 
@@ -190,8 +190,8 @@ class Additive(Heuristic):
     @cython.nogil
     def _reach(self, fact: cython.int, cost: cython.int, outcome: cython.int) -> None:
         cost = min(cost, self.triggers.ceiling)
-        if cost < self.costs.data[fact]:
-            self.costs.data[fact], self.supporters.data[fact] = cost, outcome
+        if cost < self.costs[fact]:
+            self.costs[fact], self.supporters[fact] = cost, outcome
             self.queue.push(cost, fact)
 
     @cython.cfunc
@@ -204,20 +204,20 @@ class Additive(Heuristic):
             self.triggers.conditions.items.data,
         )
         for i in range(state.task.goal.size):
-            self._need(state.task.goal.data[i])
+            self._need(state.task.goal[i])
         total: cython.longlong = 0
         done: cython.int = 0
         last_trigger: cython.int = NONE
         ready: cython.bint = True
         while done < self.traced.size:
-            outcome = ~supporters[self.traced.data[done]] - 1
+            outcome = ~supporters[self.traced[done]] - 1
             done += 1
-            trigger = self.triggers.trigger_of.data[outcome >> 1]
-            operator = self.triggers.operator_of.data[outcome >> 1]
+            trigger = self.triggers.trigger_of[outcome >> 1]
+            operator = self.triggers.operator_of[outcome >> 1]
             if trigger != last_trigger:  # Else a wide operator would take quadratic time.
                 last_trigger, ready = trigger, True
                 for i in range(starts[trigger], starts[trigger + 1]):
-                    if not state.holds.data[conditions[i]]:
+                    if not state.holds[conditions[i]]:
                         ready = False
                         self._need(conditions[i])
             if operator == NONE:
@@ -229,19 +229,19 @@ class Additive(Heuristic):
             if not charged[operator]:
                 self.plan.push(outcome)
                 charged[operator] = 1
-            extra = max(0, self.pairs.data[outcome + 1] + 1 - charged[operator])
+            extra = max(0, self.pairs[outcome + 1] + 1 - charged[operator])
             charged[operator] += extra
             total += extra
         for i in range(self.plan.size):
-            charged[self.triggers.operator_of.data[self.plan.data[i] >> 1]] = 0
+            charged[self.triggers.operator_of[self.plan[i] >> 1]] = 0
         state.meter.spend(12 * done)
         return total
 
     @cython.cfunc
     @cython.nogil
     def _need(self, fact: cython.int) -> None:
-        if self.supporters.data[fact] >= 0:
-            self.supporters.data[fact] = ~(self.supporters.data[fact] + 1)
+        if self.supporters[fact] >= 0:
+            self.supporters[fact] = ~(self.supporters[fact] + 1)
             self.traced.push(fact)
 
     @cython.cfunc
@@ -251,12 +251,12 @@ class Additive(Heuristic):
         triples = self.triggers.numeric.data
         for index in range(self.triggers.changes.size):
             comparison = triples[3 * index + 1]
-            if state.holds.data[state.task.numerics.comparison_facts.data[comparison]]:
+            if state.holds[state.task.numerics.comparison_facts[comparison]]:
                 continue
-            gap, change = -state.numbers.gaps.data[comparison], self.triggers.changes.data[index]
+            gap, change = -state.numbers.gaps[comparison], self.triggers.changes[index]
             repeats: cython.double = gap / change if change else 1 + abs(gap)
             if repeats < -1e-6:
                 repeats = 2 - 2 * repeats  # It moves away from an equality.
             whole = cython.cast(cython.longlong, max(1, min(repeats + 0.999, MAX_REPEATS)))
-            self.pairs.data[triples[3 * index] + 1] = min(whole * triples[3 * index + 2], LARGE)
+            self.pairs[triples[3 * index] + 1] = min(whole * triples[3 * index + 2], LARGE)
         state.meter.spend(6 * self.triggers.changes.size)

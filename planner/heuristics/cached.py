@@ -29,12 +29,12 @@ class Cached(Heuristic):
     @cython.cfunc
     @cython.nogil
     def evaluate(self, state: State) -> cython.longlong:
-        number = self.states.find(state.words.data, 0)
+        number = self.states.find(state.words)
         state.meter.spend(15)
         if number != NONE:
-            return self.estimates.data[number]
+            return self.estimates[number]
         estimate = self.heuristic.evaluate(state)
         if self.states.cells.size + 4 * self.states.count < self.room:
-            self.states.insert(state.words.data, 0)
+            self.states.insert(state.words)
             self.estimates.push(estimate)
         return estimate

@@ -51,9 +51,9 @@ class Custom(Heuristic):
     @cython.cfunc
     def _describe(self, state: State) -> results.State:
         for variable in range(self.facts.size):
-            old, new = self.facts.data[variable], state.values.data[variable]
+            old, new = self.facts[variable], state.values[variable]
             if old != new:
-                self.facts.data[variable] = new
+                self.facts[variable] = new
                 if old != NONE:
                     self.atoms.discard(self.names[old])  # type: ignore[arg-type, unused-ignore]
                 name = self.names[new]

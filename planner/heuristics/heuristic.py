@@ -58,7 +58,7 @@ class GoalCount(Heuristic):
         count = state.task.goal.size
         state.meter.spend(count)
         for i in range(state.task.goal.size):
-            count -= state.holds.data[state.task.goal.data[i]]
+            count -= state.holds[state.task.goal[i]]
         return count
 
 
@@ -67,7 +67,7 @@ def cost_unit(task: GroundTask, mode: cython.int) -> cython.longlong:
     """What a 1 of `small_costs` is worth. It is 1 unless costs run into the millions."""
     largest: cython.longlong = 0
     for operator in range(task.operators.count):
-        largest = max(largest, task.operators.costs.data[operator])
+        largest = max(largest, task.operators.costs[operator])
     return 1 if mode == UNIT_COSTS or not largest >> 22 else (largest >> 18) + 1
 
 
@@ -77,6 +77,6 @@ def small_costs(task: GroundTask, mode: cython.int) -> Ints:
     costs, unit = Ints(task.operators.count, 1), cost_unit(task, mode)
     if mode != UNIT_COSTS:
         for operator in range(costs.size):
-            cost = task.operators.costs.data[operator] // unit
-            costs.data[operator] = cost + (mode == COSTS_PLUS_ONE)
+            cost = task.operators.costs[operator] // unit
+            costs[operator] = cost + (mode == COSTS_PLUS_ONE)
     return costs

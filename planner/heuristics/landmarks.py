@@ -68,20 +68,20 @@ class LandmarkCount(Heuristic):
         for landmark in range(self.status.size):
             before: cython.int = FUTURE
             if state.parent != NONE:
-                word = self.history.data[state.parent * self.width + landmark // PER_WORD]
+                word = self.history[state.parent * self.width + landmark // PER_WORD]
                 before = word >> 3 * (landmark % PER_WORD) & 7
             true: cython.int = 0
             for i in range(starts[landmark], starts[landmark + 1]):
                 true |= holds[facts[i]]
             if not true:
-                self.status.data[landmark] = before & ~HOLDS
+                self.status[landmark] = before & ~HOLDS
             else:
-                self.status.data[landmark] = before if before & HOLDS else HOLDS | PAST
+                self.status[landmark] = before if before & HOLDS else HOLDS | PAST
 
     @cython.cfunc
     @cython.nogil
     def _any_unreached(self, lists: Lists, landmark: cython.int) -> cython.bint:
-        for i in range(lists.starts.data[landmark], lists.starts.data[landmark + 1]):
-            if not self.status.data[lists.items.data[i]] & PAST:
+        for i in range(lists.starts[landmark], lists.starts[landmark + 1]):
+            if not self.status[lists.items[i]] & PAST:
                 return True
         return False

@@ -67,9 +67,9 @@ class LandmarkCut(Heuristic):
             if not source.length(rule):
                 self.conditions.items.push(self.always)
             starts = source.starts.data
-            self.conditions.append(source.items.data, starts[rule], starts[rule + 1])
+            self.conditions.append_raw(source.items.data, starts[rule], starts[rule + 1])
             self.full_counts.push(self.conditions.length(rule))
-            operator = relaxation.operators.data[rule]
+            operator = relaxation.operators[rule]
             self.owners.push(task.operators.count if operator == NONE else operator)
         facts = task.fact_count + 1
         self.rules_of = grouped(self.owners, self.full_costs.size)
@@ -101,11 +101,11 @@ class LandmarkCut(Heuristic):
             state.meter.spend(self.work)
             self.work = 20 + state.task.goal.size
             hardest = self._hardest_goal(state.task.goal)
-            if self.hmax.data[hardest] == UNREACHED:
+            if self.hmax[hardest] == UNREACHED:
                 return DEAD_END
-            if self.hmax.data[hardest] >= LARGE:
+            if self.hmax[hardest] >= LARGE:
                 return (total + LARGE) * self.unit
-            if self.hmax.data[hardest] == 0:
+            if self.hmax[hardest] == 0:
                 return total * self.unit
             least = self._find_cut(hardest)
             total += least
@@ -118,17 +118,13 @@ class LandmarkCut(Heuristic):
         best: cython.int = NONE
         highest: cython.longlong = 1
         for i in range(goal.size):
-            score = (
-                2 * cython.cast(cython.longlong, self.hmax.data[goal.data[i]])
-                + 1
-                - self.used.data[i]
-            )
+            score = 2 * cython.cast(cython.longlong, self.hmax[goal[i]]) + 1 - self.used[i]
             if score > highest:
                 best, highest = i, score
         if best == NONE:
             return self.always
-        self.used.data[best] = True
-        return goal.data[best]
+        self.used[best] = True
+        return goal[best]
 
     @cython.cfunc
     @cython.nogil
@@ -140,7 +136,7 @@ class LandmarkCut(Heuristic):
         self.queue.clear()
         self.work = (self.hmax.size + self.counts.size) >> 1
         for variable in range(state.values.size + 1):
-            fact = state.values.data[variable] if variable < state.values.size else self.always
+            fact = state.values[variable] if variable < state.values.size else self.always
             hmax[fact] = 0
             self.queue.push(0, fact)
         counts = self.counts.data
@@ -158,9 +154,7 @@ class LandmarkCut(Heuristic):
     @cython.nogil
     def _relax(self, rule: cython.int) -> None:
         hmax, starts, effects = self.hmax.data, self.effects.starts.data, self.effects.items.data
-        cost = min(
-            hmax[self.supporters.data[rule]] + self.costs.data[self.owners.data[rule]], LARGE
-        )
+        cost = min(hmax[self.supporters[rule]] + self.costs[self.owners[rule]], LARGE)
         for i in range(starts[rule], starts[rule + 1]):
             if cost < hmax[effects[i]]:
                 hmax[effects[i]] = cost
@@ -179,7 +173,7 @@ class LandmarkCut(Heuristic):
         in_zone[goal] = True
         done: cython.int = 0
         while done < self.zone.size:
-            fact = self.zone.data[done]
+            fact = self.zone[done]
             done += 1
             for i in range(starts[fact], starts[fact + 1]):
                 supporter = supporters[achievers[i]]
@@ -192,13 +186,13 @@ class LandmarkCut(Heuristic):
             self.work += 4 + 2 * (starts[fact + 1] - starts[fact])
         least: cython.int = LARGE
         for i in range(self.entering.size):
-            rule = self.entering.data[i]
-            if not in_zone[supporters[rule]] and not self.in_cut.data[owners[rule]]:
-                self.in_cut.data[owners[rule]] = True
+            rule = self.entering[i]
+            if not in_zone[supporters[rule]] and not self.in_cut[owners[rule]]:
+                self.in_cut[owners[rule]] = True
                 self.cut.push(owners[rule])
                 least = min(least, costs[owners[rule]])
         for i in range(self.zone.size):
-            in_zone[self.zone.data[i]] = False
+            in_zone[self.zone[i]] = False
         return least
 
     @cython.cfunc
@@ -208,14 +202,12 @@ class LandmarkCut(Heuristic):
         hmax, supporters = self.hmax.data, self.supporters.data
         self.queue.clear()
         for i in range(self.cut.size):
-            operator = self.cut.data[i]
-            self.in_cut.data[operator] = False
-            self.costs.data[operator] -= amount
-            for j in range(
-                self.rules_of.starts.data[operator], self.rules_of.starts.data[operator + 1]
-            ):
-                if supporters[self.rules_of.items.data[j]] != NONE:
-                    self._support(self.rules_of.items.data[j])
+            operator = self.cut[i]
+            self.in_cut[operator] = False
+            self.costs[operator] -= amount
+            for j in range(self.rules_of.starts[operator], self.rules_of.starts[operator + 1]):
+                if supporters[self.rules_of.items[j]] != NONE:
+                    self._support(self.rules_of.items[j])
         starts, watchers = self.watchers.starts.data, self.watchers.items.data
         while self.queue.size:
             fact = self.queue.pop()
@@ -229,10 +221,10 @@ class LandmarkCut(Heuristic):
     @cython.nogil
     def _support(self, rule: cython.int) -> None:
         hmax, conditions = self.hmax.data, self.conditions.items.data
-        start = self.conditions.starts.data[rule]
+        start = self.conditions.starts[rule]
         best = conditions[start]
-        for i in range(start + 1, self.conditions.starts.data[rule + 1]):
+        for i in range(start + 1, self.conditions.starts[rule + 1]):
             best = conditions[i] if hmax[conditions[i]] + self.bias > hmax[best] else best
-        self.supporters.data[rule] = best
+        self.supporters[rule] = best
         self.work += 5
         self._relax(rule)

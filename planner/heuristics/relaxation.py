@@ -44,7 +44,7 @@ class Relaxation:
             source.conditions.items,
         ):
             for i in range(facts.size):
-                self.needed.data[facts.data[i]] = True
+                self.needed[facts[i]] = True
         first = source.first_conditional.data
         for operator in range(source.count):
             if self._push_effects(source.effects, operator):
@@ -55,13 +55,13 @@ class Relaxation:
             meter.spend(30 * (1 + first[operator + 1] - first[operator]))
         starts = task.axiom_bodies.starts.data
         for axiom in range(task.axiom_heads.size):
-            self.effects.items.push(task.axiom_heads.data[axiom])
-            self.conditions.items.extend(
+            self.effects.items.push(task.axiom_heads[axiom])
+            self.conditions.items.extend_raw(
                 task.axiom_bodies.items.data, starts[axiom], starts[axiom + 1]
             )
             self._close(NONE, NONE)
-        for fact in range(task.first_fact.data[task.basic_count], task.fact_count):
-            if task.negative.data[fact] and self.needed.data[fact]:
+        for fact in range(task.first_fact[task.basic_count], task.fact_count):
+            if task.negative[fact] and self.needed[fact]:
                 self.effects.items.push(fact)
                 self._close(NONE, NONE)
         self.first_numeric = self.operators.size
@@ -81,9 +81,9 @@ class Relaxation:
     @cython.cfunc
     def _push_effects(self, effects: Lists, index: cython.int) -> cython.bint:
         size = self.effects.items.size
-        for i in range(effects.starts.data[index], effects.starts.data[index + 1]):
-            if self.needed.data[effects.items.data[i]]:
-                self.effects.items.push(effects.items.data[i])
+        for i in range(effects.starts[index], effects.starts[index + 1]):
+            if self.needed[effects.items[i]]:
+                self.effects.items.push(effects.items[i])
         return self.effects.items.size > size
 
     @cython.cfunc
@@ -92,13 +92,13 @@ class Relaxation:
         start = target.size
         if operator != NONE:
             starts = source.preconditions.starts.data
-            target.extend(source.preconditions.items.data, starts[operator], starts[operator + 1])
+            target.extend_range(source.preconditions.items, starts[operator], starts[operator + 1])
         if conditional != NONE:
             starts = source.conditions.starts.data
-            target.extend(
+            target.extend_raw(
                 source.conditions.items.data, starts[conditional], starts[conditional + 1]
             )
-            target.sort(start, target.size)
+            target.sort_range(start, target.size)
         self.conditions.close()
         self.effects.close()
         self.operators.push(operator)

@@ -42,9 +42,7 @@ class Triggers:
             trigger_of_rule.resize(relaxation.operators.size, NONE)
             for rule in range(relaxation.operators.size):
                 if (starts[rule + 1] - starts[rule] > 1) == several:
-                    trigger_of_rule.data[rule] = distinct.insert(
-                        relaxation.conditions.items.data, starts[rule], starts[rule + 1]
-                    )
+                    trigger_of_rule[rule] = distinct.insert_list(relaxation.conditions, rule)
                     meter.spend(30)
         self.conditions = distinct.lists
         self._add_watchers(meter)
@@ -63,11 +61,11 @@ class Triggers:
             if length > 1:
                 self.counts.push(length)
             else:
-                start = conditions.starts.data[trigger]
-                self.sole.data[conditions.items.data[start] if length else facts] = trigger
+                start = conditions.starts[trigger]
+                self.sole[conditions.items[start] if length else facts] = trigger
         self.ceiling = min(LARGE, 64 * cython.cast(cython.longlong, LARGE) // longest)
         counted = Lists()
-        counted.items.extend(conditions.items.data, 0, conditions.starts.data[self.counts.size])
+        counted.items.extend_range(conditions.items, 0, conditions.starts[self.counts.size])
         counted.starts, counted.count = conditions.starts, self.counts.size
         self.watchers = counted.inverted(facts, meter)
 
@@ -79,21 +77,21 @@ class Triggers:
         pairs, latest = self.outcomes.items, Ints(relaxation.task.fact_count, NONE)
         for trigger in range(rules.count):
             first = pairs.size
-            for i in range(rules.starts.data[trigger], rules.starts.data[trigger + 1]):
-                rule = rules.items.data[i]
-                operator = relaxation.operators.data[rule]
-                cost = 0 if operator == NONE else costs.data[operator]
-                for j in range(effects.starts.data[rule], effects.starts.data[rule + 1]):
-                    fact = effects.items.data[j]
+            for i in range(rules.starts[trigger], rules.starts[trigger + 1]):
+                rule = rules.items[i]
+                operator = relaxation.operators[rule]
+                cost = 0 if operator == NONE else costs[operator]
+                for j in range(effects.starts[rule], effects.starts[rule + 1]):
+                    fact = effects.items[j]
                     if rule >= relaxation.first_numeric:
                         self._note_numeric(pairs.size, rule - relaxation.first_numeric, cost)
                         changes.append(relaxation.changes[rule - relaxation.first_numeric])
-                    elif latest.data[fact] >= first:
-                        if cost < pairs.data[latest.data[fact] + 1]:
-                            pairs.data[latest.data[fact] + 1] = cost
-                            self.operator_of.data[latest.data[fact] >> 1] = operator
+                    elif latest[fact] >= first:
+                        if cost < pairs[latest[fact] + 1]:
+                            pairs[latest[fact] + 1] = cost
+                            self.operator_of[latest[fact] >> 1] = operator
                         continue
-                    latest.data[fact] = pairs.size
+                    latest[fact] = pairs.size
                     pairs.push(fact)
                     pairs.push(cost)
                     self.trigger_of.push(trigger)
@@ -105,5 +103,5 @@ class Triggers:
     @cython.cfunc
     def _note_numeric(self, outcome: cython.int, index: cython.int, cost: cython.int) -> None:
         self.numeric.push(outcome)
-        self.numeric.push(self.relaxation.comparisons.data[index])
+        self.numeric.push(self.relaxation.comparisons[index])
         self.numeric.push(cost)

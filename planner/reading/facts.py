@@ -91,7 +91,7 @@ class Facts:
     def add_value(self, node: cython.int) -> None:
         scope, tree = self.scope, self.scope.tree
         target: cython.int = node + 2
-        numeral: cython.int = tree.ends.data[target]
+        numeral: cython.int = tree.ends[target]
         word, known = tree.words[target], len(scope.misuses)
         if word in scope.functions and not scope.functions[word].parameters:
             term: Ground = (word,)

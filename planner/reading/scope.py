@@ -119,7 +119,7 @@ class Scope:
         name: str = tree.head(node)
         found = [name]
         signature = signatures.get(name)
-        last: cython.int = tree.ends.data[node] - 1
+        last: cython.int = tree.ends[node] - 1
         if (
             signature is None
             or last - node - 2 != len(signature.parameters)

@@ -136,15 +136,15 @@ class Tree:
                 if unclosed.size > MAX_NESTING:
                     raise unsupported(
                         f"parentheses nest deeper than the limit of {MAX_NESTING}",
-                        Place(self.source, self.offsets.data[node]),
+                        Place(self.source, self.offsets[node]),
                     )
                 continue
-            self.ends.data[node] = node + 1
+            self.ends[node] = node + 1
             if word[0] == ":" and unclosed.size != 2:
                 self.suspect = True
             elif word is CLOSE:
                 if unclosed.size:
-                    self.ends.data[unclosed.pop()] = node + 1
+                    self.ends[unclosed.pop()] = node + 1
                 else:
                     self.balanced = False
         if unclosed.size:
@@ -160,7 +160,7 @@ class Tree:
         nodes = []
         while start < stop:
             nodes.append(start)
-            start = self.ends.data[start]
+            start = self.ends[start]
         return nodes
 
     @cython.ccall
@@ -170,47 +170,47 @@ class Tree:
     @cython.ccall
     def children(self, node: cython.int) -> list[int]:
         """A word has none."""
-        return self.between(node + 1, self.ends.data[node] - 1)
+        return self.between(node + 1, self.ends[node] - 1)
 
     @cython.ccall
     def operands(self, node: cython.int) -> list[int]:
         """The children after the first."""
-        if self.ends.data[node] - node < 3:
+        if self.ends[node] - node < 3:
             return []
-        return self.between(self.ends.data[node + 1], self.ends.data[node] - 1)
+        return self.between(self.ends[node + 1], self.ends[node] - 1)
 
     @cython.ccall
     def head(self, node: cython.int) -> str:
         """The first token in a group, so `)` for an empty one. A word has the empty string."""
-        return self.words[node + 1] if self.ends.data[node] > node + 1 else ""
+        return self.words[node + 1] if self.ends[node] > node + 1 else ""
 
     @cython.ccall
     def is_flat(self, node: cython.int) -> cython.bint:
         """Whether there is no group inside the node."""
         inner: cython.int
-        for inner in range(node + 1, self.ends.data[node]):
+        for inner in range(node + 1, self.ends[node]):
             if self.words[inner] is OPEN:
                 return False
         return True
 
     @cython.cfunc
     def length(self, node: cython.int) -> cython.int:
-        start: cython.int = self.offsets.data[node]
-        last: cython.int = self.ends.data[node] - 1
+        start: cython.int = self.offsets[node]
+        last: cython.int = self.ends[node] - 1
         if last == node and self.words[node] is not CLOSE:
             return _word_end(self.source.text, start) - start
-        return self.offsets.data[last] + 1 - start
+        return self.offsets[last] + 1 - start
 
     @cython.ccall
     def place(self, node: cython.int) -> Place:
-        return Place(self.source, self.offsets.data[node], self.length(node))
+        return Place(self.source, self.offsets[node], self.length(node))
 
     def places(self, kind: str, nodes: Mapping[str, int] | Mapping[Ground, int]) -> Run:
         """The places of many nodes, in a form that does not keep the tree alive."""
         spans = Ints()
         node: cython.int
         for node in nodes.values():
-            spans.push(self.offsets.data[node])
+            spans.push(self.offsets[node])
             spans.push(self.length(node))
         return kind, tuple(nodes), self.source, spans
 
@@ -219,7 +219,7 @@ class Tree:
         if self.words[node] is not OPEN:
             word = self.words[node]
             return f"'{word}'" if len(word) <= 60 else f"'{word[:60]}...'"
-        end: cython.int = self.ends.data[node]
+        end: cython.int = self.ends[node]
         text = " ".join(self.words[node : min(end, node + 10)])
         text = text.replace("( ", "(").replace(" )", ")")
         return text if end <= node + 10 and len(text) <= 80 else f"{text[:80].rstrip('(')} ...)"

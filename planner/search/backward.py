@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, extend_by, grouped
+from planner.containers.arrays import NONE, Ints, Lists, grouped
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.containers.tables import Sequences
@@ -84,20 +84,20 @@ class Backward(Search):
             return EXHAUSTED
         self.lower_bound = self.open.least_key()
         node = self.open.pop()
-        if self.closed.data[node]:
+        if self.closed[node]:
             return RUNNING
-        self.closed.data[node] = True
+        self.closed[node] = True
         if self.observed:
             with cython.gil:
                 self._trace_plan(node)
                 self._show(node, self.state)
-                self.observer(self.plan.size, self.nodes.costs.data[node], None)
+                self.observer(self.plan.size, self.nodes.costs[node], None)
         if self.start.all_hold(self.subgoals.lists, node):
             self._trace_plan(node)
             return FOUND
         self.expanded += 1
-        last = self.subgoals.lists.items.data[self.subgoals.lists.starts.data[node + 1] - 1]
-        if self.task.variable_of.data[last] >= self.task.basic_count:
+        last = self.subgoals.lists.items[self.subgoals.lists.starts[node + 1] - 1]
+        if self.task.variable_of[last] >= self.task.basic_count:
             self._unfold(node, last)
         else:
             self._regress(node)
@@ -106,49 +106,47 @@ class Backward(Search):
     @cython.cfunc
     @cython.nogil
     def _unfold(self, node: cython.int, derived: cython.int) -> None:
-        for i in range(self.axioms.starts.data[derived], self.axioms.starts.data[derived + 1]):
-            self.facts.size = 0
-            extend_by(self.facts, self.subgoals.lists, node)
+        for i in range(self.axioms.starts[derived], self.axioms.starts[derived + 1]):
+            self.facts.clear()
+            self.facts.extend_list(self.subgoals.lists, node)
             self.facts.pop()
-            extend_by(self.facts, self.task.axiom_bodies, self.axioms.items.data[i])
-            self._reach(node, NONE, self.nodes.costs.data[node])
+            self.facts.extend_list(self.task.axiom_bodies, self.axioms.items[i])
+            self._reach(node, NONE, self.nodes.costs[node])
 
     @cython.cfunc
     @cython.nogil
     def _regress(self, node: cython.int) -> None:
         start, stop = (
-            self.subgoals.lists.starts.data[node],
-            self.subgoals.lists.starts.data[node + 1],
+            self.subgoals.lists.starts[node],
+            self.subgoals.lists.starts[node + 1],
         )
         wanted, variable_of = self.wanted.data, self.task.variable_of.data
-        self.relevant.size = 0
+        self.relevant.clear()
         for i in range(start, stop):
-            fact = self.subgoals.lists.items.data[i]
+            fact = self.subgoals.lists.items[i]
             wanted[variable_of[fact]] = fact
-            extend_by(self.relevant, self.achievers, fact)
+            self.relevant.extend_list(self.achievers, fact)
         self.relevant.sort_unique(0)
         for j in range(self.relevant.size):
-            operator = self.relevant.data[j]
+            operator = self.relevant[j]
             self.meter.spend(20)
             if not self._undoes_wanted(operator):
-                self.facts.size = 0
+                self.facts.clear()
                 for i in range(start, stop):
-                    if not self.task.operators.effects.has(
-                        operator, self.subgoals.lists.items.data[i]
-                    ):
-                        self.facts.push(self.subgoals.lists.items.data[i])
-                extend_by(self.facts, self.task.operators.preconditions, operator)
-                self._reach(node, operator, self.nodes.costs.data[node] + self.start.cost(operator))
+                    if not self.task.operators.effects.has(operator, self.subgoals.lists.items[i]):
+                        self.facts.push(self.subgoals.lists.items[i])
+                self.facts.extend_list(self.task.operators.preconditions, operator)
+                self._reach(node, operator, self.nodes.costs[node] + self.start.cost(operator))
         for i in range(start, stop):
-            wanted[variable_of[self.subgoals.lists.items.data[i]]] = NONE
+            wanted[variable_of[self.subgoals.lists.items[i]]] = NONE
 
     @cython.cfunc
     @cython.nogil
     def _undoes_wanted(self, operator: cython.int) -> cython.bint:
         starts = self.task.operators.effects.starts.data
         for i in range(starts[operator], starts[operator + 1]):
-            effect = self.task.operators.effects.items.data[i]
-            wanted = self.wanted.data[self.task.variable_of.data[effect]]
+            effect = self.task.operators.effects.items[i]
+            wanted = self.wanted[self.task.variable_of[effect]]
             if wanted != NONE and wanted != effect:
                 return True
         return False
@@ -162,10 +160,10 @@ class Backward(Search):
         if self._has_mutex():
             return
         self.generated += 1
-        node = self.subgoals.insert(self.facts.data, 0, self.facts.size)
+        node = self.subgoals.insert(self.facts)
         if node == self.closed.size:
             self.closed.push(False)
-        elif cost >= self.nodes.costs.data[node]:
+        elif cost >= self.nodes.costs[node]:
             return
         self.nodes.link(node, parent, operator, cost)
         self.open.push(cost, 0, node)
@@ -179,26 +177,26 @@ class Backward(Search):
         for i in range(self.facts.size):
             found = found or (i > 0 and variable_of[facts[i]] == variable_of[facts[i - 1]])
             for j in range(starts[facts[i]], starts[facts[i] + 1]):
-                found = found or self.taken.data[groups[j]] != 0
-                self.taken.data[groups[j]] = True
+                found = found or self.taken[groups[j]] != 0
+                self.taken[groups[j]] = True
         for i in range(self.facts.size):
             for j in range(starts[facts[i]], starts[facts[i] + 1]):
-                self.taken.data[groups[j]] = False
+                self.taken[groups[j]] = False
         return found
 
     @cython.cfunc
     @cython.nogil
     def _trace_plan(self, node: cython.int) -> None:
-        self.plan.size = 0
+        self.plan.clear()
         while node != NONE:
-            if self.nodes.operators.data[node] != NONE:
-                self.plan.push(self.nodes.operators.data[node])
-            node = self.nodes.parents.data[node]
+            if self.nodes.operators[node] != NONE:
+                self.plan.push(self.nodes.operators[node])
+            node = self.nodes.parents[node]
 
     @cython.cfunc
     def _show(self, node: cython.int, shown: State) -> None:
-        shown.values.size = 0
-        extend_by(shown.values, self.subgoals.lists, node)
+        shown.values.clear()
+        shown.values.extend_list(self.subgoals.lists, node)
 
     def tested_path(self) -> None:
         return None

@@ -44,7 +44,7 @@ class Merger:
     @cython.nogil
     def insert(self, nodes: Nodes, words: Ints) -> cython.int:
         """The node of a packed state, which is the next new one if it has none yet."""
-        return nodes.states.insert(words.data, 0)
+        return nodes.states.insert(words)
 
     @cython.cfunc
     def trace(self, nodes: Nodes, node: cython.int, plan: Ints) -> None:
@@ -127,13 +127,13 @@ class BestFirst(Search):
                 return EXHAUSTED
         node = self._pop()
         self.meter.spend(10)
-        if self.closed.data[node >> 4] >> (node & 15) & 1:
+        if self.closed[node >> 4] >> (node & 15) & 1:
             return RUNNING
         self.nodes.load(node, self.state)
         if self.heuristic is not None and self.heuristic.improves and self._has_risen(node):
             self._push(node, False)
             return RUNNING
-        self.closed.data[node >> 4] |= 1 << (node & 15)
+        self.closed[node >> 4] |= 1 << (node & 15)
         if self.observed:
             with cython.gil:
                 self._report(node)
@@ -151,7 +151,7 @@ class BestFirst(Search):
         if self.pruner is not None:
             self.pruner.prune(self.state, self.applicable)
         if self.in_domain_order:
-            self.applicable.sort(0, self.applicable.size)
+            self.applicable.sort()
         if self.prefers:
             self._mark_preferred(node)
         self.expanded += 1
@@ -164,9 +164,9 @@ class BestFirst(Search):
     def _generate(self) -> None:
         node, deadline = self.expanding, self.meter.work + STEP_WORK
         while self.tried < self.applicable.size and self.meter.work < deadline:
-            operator = self.applicable.data[self.tried]
+            operator = self.applicable[self.tried]
             self.tried += 1
-            cost = self.nodes.costs.data[node] + (1 if self.by_depth else self.state.cost(operator))
+            cost = self.nodes.costs[node] + (1 if self.by_depth else self.state.cost(operator))
             if cost >= self.bound:
                 continue
             self.state.apply(operator)
@@ -175,12 +175,12 @@ class BestFirst(Search):
             if child == self.nodes.parents.size:
                 self.nodes.link(child, node, operator, cost)
                 self._add_node(child)
-            elif self.cost_weight and cost < self.nodes.costs.data[child]:
+            elif self.cost_weight and cost < self.nodes.costs[child]:
                 self.nodes.link(child, node, operator, cost)
-                self.closed.data[child >> 4] &= ~(1 << (child & 15))
+                self.closed[child >> 4] &= ~(1 << (child & 15))
             else:
                 continue
-            self._push(child, self.prefers and self.preferred_at.data[operator] == node)
+            self._push(child, self.prefers and self.preferred_at[operator] == node)
 
     @cython.cfunc
     @cython.nogil
@@ -190,14 +190,14 @@ class BestFirst(Search):
         if self.heuristic is not None:
             self.nodes.load(node, self.successor)
             self.estimates.push(self.heuristic.evaluate(self.successor))
-            if self.note_estimate(self.estimates.data[node]) and node:
+            if self.note_estimate(self.estimates[node]) and node:
                 self.preferred_credit += BOOST
 
     @cython.cfunc
     @cython.nogil
     def _push(self, node: cython.int, preferred: cython.bint) -> None:
-        cost = self.nodes.costs.data[node]
-        estimate = 0 if self.heuristic is None else self.estimates.data[node]
+        cost = self.nodes.costs[node]
+        estimate = 0 if self.heuristic is None else self.estimates[node]
         if estimate == DEAD_END or (self.admissible and cost + estimate >= self.bound):
             return
         key = priority(self.cost_weight, cost, self.estimate_weight, estimate)
@@ -220,10 +220,10 @@ class BestFirst(Search):
     @cython.nogil
     def _has_risen(self, node: cython.int) -> cython.bint:
         assert self.heuristic is not None
-        known, estimate = self.estimates.data[node], self.heuristic.evaluate(self.state)
+        known, estimate = self.estimates[node], self.heuristic.evaluate(self.state)
         if known != DEAD_END and estimate != DEAD_END and estimate <= known:
             return False
-        self.estimates.data[node] = DEAD_END if known == DEAD_END else estimate
+        self.estimates[node] = DEAD_END if known == DEAD_END else estimate
         return True
 
     @cython.cfunc
@@ -232,17 +232,17 @@ class BestFirst(Search):
         if self.heuristic is not None:
             self.heuristic.evaluate(self.state)
             for i in range(self.heuristic.preferred.size):
-                self.preferred_at.data[self.heuristic.preferred.data[i]] = node
+                self.preferred_at[self.heuristic.preferred[i]] = node
 
     def _report(self, node: cython.int) -> None:
         self.nodes.path(node, self.plan)
-        cost = self.nodes.costs.data[node]
+        cost = self.nodes.costs[node]
         if self.by_depth:
             cost = self.successor.cost_of_plan(self.plan)
         if self.heuristic is None:
             self.observer(self.plan.size, cost, None)
         else:
-            self.observer(self.plan.size, cost, self.estimates.data[node])
+            self.observer(self.plan.size, cost, self.estimates[node])
 
     def describe_waiting(self, describe: Callable[[State], Described]) -> list[Described]:
         described = []

@@ -51,17 +51,17 @@ class Climbing(Search):
     @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
-        if self.head == self.queue.size or self.estimates.data[self.foothold] == DEAD_END:
+        if self.head == self.queue.size or self.estimates[self.foothold] == DEAD_END:
             return EXHAUSTED
-        node = self.queue.data[self.head]
+        node = self.queue[self.head]
         self.head += 1
         self.nodes.load(node, self.state)
         if self.observed:
             with cython.gil:
                 self.nodes.path(node, self.steps)
                 depth = self.plan.size + self.steps.size
-                self.observer(depth, self.nodes.costs.data[node], self.estimates.data[node])
-        if self.goals.data[node]:
+                self.observer(depth, self.nodes.costs[node], self.estimates[node])
+        if self.goals[node]:
             return FOUND
         best = self._expand(node)
         if best != self.foothold or not self.enforced:
@@ -75,27 +75,27 @@ class Climbing(Search):
     def _expand(self, node: cython.int) -> cython.int:
         """Gives the best of the successors and the foothold."""
         self.state.find_applicable(self.applicable)
-        self.applicable.sort(0, self.applicable.size)
+        self.applicable.sort()
         self.expanded += 1
         best = self.foothold
         for i in range(self.applicable.size):
-            operator = self.applicable.data[i]
+            operator = self.applicable[i]
             self.state.apply(operator)
             self.generated += 1
             self.meter.spend(25 + 2 * self.state.child.size)
-            child = self.nodes.states.insert(self.state.child.data, 0)
-            if child < self.seen_from.size and self.seen_from.data[child] == self.foothold:
+            child = self.nodes.states.insert(self.state.child)
+            if child < self.seen_from.size and self.seen_from[child] == self.foothold:
                 continue
-            cost = self.nodes.costs.data[node] + self.state.cost(operator)
+            cost = self.nodes.costs[node] + self.state.cost(operator)
             self.nodes.link(child, node, operator, cost)
             if child == self.seen_from.size:
                 self._evaluate(child)
-            self.seen_from.data[child] = self.foothold
-            if self.goals.data[child]:
+            self.seen_from[child] = self.foothold
+            if self.goals[child]:
                 return child
-            if self.estimates.data[child] == DEAD_END:
+            if self.estimates[child] == DEAD_END:
                 continue
-            if self.estimates.data[child] < self.estimates.data[best]:
+            if self.estimates[child] < self.estimates[best]:
                 best = child
                 if self.enforced:
                     break
@@ -108,7 +108,7 @@ class Climbing(Search):
     def _evaluate(self, node: cython.int) -> None:
         self.nodes.load(node, self.successor)
         self.estimates.push(self.heuristic.evaluate(self.successor))
-        self.note_estimate(self.estimates.data[node])
+        self.note_estimate(self.estimates[node])
         self.goals.push(self.successor.is_goal())
         self.seen_from.push(NONE)
 
@@ -116,9 +116,9 @@ class Climbing(Search):
     @cython.nogil
     def _move_to(self, node: cython.int) -> None:
         self.nodes.path(node, self.steps)
-        self.plan.extend(self.steps.data, 0, self.steps.size)
-        self.foothold = self.seen_from.data[node] = node
-        self.nodes.parents.data[node] = NONE
+        self.plan.extend(self.steps)
+        self.foothold = self.seen_from[node] = node
+        self.nodes.parents[node] = NONE
         self.head = self.queue.size = 0
         self.queue.push(node)
 

@@ -81,15 +81,15 @@ class Deferred(Search):
             entry = self.lanes.take()
             if entry == NONE:
                 return EXHAUSTED
-            parent = self.edges.data[entry]
-            self.edges.data[entry + CURSOR] += 1
+            parent = self.edges[entry]
+            self.edges[entry + CURSOR] += 1
             self.nodes.load(parent, self.state)
-            node = self._follow(parent, self.edges.data[self.edges.data[entry + CURSOR] - 1])
-            if node == NONE or self.depths.data[node] != NONE:
+            node = self._follow(parent, self.edges[self.edges[entry + CURSOR] - 1])
+            if node == NONE or self.depths[node] != NONE:
                 return RUNNING
-            depth = self.depths.data[parent] + 1
+            depth = self.depths[parent] + 1
         self.nodes.load(node, self.state)
-        self.depths.data[node] = depth
+        self.depths[node] = depth
         estimate = self.heuristic.evaluate(self.state)
         if self.observed:
             with cython.gil:
@@ -112,26 +112,26 @@ class Deferred(Search):
     def _follow(self, parent: cython.int, operator: cython.int) -> cython.int:
         """The node to which the operator leads from the cursor, or NONE if that costs too much."""
         self.meter.spend(60 + 2 * self.state.child.size)
-        cost = self.nodes.costs.data[parent] + self.state.cost(operator)
+        cost = self.nodes.costs[parent] + self.state.cost(operator)
         if cost >= self.bound:
             self.complete &= self.cost_weight > 0  # Without reopening, a cost may be too high.
             return NONE
         self.state.apply(operator)
-        node = self.nodes.states.insert(self.state.child.data, 0)
+        node = self.nodes.states.insert(self.state.child)
         if node == self.depths.size:
             self.depths.push(NONE)
             self.nodes.link(node, parent, operator, cost)
-        elif cost < self.nodes.costs.data[node] and self.cost_weight:
-            self.depths.data[node] = NONE
+        elif cost < self.nodes.costs[node] and self.cost_weight:
+            self.depths[node] = NONE
             self.nodes.link(node, parent, operator, cost)
         return node
 
     @cython.cfunc
     @cython.nogil
     def _set_keys(self, node: cython.int, estimate: cython.longlong, progress: cython.bint) -> None:
-        keys, cost = self.keys.data, self.nodes.costs.data[node]
+        keys, cost = self.keys.data, self.nodes.costs[node]
         keys[2 * MAIN] = priority(self.cost_weight, cost, self.estimate_weight, estimate)
-        keys[2 * TYPE], keys[2 * TYPE + 1] = estimate, self.depths.data[node]
+        keys[2 * TYPE], keys[2 * TYPE + 1] = estimate, self.depths[node]
         if self.second is not None:
             other = self.second.evaluate(self.state)
             keys[2 * SECOND] = priority(self.cost_weight, cost, self.estimate_weight, other)
@@ -149,10 +149,10 @@ class Deferred(Search):
         entry, is_preferred = self.edges.size, self.is_preferred.data
         self.edges.resize(cython.cast(cython.longlong, entry) + HEADER + self.applicable.size, node)
         for i in range(self.heuristic.preferred.size):
-            is_preferred[self.heuristic.preferred.data[i]] = True
+            is_preferred[self.heuristic.preferred[i]] = True
         edges, front, back = self.edges.data, entry + HEADER, self.edges.size
         for i in range(self.applicable.size):
-            operator = self.applicable.data[i]
+            operator = self.applicable[i]
             if is_preferred[operator]:
                 edges[front] = operator
                 front += 1
@@ -160,7 +160,7 @@ class Deferred(Search):
                 back -= 1
                 edges[back] = operator
         for i in range(self.heuristic.preferred.size):
-            is_preferred[self.heuristic.preferred.data[i]] = False
+            is_preferred[self.heuristic.preferred[i]] = False
         edges[entry + CURSOR], edges[entry + PREFERRED_END] = entry + HEADER, front
         edges[entry + END] = self.edges.size
         self.lanes.push(entry, self.keys.data)
@@ -172,7 +172,7 @@ class Deferred(Search):
         """States on the way are stored, but stay unevaluated until an edge leads to them."""
         assert self.lookahead is not None
         self.lookahead.start()
-        depth = self.depths.data[node]
+        depth = self.depths[node]
         steps: cython.int = 0
         operator = self.lookahead.next_operator(self.state)
         while operator != NONE:
@@ -182,12 +182,12 @@ class Deferred(Search):
             node = child
             steps += 1
             self.nodes.load(node, self.state)
-            if self.second is not None and self.depths.data[node] == NONE:
+            if self.second is not None and self.depths[node] == NONE:
                 self.second.evaluate(self.state)
             operator = NONE if self.state.is_goal() else self.lookahead.next_operator(self.state)
-        if steps > 1 and self.depths.data[node] == NONE:
+        if steps > 1 and self.depths[node] == NONE:
             self.upcoming, self.upcoming_depth = node, depth + steps
 
     def _report(self, node: cython.int, estimate: int) -> None:
         self.nodes.path(node, self.plan)
-        self.observer(self.plan.size, self.nodes.costs.data[node], estimate)
+        self.observer(self.plan.size, self.nodes.costs[node], estimate)

@@ -94,21 +94,21 @@ class DepthFirst(Search):
         if self.fresh:
             self._expand(depth)
         self.meter.spend(20 + 3 * self.path.width)
-        if self.untried.size == self.starts.data[depth]:
+        if self.untried.size == self.starts[depth]:
             self._leave(depth)
             return RUNNING
         if self.loaded != depth:
             self.state.load(self.path.cells.data, depth * self.path.width)
             self.loaded = depth
         operator = self.untried.pop()
-        cost = self.costs.data[depth] + (1 if self.by_depth else self.state.cost(operator))
+        cost = self.costs[depth] + (1 if self.by_depth else self.state.cost(operator))
         if cost >> 60:
             with cython.gil:
                 raise unsupported("numeric overflow: a path's cost needs more than 60 bits")
         self.state.apply(operator)
         self.plan.size = depth
         self.plan.push(operator)
-        return self._try_child(cost, self.peaks.data[depth])
+        return self._try_child(cost, self.peaks[depth])
 
     @cython.cfunc
     @cython.nogil
@@ -123,7 +123,7 @@ class DepthFirst(Search):
             if self.heuristic is None or self.heuristic.admissible:
                 self.lower_bound = self.floor
         self.state.child.assign(self.state.initial)
-        self.plan.size = 0
+        self.plan.clear()
         return self._try_child(0, 0)
 
     @cython.cfunc
@@ -157,7 +157,7 @@ class DepthFirst(Search):
         if not self.state.is_goal():
             return RUNNING
         self.complete = False
-        if depth < self.shortest or self.peaks.data[depth] <= self.last_threshold:
+        if depth < self.shortest or self.peaks[depth] <= self.last_threshold:
             return RUNNING
         self.count += 1
         return RUNNING if self.only_counts else FOUND
@@ -186,16 +186,16 @@ class DepthFirst(Search):
         if depth == self.longest and not self.complete:
             return  # All its successors would be cut, and that one is cut is known already.
         self.state.find_applicable(self.applicable)
-        self.applicable.sort(0, self.applicable.size)
+        self.applicable.sort()
         self.applicable.reverse()
-        self.untried.extend(self.applicable.data, 0, self.applicable.size)
+        self.untried.extend(self.applicable)
         self.expanded += 1
         self.generated += self.applicable.size
 
     @cython.cfunc
     @cython.nogil
     def _leave(self, depth: cython.int) -> None:
-        if self.count == self.counts.data[depth]:
+        if self.count == self.counts[depth]:
             self.memory.note_failure(self.path, depth)
         self.path.pop()
         self.costs.size = self.peaks.size = self.counts.size = self.starts.size = depth
@@ -210,9 +210,9 @@ class DepthFirst(Search):
         described = []
         depth: cython.int
         for depth in range(self.starts.size - 2, -1, -1):
-            for i in range(self.starts.data[depth + 1] - 1, self.starts.data[depth] - 1, -1):
+            for i in range(self.starts[depth + 1] - 1, self.starts[depth] - 1, -1):
                 self.spare.load(self.path.cells.data, depth * self.path.width)
-                self.spare.step(self.untried.data[i])
+                self.spare.step(self.untried[i])
                 if not (self.checks_path and 0 <= self.path.depth_of(self.spare.words) <= depth):
                     if not self.memory.excludes(self.spare.words, depth + 1):
                         described.append(describe(self.spare))

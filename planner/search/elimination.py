@@ -47,7 +47,7 @@ class Eliminator:
         while step < self.plan.size and meter.work < deadline:
             if self._works_without(step):
                 self.plan.size = step
-                self.plan.extend(self.trial.data, 0, self.trial.size)
+                self.plan.extend(self.trial)
                 self._trace(step)
             else:
                 step += 1
@@ -56,13 +56,13 @@ class Eliminator:
         self._trace(0)
         latest = Ints(self.seen.count)
         for step in range(self.states.size):
-            latest.data[self.states.data[step]] = step
+            latest[self.states[step]] = step
         kept: cython.int = 0
-        step = latest.data[self.states.data[0]]
+        step = latest[self.states[0]]
         while step < self.plan.size:
-            self.plan.data[kept] = self.plan.data[step]
+            self.plan[kept] = self.plan[step]
             kept += 1
-            step = latest.data[self.states.data[step + 1]]
+            step = latest[self.states[step + 1]]
         self.plan.size = kept
         self._trace(0)
 
@@ -75,17 +75,17 @@ class Eliminator:
         else:
             state.reset()
         self.states.size = start
-        self.states.push(self.seen.insert(state.words.data, 0))
+        self.states.push(self.seen.insert(state.words))
         for step in range(start, plan.size):
-            state.step(plan.data[step])
-            self.states.push(self.seen.insert(state.words.data, 0))
+            state.step(plan[step])
+            self.states.push(self.seen.insert(state.words))
         unclaimed = Ints(state.task.fact_count)
         state.meter.spend((unclaimed.size >> 2) + 10 * cython.cast(cython.longlong, plan.size))
         for i in range(state.task.goal.size):
-            unclaimed.data[state.task.goal.data[i]] = True
+            unclaimed[state.task.goal[i]] = True
         self.last_chance = Ints(plan.size, NONE)
         for step in range(plan.size - 1, -1, -1):
-            operator = plan.data[step]
+            operator = plan[step]
             self._claim(step, operators.effects, operator, operator + 1, unclaimed)
             first = operators.first_conditional.data
             self._claim(
@@ -96,34 +96,34 @@ class Eliminator:
     def _claim(
         self, step: cython.int, effects: Lists, start: cython.int, stop: cython.int, unclaimed: Ints
     ) -> None:
-        for i in range(effects.starts.data[start], effects.starts.data[stop]):
-            if unclaimed.data[effects.items.data[i]]:
-                unclaimed.data[effects.items.data[i]] = False
-                self.last_chance.data[step] = effects.items.data[i]
+        for i in range(effects.starts[start], effects.starts[stop]):
+            if unclaimed[effects.items[i]]:
+                unclaimed[effects.items[i]] = False
+                self.last_chance[step] = effects.items[i]
 
     @cython.cfunc
     def _go_to(self, step: cython.int) -> None:
-        self.state.load(self.seen.cells.data, self.states.data[step] * self.seen.width)
+        self.state.load(self.seen.cells.data, self.states[step] * self.seen.width)
 
     @cython.cfunc
     def _works_without(self, dropped: cython.int) -> cython.bint:
         """Fills `trial` with what would remain from that step on."""
         state, plan = self.state, self.plan
         self._go_to(dropped)
-        self.trial.size = 0
+        self.trial.clear()
         for step in range(dropped, plan.size):
-            operator, goal = plan.data[step], self.last_chance.data[step]
+            operator, goal = plan[step], self.last_chance[step]
             state.meter.spend(8)
             if step > dropped and state.is_applicable(operator):
                 self.trial.push(operator)
                 state.step(operator)
-            elif goal != NONE and not state.holds.data[goal]:
+            elif goal != NONE and not state.holds[goal]:
                 return False
         return state.is_goal() and (not self.costs_vary or self._costs_no_more(dropped))
 
     @cython.cfunc
     def _costs_no_more(self, dropped: cython.int) -> cython.bint:
         shorter = Ints()
-        shorter.extend(self.plan.data, 0, dropped)
-        shorter.extend(self.trial.data, 0, self.trial.size)
+        shorter.extend_range(self.plan, 0, dropped)
+        shorter.extend(self.trial)
         return self.state.exact_cost_of_plan(shorter) <= self.state.exact_cost_of_plan(self.plan)

@@ -69,9 +69,9 @@ class GraphPlans:
         if known is not None and cost >= known:
             return False
         # The search cost of the way here is at most its exact cost plus the credit.
-        if self.limit is not None and cost > self.limit - self.search.nodes.costs.data[node]:
+        if self.limit is not None and cost > self.limit - self.search.nodes.costs[node]:
             return False
-        self.rest[node], self.next_edges.data[node], self.has_changed.data[node] = cost, edge, True
+        self.rest[node], self.next_edges[node], self.has_changed[node] = cost, edge, True
         return True
 
     @cython.cfunc
@@ -81,20 +81,20 @@ class GraphPlans:
         again: cython.bint = False
         search.meter.spend(self.has_changed.size)
         for node in range(self.has_changed.size - 1, -1, -1):
-            if self.has_changed.data[node]:
-                self.has_changed.data[node] = False
-                edge = search.last_edges.data[node]
+            if self.has_changed[node]:
+                self.has_changed[node] = False
+                edge = search.last_edges[node]
                 while edge != NONE:
-                    source = search.sources.data[edge]
+                    source = search.sources[edge]
                     if self._improve(source, edge, self._by(edge)) and source >= node:
                         again = True
-                    edge = search.earlier_edges.data[edge]
+                    edge = search.earlier_edges[edge]
         return again
 
     @cython.cfunc
     def _by(self, edge: cython.int) -> Number:
         """The cost of the cheapest way on by this edge, whose target must have one."""
-        rest = self.rest[self.search.targets.data[edge]]
+        rest = self.rest[self.search.targets[edge]]
         assert rest is not None
         return self.search.exact_cost(edge) + rest
 
@@ -106,15 +106,15 @@ class GraphPlans:
         self.search.meter.spend(10 * cython.cast(cython.longlong, walked_from.size))
         for start in range(walked_from.size):
             node = start
-            while walked_from.data[node] == NONE and next_edges[node] >= 0:
-                walked_from.data[node] = start
+            while walked_from[node] == NONE and next_edges[node] >= 0:
+                walked_from[node] = start
                 node = targets[next_edges[node]]
-            if walked_from.data[node] == start:
+            if walked_from[node] == start:
                 edge = next_edges[node]
-                self.cycle.append(self.search.operators.data[edge])
+                self.cycle.append(self.search.operators[edge])
                 while targets[edge] != node:
                     edge = next_edges[targets[edge]]
-                    self.cycle.append(self.search.operators.data[edge])
+                    self.cycle.append(self.search.operators[edge])
                 return
 
     def cheapest_first(self) -> Iterator[list[int]]:
@@ -131,7 +131,7 @@ class GraphPlans:
             edges = earlier[:shared] + [sidetrack] * (sidetrack != NONE)
             fixed = len(edges)
             self._complete(edges)
-            yield [self.search.operators[edge] for edge in edges[:-1]]
+            yield [self.search.operators[edge] for edge in edges[: len(edges) - 1]]
             # Plans that differ only near their end come together, and so are quick to validate.
             for position in range(len(edges) - 1, fixed - 1, -1):
                 for extra, edge in self._sidetracks(edges, position):
@@ -142,24 +142,24 @@ class GraphPlans:
     @cython.cfunc
     def _node_at(self, edges: list[int], position: cython.int) -> cython.int:
         edge: cython.int = edges[position - 1] if position else NONE
-        return 0 if edge == NONE else self.search.targets.data[edge]
+        return 0 if edge == NONE else self.search.targets[edge]
 
     @cython.cfunc
     def _complete(self, edges: list[int]) -> None:
         """Adds the cheapest way on, with its STOP."""
         while not edges or edges[len(edges) - 1] != STOP:
-            edges.append(self.next_edges.data[self._node_at(edges, len(edges))])
+            edges.append(self.next_edges[self._node_at(edges, len(edges))])
         self.search.meter.spend(200 + 30 * len(edges))
 
     @cython.cfunc
     def _sidetracks(self, edges: list[int], position: cython.int) -> list[tuple[Number, int]]:
         """The other edges that could stand at this position, with what each adds to the cost."""
         search, node = self.search, self._node_at(edges, position)
-        least, taken = self.rest[node], self.next_edges.data[node]
+        least, taken = self.rest[node], self.next_edges[node]
         assert least is not None
         found = []
-        for edge in range(search.first_edges.data[node], search.edge_stops.data[node]):
-            if edge != taken and self.rest[search.targets.data[edge]] is not None:
+        for edge in range(search.first_edges[node], search.edge_stops[node]):
+            if edge != taken and self.rest[search.targets[edge]] is not None:
                 found.append((self._by(edge) - least, edge))
         if taken != STOP and node in self.finals:
             found.append((self.finals[node] - least, STOP))

@@ -78,13 +78,13 @@ class GraphSearch(Layered):
         node = self.select()
         if node == NONE:
             return RUNNING
-        is_new: cython.bint = self.statuses.data[node] == NEW
+        is_new: cython.bint = self.statuses[node] == NEW
         is_goal, first = self.ends_plan(node), self.sources.size
         self.expand(node)
         if is_new:
             self.first_edges.resize(self.statuses.size, 0)
             self.edge_stops.resize(self.statuses.size, 0)
-            self.first_edges.data[node], self.edge_stops.data[node] = first, self.sources.size
+            self.first_edges[node], self.edge_stops[node] = first, self.sources.size
             if is_goal:
                 self.goals.push(node)
         return RUNNING
@@ -95,7 +95,7 @@ class GraphSearch(Layered):
         self.takes_promising = not self.takes_promising
         while self.takes_promising and self.promising.size:
             node = self.promising.pop()
-            if self.statuses.data[node] == NEW and self.least_cost(node) < self.bound:
+            if self.statuses[node] == NEW and self.least_cost(node) < self.bound:
                 return node
         return self.open.pop()
 
@@ -111,36 +111,36 @@ class GraphSearch(Layered):
             return
         self.open.push(key * self.bounded, estimate * self.bounded, node)
         if node == self.signed_costs.size:
-            parent = self.nodes.parents.data[node]
+            parent = self.nodes.parents[node]
             cost: cython.longlong = 0
             if parent != NONE:
-                step = self.state.signed_cost(self.nodes.operators.data[node])
-                cost = self.signed_costs.data[parent] + step
+                step = self.state.signed_cost(self.nodes.operators[node])
+                cost = self.signed_costs[parent] + step
             most: cython.longlong = 1
             most <<= 59
             self.signed_costs.push(max(-most, min(cost, most)))
-            self.promising.push(2 * most + self.signed_costs.data[node] + final, estimate, node)
+            self.promising.push(2 * most + self.signed_costs[node] + final, estimate, node)
 
     @cython.cfunc
     @cython.nogil
     def note_edge(self, source: cython.int, operator: cython.int, target: cython.int) -> None:
         self.last_edges.resize(self.statuses.size, NONE)
-        self.earlier_edges.push(self.last_edges.data[target])
-        self.last_edges.data[target] = self.sources.size
+        self.earlier_edges.push(self.last_edges[target])
+        self.last_edges[target] = self.sources.size
         self.sources.push(source)
         self.targets.push(target)
         self.operators.push(operator)
 
     @cython.cfunc
     def exact_cost(self, edge: cython.int) -> Number:
-        operator = self.operators.data[edge]
-        if not self.successor.numbers.tables.charged.data[operator]:
+        operator = self.operators[edge]
+        if not self.successor.numbers.tables.charged[operator]:
             return self.successor.exact_cost(operator)
         if edge >= len(self.edge_costs):
             self.edge_costs.extend([None] * (self.sources.size - len(self.edge_costs)))
         cost = self.edge_costs[edge]
         if cost is None:
-            self.load(self.sources.data[edge], self.successor)
+            self.load(self.sources[edge], self.successor)
             cost = self.edge_costs[edge] = self.successor.exact_cost(operator)
         return cost
 

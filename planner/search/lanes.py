@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints
+from planner.containers.arrays import LOW_BITS, NONE, Ints
 from planner.containers.queues import BucketQueue
-from planner.containers.tables import LOW_BITS, Rows
+from planner.containers.tables import Rows
 
 CURSOR = 1
 PREFERRED_END = 2
@@ -76,7 +76,7 @@ class Lane:
     @cython.cfunc
     @cython.nogil
     def is_open(self, entry: cython.int) -> cython.bint:
-        return self.edges.data[entry + CURSOR] < self.edges.data[entry + self.end]
+        return self.edges[entry + CURSOR] < self.edges[entry + self.end]
 
     @cython.cfunc
     @cython.nogil
@@ -119,19 +119,19 @@ class TypeLane(Lane):
     @cython.cfunc
     @cython.nogil
     def insert(self, entry: cython.int, keys: cython.p_longlong) -> None:
-        self.row.data[0] = keys[2 * self.key_index] & LOW_BITS
-        self.row.data[1] = keys[2 * self.key_index + 1] & LOW_BITS
-        kind = self.types.insert(self.row.data, 0)
+        self.row[0] = keys[2 * self.key_index] & LOW_BITS
+        self.row[1] = keys[2 * self.key_index + 1] & LOW_BITS
+        kind = self.types.insert(self.row)
         if kind == self.members.size:
             self.members.push(NONE)
-        cell, ring = self.cells.size, self.members.data[kind]
+        cell, ring = self.cells.size, self.members[kind]
         self.cells.push(entry)
-        self.cells.push(cell if ring == NONE else self.cells.data[ring + 1])
+        self.cells.push(cell if ring == NONE else self.cells[ring + 1])
         if ring == NONE:
             self.occupied.push(kind)
-            self.members.data[kind] = cell
+            self.members[kind] = cell
         else:
-            self.cells.data[ring + 1] = cell
+            self.cells[ring + 1] = cell
 
     @cython.cfunc
     @cython.nogil
@@ -139,17 +139,17 @@ class TypeLane(Lane):
         cells = self.cells.data
         while self.occupied.size:
             position = self._draw(self.occupied.size)
-            kind = self.occupied.data[position]
-            before = self.members.data[kind]
+            kind = self.occupied[position]
+            before = self.members[kind]
             for _ in range(self._draw(8)):  # A short walk round the ring stands in for a draw.
                 before = cells[before + 1]
             cell = cells[before + 1]
-            self.members.data[kind] = before
+            self.members[kind] = before
             if self.is_open(cells[cell]):
                 return cells[cell]
             cells[before + 1] = cells[cell + 1]
             if cell == before:
-                self.members.data[kind] = NONE
-                self.occupied.data[position] = self.occupied.data[self.occupied.size - 1]
+                self.members[kind] = NONE
+                self.occupied[position] = self.occupied[self.occupied.size - 1]
                 self.occupied.size -= 1
         return NONE

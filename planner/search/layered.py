@@ -103,8 +103,8 @@ class Layered(Search):
         self.greatest_step = 1
         operators = self.state.operators
         for operator in range(0 if self.by_depth else operators.count):
-            self.least_step = min(self.least_step, operators.costs.data[operator])
-            self.greatest_step = max(self.greatest_step, operators.costs.data[operator])
+            self.least_step = min(self.least_step, operators.costs[operator])
+            self.greatest_step = max(self.greatest_step, operators.costs[operator])
 
     @cython.cfunc
     @cython.nogil
@@ -129,7 +129,7 @@ class Layered(Search):
             self.lower_bound = max(self.lower_bound, least)
         node = self.take()
         self.meter.spend(10)
-        if self.statuses.data[node] == CLOSED:
+        if self.statuses[node] == CLOSED:
             return NONE
         self.load(node, self.state)
         if self.observed:
@@ -142,26 +142,26 @@ class Layered(Search):
     def ends_plan(self, node: cython.int) -> cython.bint:
         if not self.state.is_goal():
             return False
-        self._cut(self.nodes.costs.data[node])
+        self._cut(self.nodes.costs[node])
         return self._depth(node) >= self.shortest
 
     @cython.cfunc
     @cython.nogil
     def expand(self, node: cython.int) -> None:
-        is_new: cython.bint = self.statuses.data[node] == NEW
-        self.statuses.data[node] = CLOSED
+        is_new: cython.bint = self.statuses[node] == NEW
+        self.statuses[node] = CLOSED
         self.state.find_applicable(self.applicable)
-        self.applicable.sort(0, self.applicable.size)
+        self.applicable.sort()
         self.expanded += 1
         self.generated += self.applicable.size
         depth: cython.int = 0 if self.longest == ANY_LENGTH else self._depth(node) + 1
         for i in range(self.applicable.size):
-            operator = self.applicable.data[i]
+            operator = self.applicable[i]
             cost = 1 if self.by_depth else self.state.cost(operator)
             self.state.apply(operator)
             self.meter.spend(50 + 2 * self.states.width)
-            number = self._number(self.state.child, self.nodes.states.cells.data[2 * node])
-            child = self._reach(number, depth, node, operator, self.nodes.costs.data[node] + cost)
+            number = self._number(self.state.child, self.nodes.states.cells[2 * node])
+            child = self._reach(number, depth, node, operator, self.nodes.costs[node] + cost)
             if is_new and child != NONE:
                 self.note_edge(node, operator, child)
 
@@ -179,8 +179,8 @@ class Layered(Search):
     @cython.nogil
     def least_cost(self, node: cython.int) -> cython.longlong:
         """Its cost plus its estimate."""
-        number = self.nodes.states.cells.data[2 * node]
-        return self.nodes.costs.data[node] + self.estimates.data[number]
+        number = self.nodes.states.cells[2 * node]
+        return self.nodes.costs[node] + self.estimates[number]
 
     @cython.cfunc
     @cython.nogil
@@ -190,15 +190,15 @@ class Layered(Search):
     @cython.cfunc
     @cython.nogil
     def _number(self, words: Ints, parent: cython.int) -> cython.int:
-        number = self.states.insert(words.data, 0)
+        number = self.states.insert(words)
         if number == self.newest.size:
             self.newest.push(NONE)
             self.estimates.push(0)
             if self.heuristic is not None:
                 self.successor.load(words.data, 0)
                 self.successor.node, self.successor.parent = number, parent
-                self.estimates.data[number] = self.heuristic.evaluate(self.successor)
-                self.note_estimate(self.estimates.data[number])
+                self.estimates[number] = self.heuristic.evaluate(self.successor)
+                self.note_estimate(self.estimates[number])
         return number
 
     @cython.cfunc
@@ -212,7 +212,7 @@ class Layered(Search):
         cost: cython.longlong,
     ) -> cython.int:
         """Opens the state's node at this depth if this way is its best. NONE if it has none."""
-        estimate = self.estimates.data[number]
+        estimate = self.estimates[number]
         if estimate == DEAD_END or (self.drops_dominated and self._dominated(number, depth, cost)):
             return NONE
         steps = (
@@ -221,16 +221,16 @@ class Layered(Search):
         if self.longest != ANY_LENGTH and depth + steps > self.longest:
             self._cut(cost + estimate)
             return NONE
-        self.pair.data[0], self.pair.data[1] = number, depth
-        node = self.nodes.states.insert(self.pair.data, 0)
+        self.pair[0], self.pair[1] = number, depth
+        node = self.nodes.states.insert(self.pair)
         if node == self.statuses.size:
             self.statuses.push(NEW)
-            self.older.push(self.newest.data[number])
-            self.newest.data[number] = node
-        elif not self.cost_weight or cost >= self.nodes.costs.data[node]:
+            self.older.push(self.newest[number])
+            self.newest[number] = node
+        elif not self.cost_weight or cost >= self.nodes.costs[node]:
             return node
-        elif self.statuses.data[node] == CLOSED:
-            self.statuses.data[node] = REOPENED
+        elif self.statuses[node] == CLOSED:
+            self.statuses[node] = REOPENED
         self.nodes.link(node, parent, operator, cost)
         left = estimate
         if self.cost_weight and depth < self.shortest:
@@ -243,12 +243,12 @@ class Layered(Search):
     def _dominated(
         self, number: cython.int, depth: cython.int, cost: cython.longlong
     ) -> cython.bint:
-        node = self.newest.data[number]
+        node = self.newest[number]
         while node != NONE:
             if self._depth(node) <= depth:
-                if not self.cost_weight or self.nodes.costs.data[node] <= cost:
+                if not self.cost_weight or self.nodes.costs[node] <= cost:
                     return True
-            node = self.older.data[node]
+            node = self.older[node]
             self.meter.spend(5)
         return False
 
@@ -260,19 +260,19 @@ class Layered(Search):
     @cython.cfunc
     @cython.nogil
     def _depth(self, node: cython.int) -> cython.int:
-        return self.nodes.states.cells.data[2 * node + 1]
+        return self.nodes.states.cells[2 * node + 1]
 
     @cython.cfunc
     @cython.nogil
     def load(self, node: cython.int, state: State) -> None:
-        number = self.nodes.states.cells.data[2 * node]
+        number = self.nodes.states.cells[2 * node]
         state.load(self.states.cells.data, number * self.states.width)
 
     def _report(self, node: cython.int) -> None:
         self.nodes.path(node, self.plan)
         estimate: int | None = None
         if self.heuristic is not None and not self.by_depth:
-            estimate = self.estimates.data[self.nodes.states.cells.data[2 * node]]
+            estimate = self.estimates[self.nodes.states.cells[2 * node]]
         self.observer(self.plan.size, self.successor.cost_of_plan(self.plan), estimate)
 
     def describe_waiting(self, describe: Callable[[State], Described]) -> list[Described]:

@@ -43,8 +43,8 @@ class Lookahead:
         while self.sorter.size:
             self.sorter.pop()
         for i in range(self.heuristic.plan.size):
-            self.sorter.push(self.heuristic.costs.data[self._fact(plan[i])], 0, plan[i])
-        self.remaining.size = 0
+            self.sorter.push(self.heuristic.costs[self._fact(plan[i])], 0, plan[i])
+        self.remaining.clear()
 
     @cython.cfunc
     @cython.nogil
@@ -56,8 +56,8 @@ class Lookahead:
         if not self.ready.size:
             return self._substitute(state)
         position = self._least_harmful(state)
-        operator = self._operator(self.remaining.data[position])
-        self.remaining.data[position] = NONE
+        operator = self._operator(self.remaining[position])
+        self.remaining[position] = NONE
         return operator
 
     @cython.cfunc
@@ -66,12 +66,12 @@ class Lookahead:
         while self.sorter.size and self.remaining.size < window:
             self.remaining.push(self.sorter.pop())
         remaining = self.remaining.data
-        self.ready.size = 0
+        self.ready.clear()
         kept: cython.int = 0
         for i in range(self.remaining.size):
             outcome = remaining[i]
-            if outcome != NONE and not state.holds.data[self._fact(outcome)]:
-                trigger = self.heuristic.triggers.trigger_of.data[outcome >> 1]
+            if outcome != NONE and not state.holds[self._fact(outcome)]:
+                trigger = self.heuristic.triggers.trigger_of[outcome >> 1]
                 if state.all_hold(self.heuristic.triggers.conditions, trigger):
                     if not state.has_numbers or state.is_applicable(self._operator(outcome)):
                         self.ready.push(kept)
@@ -83,23 +83,23 @@ class Lookahead:
     @cython.cfunc
     @cython.nogil
     def _fact(self, outcome: cython.int) -> cython.int:
-        return self.heuristic.pairs.data[outcome]
+        return self.heuristic.pairs[outcome]
 
     @cython.cfunc
     @cython.nogil
     def _operator(self, outcome: cython.int) -> cython.int:
-        return self.heuristic.triggers.operator_of.data[outcome >> 1]
+        return self.heuristic.triggers.operator_of[outcome >> 1]
 
     @cython.cfunc
     @cython.nogil
     def _add_demand(self, position: cython.int, amount: cython.int) -> None:
-        operator = self._operator(self.remaining.data[position])
+        operator = self._operator(self.remaining[position])
         starts, facts = (
             self.operators.preconditions.starts.data,
             self.operators.preconditions.items.data,
         )
         for i in range(starts[operator], starts[operator + 1]):
-            self.demand.data[facts[i]] += amount
+            self.demand[facts[i]] += amount
 
     @cython.cfunc
     @cython.nogil
@@ -112,11 +112,11 @@ class Lookahead:
         best: cython.int = NONE
         for i in range(self.ready.size):
             self._add_demand(ready[i], -1)
-            operator = self._operator(self.remaining.data[ready[i]])
+            operator = self._operator(self.remaining[ready[i]])
             harm: cython.int = 0
             for j in range(starts[operator], starts[operator + 1]):
-                undone = state.values.data[state.task.variable_of.data[effects[j]]]
-                harm += undone != effects[j] and self.demand.data[undone] > 0
+                undone = state.values[state.task.variable_of[effects[j]]]
+                harm += undone != effects[j] and self.demand[undone] > 0
             self._add_demand(ready[i], 1)
             if not harm:
                 best = ready[i]
@@ -138,7 +138,7 @@ class Lookahead:
         best: cython.int = NONE
         earliest = self.remaining.size
         for i in range(self.applicable.size):
-            operator = self.applicable.data[i]
+            operator = self.applicable[i]
             for j in range(starts[operator], starts[operator + 1]):
                 if 0 <= wanted[effects[j]] < earliest:
                     best, earliest = operator, wanted[effects[j]]

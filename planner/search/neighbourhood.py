@@ -38,8 +38,8 @@ class Neighbourhood(Search):
             Ints(),
         )
         for i in range(plan.size):
-            self.state.step(plan.data[i])
-            self.nodes.states.insert(self.state.words.data, 0)
+            self.state.step(plan[i])
+            self.nodes.states.insert(self.state.words)
         self.next_check, self.queue = self.nodes.states.count, BucketQueue()
 
     @cython.cfunc
@@ -63,10 +63,10 @@ class Neighbourhood(Search):
         self.expanded += 1
         self.generated += self.applicable.size
         for i in range(self.applicable.size):
-            self.state.apply(self.applicable.data[i])
-            self.edges.items.push(self.applicable.data[i])
-            self.edges.items.push(self.nodes.states.insert(self.state.child.data, 0))
-            self.edge_costs.push(self.state.cost(self.applicable.data[i]))
+            self.state.apply(self.applicable[i])
+            self.edges.items.push(self.applicable[i])
+            self.edges.items.push(self.nodes.states.insert(self.state.child))
+            self.edge_costs.push(self.state.cost(self.applicable[i]))
             self.meter.spend(30 + 2 * self.state.child.size)
         self.edges.close()
 
@@ -86,10 +86,10 @@ class Neighbourhood(Search):
             node = self.queue.pop()
             if goal != NONE or cost > costs[node]:
                 continue
-            if self.is_goal.data[node] and cost < self.bound:
+            if self.is_goal[node] and cost < self.bound:
                 goal = node
             for i in range(starts[node], starts[node + 1], 2):
-                child, total = pairs[i + 1], cost + self.edge_costs.data[i >> 1]
+                child, total = pairs[i + 1], cost + self.edge_costs[i >> 1]
                 if child < count and total < costs[child]:
                     self.nodes.link(child, node, pairs[i], total)
                     self.queue.push(total, 0, child)

@@ -41,30 +41,30 @@ class Novelty:
     def __init__(self, task: GroundTask, needed: Ints, meter: Meter, pairs: bool) -> None:
         self.meter, self.pairs, self.number_of = meter, pairs, Ints(task.fact_count, NONE)
         count: cython.int = 0
-        for fact in range(task.first_fact.data[task.basic_count]):
-            if needed.data[fact] or not task.negative.data[fact]:
-                self.number_of.data[fact] = count
+        for fact in range(task.first_fact[task.basic_count]):
+            if needed[fact] or not task.negative[fact]:
+                self.number_of[fact] = count
                 count += 1
         self.width = count // BITS + 1
         self.table_size = self.width + count * self.pairs
         self.partitions, self.key, self.offsets, self.words = Rows(2), Ints(2), Ints(), Ints()
         self.current, self.bit_at = Ints(self.width), Ints(37)
         for bit in range(BITS):
-            self.bit_at.data[(1 << bit) % 37] = bit
+            self.bit_at[(1 << bit) % 37] = bit
 
     @cython.cfunc
     @cython.nogil
     def table(self, first_key: cython.int, second_key: cython.int) -> cython.int:
         if self.words.size > MAX_WORDS:
-            self.words.size = 0
+            self.words.clear()
             self.offsets.fill(NONE)
-        self.key.data[0], self.key.data[1] = first_key, second_key
-        partition = self.partitions.insert(self.key.data, 0)
+        self.key[0], self.key[1] = first_key, second_key
+        partition = self.partitions.insert(self.key)
         if partition == self.offsets.size:
             self.offsets.push(NONE)
-        if self.offsets.data[partition] == NONE:
-            self.offsets.data[partition] = self._allocate(self.table_size)
-        return self.offsets.data[partition]
+        if self.offsets[partition] == NONE:
+            self.offsets[partition] = self._allocate(self.table_size)
+        return self.offsets[partition]
 
     @cython.cfunc
     @cython.nogil
@@ -79,7 +79,7 @@ class Novelty:
         """Gets ready to measure the successors of this state."""
         self.current.fill(0)
         for variable in range(state.task.basic_count):
-            self._flip(state.values.data[variable])
+            self._flip(state.values[variable])
 
     @cython.cfunc
     @cython.nogil
@@ -92,14 +92,14 @@ class Novelty:
         new_pair: cython.bint = False
         if self.pairs and inherits:
             for i in range(gained.size):
-                bit = self.number_of.data[gained.data[i]]
+                bit = self.number_of[gained[i]]
                 if bit != NONE:
                     new_pair |= self._merge(self._row(table, bit), table, bit)
         elif self.pairs:
             for word in range(self.width):
-                bits = self.current.data[word]
+                bits = self.current[word]
                 while bits:
-                    bit = word * BITS + self.bit_at.data[(bits & -bits) % 37]
+                    bit = word * BITS + self.bit_at[(bits & -bits) % 37]
                     new_pair |= self._merge(self._row(table, bit), NONE, bit)
                     bits &= bits - 1
         self._flip_changes(state, gained)
@@ -109,23 +109,23 @@ class Novelty:
     @cython.nogil
     def _flip_changes(self, state: State, gained: Ints) -> None:
         for i in range(gained.size):
-            self._flip(gained.data[i])
-            self._flip(state.values.data[state.task.variable_of.data[gained.data[i]]])
+            self._flip(gained[i])
+            self._flip(state.values[state.task.variable_of[gained[i]]])
 
     @cython.cfunc
     @cython.nogil
     def _flip(self, fact: cython.int) -> None:
-        bit = self.number_of.data[fact]
+        bit = self.number_of[fact]
         if bit != NONE:
-            self.current.data[bit // BITS] ^= 1 << bit % BITS
+            self.current[bit // BITS] ^= 1 << bit % BITS
 
     @cython.cfunc
     @cython.nogil
     def _row(self, table: cython.int, bit: cython.int) -> cython.int:
-        if not self.words.data[table + self.width + bit]:
+        if not self.words[table + self.width + bit]:
             row = self._allocate(self.width)
-            self.words.data[table + self.width + bit] = row
-        return self.words.data[table + self.width + bit]
+            self.words[table + self.width + bit] = row
+        return self.words[table + self.width + bit]
 
     @cython.cfunc
     @cython.nogil
@@ -139,11 +139,11 @@ class Novelty:
         if not fresh:
             return False
         for word in range(self.width):
-            bits = current[word] & ~self.words.data[row + word]
-            self.words.data[row + word] |= bits
+            bits = current[word] & ~self.words[row + word]
+            self.words[row + word] |= bits
             while bits and mirror != NONE:
-                other = self._row(mirror, word * BITS + self.bit_at.data[(bits & -bits) % 37])
-                self.words.data[other + bit // BITS] |= 1 << bit % BITS
+                other = self._row(mirror, word * BITS + self.bit_at[(bits & -bits) % 37])
+                self.words[other + bit // BITS] |= 1 << bit % BITS
                 self.meter.spend(6)
                 bits &= bits - 1
         return True

@@ -32,7 +32,7 @@ WORTH = 2000  # To merge one successor in a hundred may halve the search.
 @cython.nogil
 def _is_row(rows: Rows, number: cython.int, words: Ints) -> cython.bint:
     for word in range(rows.width):
-        if rows.cells.data[number * rows.width + word] != words.data[word]:
+        if rows.cells[number * rows.width + word] != words[word]:
             return False
     return True
 
@@ -74,23 +74,23 @@ class Orbits(Merger):
         self.moved = ints(sorted(set(self.moves.items.tolist())))
         self.keys = Rows(self.layout.width, meter)
         self._descend(self.real.words.data)
-        self.keys.insert(self.least.data, 0)
+        self.keys.insert(self.least)
 
     @cython.cfunc
     def _list_moves(self, generator: cython.int) -> None:
         task, images = self.task, self.generators.items.data
         offset, sources = generator * task.fact_count, Ints(task.basic_count, NONE)
-        for fact in range(task.first_fact.data[task.basic_count]):
+        for fact in range(task.first_fact[task.basic_count]):
             image = images[offset + fact]
             if image != fact:
-                self.movers.data[fact] |= bit_of(generator)
-                sources.data[task.variable_of.data[image]] = task.variable_of.data[fact]
-                if self.real.holds.data[image] != self.real.holds.data[fact]:
+                self.movers[fact] |= bit_of(generator)
+                sources[task.variable_of[image]] = task.variable_of[fact]
+                if self.real.holds[image] != self.real.holds[fact]:
                     self.keeps_initial = False
         for variable in range(task.basic_count):
-            if sources.data[variable] != NONE:
+            if sources[variable] != NONE:
                 self.moves.items.push(variable)
-                self.moves.items.push(sources.data[variable])
+                self.moves.items.push(sources[variable])
         self.moves.close()
         self.untried.add(generator % BITS)
         self.meter.spend(2 * task.fact_count)
@@ -110,10 +110,10 @@ class Orbits(Merger):
     @cython.nogil
     def _node(self, nodes: Nodes, key: Ints, words: Ints) -> cython.int:
         if self.keeps_initial:
-            return nodes.states.insert(key.data, 0)
-        node = self.keys.insert(key.data, 0)
+            return nodes.states.insert(key)
+        node = self.keys.insert(key)
         if node == nodes.states.count:
-            nodes.states.append(words.data, 0)
+            nodes.states.append(words)
         return node
 
     @cython.cfunc
@@ -127,13 +127,13 @@ class Orbits(Merger):
         least, first = self.least.data, self.task.first_fact.data
         word_of, kept = self.layout.word_of.data, self.layout.kept.data
         for i in range(self.moved.size):
-            variable = self.moved.data[i]
+            variable = self.moved[i]
             bits = words[word_of[first[variable]]] & ~kept[first[variable]]
-            self._set(variable, first[variable] + (bits >> self.layout.shifts.data[variable]))
+            self._set(variable, first[variable] + (bits >> self.layout.shifts[variable]))
         for word in range(self.layout.width):
             least[word] = words[word]
         self.applied.size, self.work = 0, 10 + 2 * self.moved.size
-        while self.untried.words.data[0]:
+        while self.untried.words[0]:
             generator = self.untried.first(0, BITS)
             self.untried.remove(generator)
             while generator < self.generators.count and not self._lowers(generator):
@@ -144,16 +144,16 @@ class Orbits(Merger):
     @cython.cfunc
     @cython.nogil
     def _set(self, variable: cython.int, fact: cython.int) -> None:
-        if self.values.data[variable] != fact:
-            old, self.values.data[variable] = self.values.data[variable], fact
-            self.untried.words.data[0] |= self.movers.data[old] | self.movers.data[fact]
+        if self.values[variable] != fact:
+            old, self.values[variable] = self.values[variable], fact
+            self.untried.words[0] |= self.movers[old] | self.movers[fact]
 
     @cython.cfunc
     @cython.nogil
     def _lowers(self, generator: cython.int) -> cython.bint:
         """Whether it gives a lower fact to the first variable that it changes."""
         moves, values, images = self.moves.items.data, self.values.data, self.generators.items.data
-        start, stop = self.moves.starts.data[generator], self.moves.starts.data[generator + 1]
+        start, stop = self.moves.starts[generator], self.moves.starts[generator + 1]
         offset, i = generator * self.task.fact_count, start
         while i < stop and images[offset + values[moves[i + 1]]] == values[moves[i]]:
             i += 2
@@ -164,14 +164,14 @@ class Orbits(Merger):
     @cython.nogil
     def _apply(self, generator: cython.int) -> None:
         moves, values, images = self.moves.items.data, self.values.data, self.generators.items.data
-        start, stop = self.moves.starts.data[generator], self.moves.starts.data[generator + 1]
+        start, stop = self.moves.starts[generator], self.moves.starts[generator + 1]
         offset, least = generator * self.task.fact_count, self.least.data
         for i in range(start, stop, 2):
-            self.new_values.data[moves[i]] = images[offset + values[moves[i + 1]]]
+            self.new_values[moves[i]] = images[offset + values[moves[i + 1]]]
         for i in range(start, stop, 2):
-            fact = self.new_values.data[moves[i]]
-            word = self.layout.word_of.data[fact]
-            least[word] = least[word] & self.layout.kept.data[fact] | self.layout.bits.data[fact]
+            fact = self.new_values[moves[i]]
+            word = self.layout.word_of[fact]
+            least[word] = least[word] & self.layout.kept[fact] | self.layout.bits[fact]
             self._set(moves[i], fact)
         self.applied.push(generator)
         self.work += 10 + 2 * (stop - start)
@@ -182,28 +182,28 @@ class Orbits(Merger):
         path, to_real = Ints(), Ints()
         while node != NONE:
             path.push(node)
-            node = nodes.parents.data[node]
+            node = nodes.parents[node]
         for fact in range(self.task.fact_count):
             to_real.push(fact)
-        plan.size = 0
+        plan.clear()
         self.real.reset()
         self.stored.reset()
         for step in range(path.size - 2, -1, -1):
-            self.stored.step(nodes.operators.data[path.data[step]])
+            self.stored.step(nodes.operators[path[step]])
             plan.push(self._operator_towards(to_real))
-            self.real.step(plan.data[plan.size - 1])
-            self._find_way_to_key(nodes, path.data[step])
+            self.real.step(plan[plan.size - 1])
+            self._find_way_to_key(nodes, path[step])
             for i in range(self.applied.size):
-                self._compose(to_real, self.applied.data[i], True)
-            nodes.load(path.data[step], self.stored)
-            self._find_way_to_key(nodes, path.data[step])
+                self._compose(to_real, self.applied[i], True)
+            nodes.load(path[step], self.stored)
+            self._find_way_to_key(nodes, path[step])
             while self.applied.size:
                 self._compose(to_real, self.applied.pop(), False)
 
     @cython.cfunc
     def _find_way_to_key(self, nodes: Nodes, node: cython.int) -> None:
         """Fills `applied` with the generators from `stored` to the state the node is known by."""
-        self.applied.size = 0
+        self.applied.clear()
         if not _is_row(nodes.states if self.keeps_initial else self.keys, node, self.stored.words):
             self._descend(self.stored.words.data)
 
@@ -213,16 +213,16 @@ class Orbits(Merger):
         real, applicable, gained = self.real, Ints(), Ints()
         wanted = Ints()
         for variable in range(self.task.basic_count):
-            if not real.holds.data[to_real.data[self.stored.values.data[variable]]]:
-                wanted.push(to_real.data[self.stored.values.data[variable]])
-        wanted.sort(0, wanted.size)
+            if not real.holds[to_real[self.stored.values[variable]]]:
+                wanted.push(to_real[self.stored.values[variable]])
+        wanted.sort()
         real.find_applicable(applicable)
         choices = []
         for i in range(applicable.size):
-            real.apply(applicable.data[i])
+            real.apply(applicable[i])
             real.find_gained(gained)
             if gained.size == wanted.size and sorted(gained.tolist()) == wanted.tolist():
-                choices.append((real.cost(applicable.data[i]), applicable.data[i]))
+                choices.append((real.cost(applicable[i]), applicable[i]))
         return min(choices)[1]
 
     @cython.cfunc
@@ -231,9 +231,9 @@ class Orbits(Merger):
         old, offset = Ints(), generator * to_real.size
         old.assign(to_real)
         for fact in range(to_real.size):
-            image = self.generators.items.data[offset + fact]
+            image = self.generators.items[offset + fact]
             if inverse:
-                to_real.data[image] = old.data[fact]
+                to_real[image] = old[fact]
             else:
-                to_real.data[fact] = old.data[image]
+                to_real[fact] = old[image]
         self.meter.spend(100 + 2 * to_real.size)

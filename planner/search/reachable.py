@@ -28,7 +28,7 @@ class Reachable(Search):
         Search.__init__(self, space, meter)
         self.complete = False
         self.states = Rows(space.layout.width, meter)
-        self.states.insert(self.state.words.data, 0)
+        self.states.insert(self.state.words)
         self.applicable, self.targets = Ints(), Ints()
 
     @cython.cfunc
@@ -44,10 +44,10 @@ class Reachable(Search):
     def expand_next(self) -> None:
         self.state.load(self.states.cells.data, self.expanded * self.states.width)
         self.state.find_applicable(self.applicable)
-        self.targets.size = 0
+        self.targets.clear()
         for i in range(self.applicable.size):
-            self.state.apply(self.applicable.data[i])
-            self.targets.push(self.states.insert(self.state.child.data, 0))
+            self.state.apply(self.applicable[i])
+            self.targets.push(self.states.insert(self.state.child))
             self.meter.spend(25 + 2 * self.states.width)
         self.expanded += 1
         self.generated += self.applicable.size
@@ -81,7 +81,7 @@ class PlanCounter(Reachable):
             self.state.load(self.states.cells.data, number * self.states.width)
             self.goals.push(self.state.is_goal())
         if self.expanded == self.states.count and not self.complete:
-            self.complete = not self.goals.contains(True, 0, self.goals.size)
+            self.complete = not self.goals.has(True)
         with cython.gil:
             return self._lengthen()
 
@@ -90,13 +90,13 @@ class PlanCounter(Reachable):
         source: cython.int
         if self.length >= self.shortest:
             for source, ways in self.ways.items():
-                if self.goals.data[source]:
+                if self.goals[source]:
                     self.count += ways
         if self.length == self.longest or self.complete:
             return EXHAUSTED
         while self.expanded < self.goals.size:
             self.expand_next()
-            self.successors.append(self.targets.data, 0, self.targets.size)
+            self.successors.append(self.targets)
         following: dict[int, int] = {}
         starts, targets = self.successors.starts.data, self.successors.items.data
         for source, ways in self.ways.items():
@@ -105,5 +105,5 @@ class PlanCounter(Reachable):
             self.meter.spend((starts[source + 1] - starts[source]) * (40 + (self.length >> 4)))
         self.ways, self.length = following, self.length + 1
         if not following:
-            self.complete = not self.goals.contains(True, 0, self.goals.size)
+            self.complete = not self.goals.has(True)
         return RUNNING if following else EXHAUSTED

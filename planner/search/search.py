@@ -36,7 +36,7 @@ class Nodes:
     def __init__(self, state: State) -> None:
         self.states = Rows(state.layout.width, state.meter)
         self.parents, self.operators, self.costs = Ints(1, NONE), Ints(1, NONE), Longs(1)
-        self.states.insert(state.words.data, 0)
+        self.states.insert(state.words)
 
     @cython.cfunc
     @cython.nogil
@@ -52,22 +52,22 @@ class Nodes:
             self.operators.push(operator)
             self.costs.push(cost)
         else:
-            self.parents.data[node], self.operators.data[node] = parent, operator
-            self.costs.data[node] = cost
+            self.parents[node], self.operators[node] = parent, operator
+            self.costs[node] = cost
 
     @cython.ccall
     @cython.nogil
     def load(self, node: cython.int, state: State) -> None:
         state.load(self.states.cells.data, node * self.states.width)
-        state.node, state.parent = node, self.parents.data[node]
+        state.node, state.parent = node, self.parents[node]
 
     @cython.ccall
     @cython.nogil
     def path(self, node: cython.int, operators: Ints) -> None:
-        operators.size = 0
-        while self.parents.data[node] != NONE:
-            operators.push(self.operators.data[node])
-            node = self.parents.data[node]
+        operators.clear()
+        while self.parents[node] != NONE:
+            operators.push(self.operators[node])
+            node = self.parents[node]
         operators.reverse()
 
 

@@ -12,9 +12,8 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.arrays import LOW_BITS, NONE, Ints, Lists
 from planner.containers.meter import Meter
-from planner.containers.tables import LOW_BITS
 from planner.grounding.task import GroundTask
 from planner.search.best_first import Pruner
 from planner.search.trial import Trial
@@ -33,7 +32,7 @@ def stubborn_sets(task: GroundTask, meter: Meter) -> StubbornSets | None:
 
 @cython.final
 @cython.cclass
-class Marks:
+class FactMarks:
     """The facts whose operators of one kind, achievers or users, are in the set."""
 
     operators: Lists  # Per fact, as is the next.
@@ -53,8 +52,8 @@ class Marks:
 @cython.cclass
 class StubbornSets(Pruner):
     task: GroundTask
-    achievers: Marks
-    users: Marks
+    achievers: FactMarks
+    users: FactMarks
     trial: Trial
     clock: cython.int  # Counts states. A mark is valid if it is this.
     included_at: Ints  # Per operator, as is the next.
@@ -66,8 +65,8 @@ class StubbornSets(Pruner):
 
     def __init__(self, task: GroundTask, meter: Meter) -> None:
         self.task, self.trial, self.clock = task, Trial(meter, WORTH), 0
-        self.achievers = Marks(task, task.operators.effects, meter)
-        self.users = Marks(task, task.operators.preconditions, meter)
+        self.achievers = FactMarks(task, task.operators.effects, meter)
+        self.users = FactMarks(task, task.operators.preconditions, meter)
         self.included_at, self.applicable_at = (
             Ints(task.operators.count),
             Ints(task.operators.count),
@@ -82,12 +81,12 @@ class StubbornSets(Pruner):
         self.clock += 1
         self.left_out, self.work = operators.size, 20 + 2 * operators.size
         for i in range(operators.size):
-            self.applicable_at.data[operators.data[i]] = self.clock
+            self.applicable_at[operators[i]] = self.clock
         self._build(state)
         kept: cython.int = 0
         for i in range(operators.size):
-            operators.data[kept] = operators.data[i]
-            kept += self.included_at.data[operators.data[i]] == self.clock
+            operators[kept] = operators[i]
+            kept += self.included_at[operators[i]] == self.clock
         operators.size = kept
         self.trial.record(self.work, self.left_out, kept)
 
@@ -119,8 +118,8 @@ class StubbornSets(Pruner):
         missing: cython.int = NONE
         self.work += 4 + stop - start
         for i in range(start, stop):
-            if not state.holds.data[facts[i]]:
-                if self.achievers.marked_at.data[facts[i]] == self.clock:
+            if not state.holds[facts[i]]:
+                if self.achievers.marked_at[facts[i]] == self.clock:
                     return
                 if missing == NONE:
                     missing = facts[i]
@@ -128,32 +127,32 @@ class StubbornSets(Pruner):
 
     @cython.cfunc
     @cython.nogil
-    def _mark_siblings(self, marks: Marks, fact: cython.int) -> None:
-        """Marks the other facts of the fact's variable."""
-        variable, first = self.task.variable_of.data[fact], self.task.first_fact.data
+    def _mark_siblings(self, marks: FactMarks, fact: cython.int) -> None:
+        """FactMarks the other facts of the fact's variable."""
+        variable, first = self.task.variable_of[fact], self.task.first_fact.data
         self.work += 4
-        if marks.siblings_at.data[variable] != self.clock:
-            marks.siblings_at.data[variable], marks.spared.data[variable] = self.clock, fact
+        if marks.siblings_at[variable] != self.clock:
+            marks.siblings_at[variable], marks.spared[variable] = self.clock, fact
             for sibling in range(first[variable], first[variable + 1]):
                 if sibling != fact:
                     self._mark(marks, sibling)
-        elif marks.spared.data[variable] != fact and marks.spared.data[variable] != ALL:
-            self._mark(marks, marks.spared.data[variable])
-            marks.spared.data[variable] = ALL
+        elif marks.spared[variable] != fact and marks.spared[variable] != ALL:
+            self._mark(marks, marks.spared[variable])
+            marks.spared[variable] = ALL
 
     @cython.cfunc
     @cython.nogil
-    def _mark(self, marks: Marks, fact: cython.int) -> None:
-        if marks.marked_at.data[fact] == self.clock:
+    def _mark(self, marks: FactMarks, fact: cython.int) -> None:
+        if marks.marked_at[fact] == self.clock:
             return
-        marks.marked_at.data[fact] = self.clock
+        marks.marked_at[fact] = self.clock
         starts, operators = marks.operators.starts.data, marks.operators.items.data
         self.work += 4 + 2 * (starts[fact + 1] - starts[fact])
         for i in range(starts[fact], starts[fact + 1]):
             operator = operators[i]
-            if self.included_at.data[operator] != self.clock:
-                self.included_at.data[operator] = self.clock
-                if self.applicable_at.data[operator] == self.clock:
+            if self.included_at[operator] != self.clock:
+                self.included_at[operator] = self.clock
+                if self.applicable_at[operator] == self.clock:
                     self.left_out -= 1
                     self.ready.push(operator)
                 else:

@@ -29,20 +29,20 @@ class Path:
 
     @cython.cfunc
     @cython.nogil
-    def _chain(self, words: cython.p_int, start: cython.int) -> cython.int:
+    def _chain(self, words: Ints, start: cython.int) -> cython.int:
         return hash_of(words, start, start + self.width) & (self.heads.size - 1)
 
     @cython.cfunc
     @cython.nogil
     def _link(self, depth: cython.int) -> None:
-        chain = self._chain(self.cells.data, depth * self.width)
-        self.links.data[depth] = self.heads.data[chain]
-        self.heads.data[chain] = depth
+        chain = self._chain(self.cells, depth * self.width)
+        self.links[depth] = self.heads[chain]
+        self.heads[chain] = depth
 
     @cython.cfunc
     @cython.nogil
     def push(self, words: Ints, meter: Meter) -> None:
-        self.cells.extend(words.data, 0, self.width)
+        self.cells.extend_range(words, 0, self.width)
         self.links.push(NONE)
         if self.links.size > self.heads.size:
             self.heads.resize(2 * self.heads.size, NONE)
@@ -55,23 +55,23 @@ class Path:
     @cython.cfunc
     @cython.nogil
     def pop(self) -> None:
+        chain = self._chain(self.cells, self.cells.size - self.width)
         self.cells.size -= self.width
-        chain = self._chain(self.cells.data, self.cells.size)
-        self.heads.data[chain] = self.links.pop()
+        self.heads[chain] = self.links.pop()
 
     @cython.cfunc
     @cython.nogil
     def depth_of(self, words: Ints) -> cython.int:
         """NONE if the state is not on the path."""
-        depth = self.heads.data[self._chain(words.data, 0)]
+        depth = self.heads[self._chain(words, 0)]
         while depth != NONE:
             same: cython.int = 0
             start = depth * self.width
-            while same < self.width and self.cells.data[start + same] == words.data[same]:
+            while same < self.width and self.cells[start + same] == words[same]:
                 same += 1
             if same == self.width:
                 break
-            depth = self.links.data[depth]
+            depth = self.links[depth]
         return depth
 
 
@@ -110,15 +110,15 @@ class Visited(Memory):
     @cython.cfunc
     @cython.nogil
     def excludes(self, words: Ints, depth: cython.int) -> cython.bint:
-        number = self.states.find(words.data, 0)
-        return number != NONE and (not self.limited or self.depths.data[number] <= depth)
+        number = self.states.find(words)
+        return number != NONE and (not self.limited or self.depths[number] <= depth)
 
     @cython.cfunc
     @cython.nogil
     def note_entry(self, words: Ints, depth: cython.int) -> None:
-        number = self.states.insert(words.data, 0)
+        number = self.states.insert(words)
         self.depths.resize(self.states.count, 0)
-        self.depths.data[number] = depth
+        self.depths[number] = depth
 
 
 @cython.final
@@ -140,13 +140,13 @@ class Failures(Memory):
     def excludes(self, words: Ints, depth: cython.int) -> cython.bint:
         self.pair.assign(words)
         self.pair.push(depth)
-        return self.pairs.find(self.pair.data, 0) != NONE
+        return self.pairs.find(self.pair) != NONE
 
     @cython.cfunc
     @cython.nogil
     def note_failure(self, path: Path, depth: cython.int) -> None:
         if self.pairs.cells.size < MOST_WORDS:
-            self.pair.size = 0
-            self.pair.extend(path.cells.data, depth * path.width, path.cells.size)
+            self.pair.clear()
+            self.pair.extend_range(path.cells, depth * path.width, path.cells.size)
             self.pair.push(depth)
-            self.pairs.insert(self.pair.data, 0)
+            self.pairs.insert(self.pair)

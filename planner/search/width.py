@@ -58,7 +58,7 @@ class Width(Search):
         self.nodes, self.facts, self.edges = Nodes(self.state), Ints(), Ints()
         self.open, self.relaxed_plans, self.trails = BucketQueue(), Lists(), Ints()
         self.pending, self.stamp, self.is_goal = Ints(task.fact_count), 0, heuristic.is_goal
-        first_derived = task.first_fact.data[task.basic_count]
+        first_derived = task.first_fact[task.basic_count]
         self.has_derived_goals = max(task.goal.tolist(), default=NONE) >= first_derived
         self.successor, self.applicable, self.gained = State(space, meter), Ints(), Ints()
 
@@ -66,7 +66,7 @@ class Width(Search):
     @cython.nogil
     def step(self) -> cython.int:
         node: cython.int = 0
-        self.gained.size = 0
+        self.gained.clear()
         if self.facts.size:
             if not self.open.size:
                 return EXHAUSTED
@@ -91,14 +91,14 @@ class Width(Search):
     @cython.nogil
     def _follow(self, edge: cython.int) -> cython.int:
         """The new node at the end of the edge, or NONE."""
-        parent, operator = self.edges.data[edge + PARENT], self.edges.data[edge + OPERATOR]
+        parent, operator = self.edges[edge + PARENT], self.edges[edge + OPERATOR]
         self.nodes.load(parent, self.state)
         self.state.apply(operator)
         self.meter.spend(60 + 2 * self.state.child.size)
-        node = self.nodes.states.insert(self.state.child.data, 0)
+        node = self.nodes.states.insert(self.state.child)
         if node < self.nodes.parents.size:
             return NONE
-        cost = self.nodes.costs.data[parent] + self.state.cost(operator)
+        cost = self.nodes.costs[parent] + self.state.cost(operator)
         self.nodes.link(node, parent, operator, cost)
         self.state.find_gained(self.gained)
         return node
@@ -108,14 +108,14 @@ class Width(Search):
     def _enter(self, node: cython.int, goals_left: cython.int) -> cython.int:
         """Sets the node's fields and `pending`. Gives the length of its trail, or DEAD_END."""
         self.facts.resize(self.facts.size + NODE, NONE)
-        facts, own, parent = self.facts.data, NODE * node, NODE * self.nodes.parents.data[node]
+        facts, own, parent = self.facts.data, NODE * node, NODE * self.nodes.parents[node]
         facts[own + GOALS_LEFT] = goals_left
         facts[own + DEPTH] = facts[parent + DEPTH] + 1 if node else 0
         if not node or goals_left < facts[parent + GOALS_LEFT]:
             if self.heuristic.evaluate(self.state) == DEAD_END:
                 return DEAD_END
             facts[own + RELAXED_PLAN] = self.relaxed_plans.count
-            self.relaxed_plans.append(self.heuristic.traced.data, 0, self.heuristic.traced.size)
+            self.relaxed_plans.append(self.heuristic.traced)
         else:
             facts[own + RELAXED_PLAN] = facts[parent + RELAXED_PLAN]
             facts[own + TRAIL] = facts[parent + TRAIL]
@@ -126,17 +126,17 @@ class Width(Search):
             self.pending.data,
         )
         for i in range(starts[plan], starts[plan + 1]):
-            pending[self.relaxed_plans.items.data[i]] = self.stamp
+            pending[self.relaxed_plans.items[i]] = self.stamp
         reached: cython.int = 0
         pair = facts[own + TRAIL]
         while pair != NONE:
-            pending[self.trails.data[pair]] = 0
-            pair = self.trails.data[pair + 1]
+            pending[self.trails[pair]] = 0
+            pair = self.trails[pair + 1]
             reached += 1
         for i in range(self.gained.size):
-            if pending[self.gained.data[i]] == self.stamp:
-                pending[self.gained.data[i]] = 0
-                self.trails.push(self.gained.data[i])
+            if pending[self.gained[i]] == self.stamp:
+                pending[self.gained[i]] = 0
+                self.trails.push(self.gained[i])
                 self.trails.push(facts[own + TRAIL])
                 facts[own + TRAIL] = self.trails.size - 2
                 reached += 1
@@ -156,14 +156,14 @@ class Width(Search):
         self.meter.spend(2 * self.state.task.basic_count)
         for i in range(self.applicable.size):
             self.meter.spend(40 + self.state.child.size)
-            self.state.apply(self.applicable.data[i])
+            self.state.apply(self.applicable[i])
             self.state.find_gained(self.gained)
             left: cython.int = goals_left
             count: cython.int = reached
             for j in range(self.gained.size):
-                fact = self.gained.data[j]
-                left += self.is_goal.data[values[variable_of[fact]]] - self.is_goal.data[fact]
-                count += self.pending.data[fact] == self.stamp
+                fact = self.gained[j]
+                left += self.is_goal[values[variable_of[fact]]] - self.is_goal[fact]
+                count += self.pending[fact] == self.stamp
             if self.has_derived_goals:
                 self.successor.load(self.state.child.data, 0)
                 left = self.goal_count.evaluate(self.successor)
@@ -172,10 +172,10 @@ class Width(Search):
             newness = self.novelty.record(table, self.state, self.gained, inherits)
             if newness != STALE or not left:
                 rank = cython.cast(cython.longlong, newness if left else 0) << 31 | left
-                self.open.push(rank, self.facts.data[NODE * node + DEPTH], self.edges.size)
+                self.open.push(rank, self.facts[NODE * node + DEPTH], self.edges.size)
                 self.edges.push(node)
-                self.edges.push(self.applicable.data[i])
+                self.edges.push(self.applicable[i])
 
     def _report(self, node: cython.int, estimate: int) -> None:
         self.nodes.path(node, self.plan)
-        self.observer(self.plan.size, self.nodes.costs.data[node], estimate)
+        self.observer(self.plan.size, self.nodes.costs[node], estimate)

@@ -135,7 +135,7 @@ class Calculator:
         starts, stack = self.programs.codes.starts.data, self.stack.data
         top: cython.int = 0
         for i in range(starts[expression], starts[expression + 1]):
-            code = self.programs.codes.items.data[i]
+            code = self.programs.codes.items[i]
             if code >= 0:
                 self._sum(code, numbers)
             else:
@@ -154,7 +154,7 @@ class Calculator:
         first = starts[form]
         self.numerator, self.denominator = weights[2 * first], weights[2 * first + 1]
         for entry in range(first + 1, starts[form + 1]):
-            slot = self.programs.slots.items.data[entry]
+            slot = self.programs.slots.items[entry]
             so_far, so_far_denominator = self.numerator, self.denominator
             self.numerator, self.denominator = numbers[2 * slot], numbers[2 * slot + 1]
             self.multiply(weights[2 * entry], weights[2 * entry + 1])
@@ -249,7 +249,7 @@ class Calculator:
         starts, slots = self.programs.slots.starts.data, self.programs.slots.items.data
         if self.programs.codes.length(expression) > 1:
             return 0
-        form = self.programs.codes.items.data[self.programs.codes.starts.data[expression]]
+        form = self.programs.codes.items[self.programs.codes.starts[expression]]
         first, weights = starts[form], self.programs.float_weights.data
         total: cython.double = weights[first]
         size: cython.double = abs(total)

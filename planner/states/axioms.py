@@ -33,22 +33,22 @@ class AxiomEvaluator:
         watched = Ints(bodies.count, task.fact_count)
         for axiom in range(bodies.count):
             if bodies.length(axiom):
-                watched.data[axiom] = bodies.items.data[bodies.starts.data[axiom + 1] - 1]
+                watched[axiom] = bodies.items[bodies.starts[axiom + 1] - 1]
         self.watchers = grouped(watched, task.fact_count + 1)
         self.inputs, self.derived = Ints(), Ints()
         is_input, layer_of = Ints(task.variable_count), Ints(task.fact_count, NONE)
         for i in range(bodies.items.size):
-            fact = bodies.items.data[i]
-            variable = task.variable_of.data[fact]
-            if task.layers.data[variable] == NONE:
-                is_input.data[variable] = True
-            elif task.negative.data[fact]:
-                layer_of.data[fact] = task.layers.data[variable]
+            fact = bodies.items[i]
+            variable = task.variable_of[fact]
+            if task.layers[variable] == NONE:
+                is_input[variable] = True
+            elif task.negative[fact]:
+                layer_of[fact] = task.layers[variable]
         for variable in range(task.variable_count):
-            if is_input.data[variable]:
+            if is_input[variable]:
                 self.inputs.push(variable)
-            if task.layers.data[variable] != NONE:
-                self.derived.push(task.first_fact.data[variable])  # As in a new cursor.
+            if task.layers[variable] != NONE:
+                self.derived.push(task.first_fact[variable])  # As in a new cursor.
         self.negations = grouped(layer_of, max(task.layers.tolist(), default=0) + 1)
         self.moved, self.next_moved = Ints(task.fact_count + 1), Ints(bodies.count)
         self.awaited, self.waiting = Ints(), Ints()
@@ -59,27 +59,25 @@ class AxiomEvaluator:
         """Sets the derived variables, once the basic ones and the comparisons are set."""
         variable_of, negations = self.task.variable_of.data, self.negations.items.data
         for i in range(self.derived.size):
-            fact = self.derived.data[i]
+            fact = self.derived[i]
             holds[fact], holds[fact + 1], values[variable_of[fact]] = False, True, fact + 1
         for i in range(self.negations.items.size):
             holds[negations[i]] = False  # Until its layer is done.
         for i in range(self.awaited.size):
-            self.moved.data[self.awaited.data[i]] = 0
+            self.moved[self.awaited[i]] = 0
         self.derived.size = self.awaited.size = self.waiting.size = 0
         self.waiting.push(self.task.fact_count)
         for i in range(self.inputs.size):
-            self.waiting.push(values[self.inputs.data[i]])
+            self.waiting.push(values[self.inputs[i]])
         work = self._propagate(holds)
         for layer in range(self.negations.count):
-            for i in range(
-                self.negations.starts.data[layer], self.negations.starts.data[layer + 1]
-            ):
+            for i in range(self.negations.starts[layer], self.negations.starts[layer + 1]):
                 if not holds[negations[i] - 1]:
                     holds[negations[i]] = True
                     self.waiting.push(negations[i])
             work += self._propagate(holds)
         for i in range(self.derived.size):
-            fact = self.derived.data[i]
+            fact = self.derived[i]
             holds[fact + 1], values[variable_of[fact]] = False, fact
         meter.spend(work + 4 * (self.derived.size + self.awaited.size))
 
@@ -93,26 +91,26 @@ class AxiomEvaluator:
             for i in range(starts[fact], starts[fact + 1]):
                 self._wake(watchers[i], holds)
             work += 4 + 6 * (starts[fact + 1] - starts[fact])
-            following = self.moved.data[fact]
+            following = self.moved[fact]
             while following:
                 axiom = following - 1
-                following = self.next_moved.data[axiom]
+                following = self.next_moved[axiom]
                 self._wake(axiom, holds)
         return work
 
     @cython.cfunc
     @cython.nogil
     def _wake(self, axiom: cython.int, holds: cython.p_int) -> None:
-        head = self.task.axiom_heads.data[axiom]
+        head = self.task.axiom_heads[axiom]
         if holds[head]:
             return
         starts, body = self.task.axiom_bodies.starts.data, self.task.axiom_bodies.items.data
         for i in range(starts[axiom], starts[axiom + 1]):
             if not holds[body[i]]:
-                if not self.moved.data[body[i]]:
+                if not self.moved[body[i]]:
                     self.awaited.push(body[i])
-                self.next_moved.data[axiom] = self.moved.data[body[i]]
-                self.moved.data[body[i]] = axiom + 1
+                self.next_moved[axiom] = self.moved[body[i]]
+                self.moved[body[i]] = axiom + 1
                 return
         holds[head] = True
         self.derived.push(head)

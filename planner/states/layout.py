@@ -31,7 +31,7 @@ class Layout:
     variable_at: Ints  # Per word, 37 entries: a bit's variable is at the bit's value modulo 37.
 
     def __init__(self, task: GroundTask, tracks: bool) -> None:
-        facts = task.first_fact.data[task.basic_count]
+        facts = task.first_fact[task.basic_count]
         self.word_of, self.kept, self.bits = Ints(facts), Ints(facts), Ints(facts)
         self.shifts, self.variable_at = Ints(task.basic_count), Ints()
         self.fact_words = 0
@@ -39,7 +39,7 @@ class Layout:
         words_with_room = [Ints() for _ in range(WORD_BITS + 1)]
         words: Ints
         for variable in range(task.basic_count):
-            values = task.first_fact.data[variable + 1] - task.first_fact.data[variable]
+            values = task.first_fact[variable + 1] - task.first_fact[variable]
             needed: cython.int = 1
             while 1 << needed < values:
                 needed += 1
@@ -73,11 +73,11 @@ class Layout:
         shift: cython.int,
         size: cython.int,
     ) -> None:
-        self.shifts.data[variable] = shift
+        self.shifts[variable] = shift
         for bit in range(shift, shift + size):
-            self.variable_at.data[37 * word + (1 << bit) % 37] = variable
-        first = task.first_fact.data[variable]
-        for fact in range(first, task.first_fact.data[variable + 1]):
-            self.word_of.data[fact] = word
-            self.kept.data[fact] = ~(((1 << size) - 1) << shift)
-            self.bits.data[fact] = (fact - first) << shift
+            self.variable_at[37 * word + (1 << bit) % 37] = variable
+        first = task.first_fact[variable]
+        for fact in range(first, task.first_fact[variable + 1]):
+            self.word_of[fact] = word
+            self.kept[fact] = ~(((1 << size) - 1) << shift)
+            self.bits[fact] = (fact - first) << shift

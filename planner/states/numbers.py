@@ -8,9 +8,8 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Doubles, Ints, Lists, Longs
+from planner.containers.arrays import LOW_BITS, NONE, Doubles, Ints, Lists, Longs
 from planner.containers.meter import Meter
-from planner.containers.tables import LOW_BITS
 from planner.grounding.task import (
     ASSIGN,
     CHARGE,
@@ -74,15 +73,15 @@ class NumericTables:
         first, starts = operators.first_conditional.data, operators.assignments.starts.data
         triples, last_writer = operators.assignments.items.data, Ints(len(initial), NONE)
         for operator in range(operators.count):
-            self.charged.data[operator] = operators.is_charged(operator)
+            self.charged[operator] = operators.is_charged(operator)
             for i in range(starts[first[operator]], starts[first[operator + 1]], 3):
                 slot = triples[i + 1]
                 if doubtful[triples[i + 2]]:
-                    self.may_fail.data[operator] = True
+                    self.may_fail[operator] = True
                 if slot != NONE:
-                    if last_writer.data[slot] == operator or initial[slot] is None:
-                        self.may_fail.data[operator] = True
-                    last_writer.data[slot] = operator
+                    if last_writer[slot] == operator or initial[slot] is None:
+                        self.may_fail[operator] = True
+                    last_writer[slot] = operator
                 meter.spend(20)
 
     @cython.cfunc
@@ -130,8 +129,8 @@ class Numbers:
         )
         self.factor = Longs(2, BIG)
         if is_small(task.scale.factor):
-            self.factor.data[0] = task.scale.factor.numerator
-            self.factor.data[1] = task.scale.factor.denominator
+            self.factor[0] = task.scale.factor.numerator
+            self.factor[1] = task.scale.factor.denominator
 
     @cython.cfunc
     def start(self, initial: Ints, loaded: Ints) -> None:
@@ -139,13 +138,13 @@ class Numbers:
         for slot in range(self.layout.slot_count):
             self._take(self.task.numerics.initial[slot])
             self._pack(slot, self.calculator.numerator, self.calculator.denominator, initial.data)
-            loaded.data[self.layout.word_of_slot(slot)] = UNLOADED_MARK
+            loaded[self.layout.word_of_slot(slot)] = UNLOADED_MARK
         for comparison in range(self.is_stale.size):
-            self.is_stale.data[comparison] = True
+            self.is_stale[comparison] = True
             self.stale.push(comparison)
 
     def value(self, slot: cython.int) -> Number | None:
-        return self._number(self.current.data[2 * slot], self.current.data[2 * slot + 1])
+        return self._number(self.current[2 * slot], self.current[2 * slot + 1])
 
     @cython.ccall
     def exact(self, expression: cython.int) -> Number | None:
@@ -205,8 +204,8 @@ class Numbers:
             if differing:
                 self._unpack(slot, words, first)
                 for i in range(starts[slot], starts[slot + 1]):
-                    if not self.is_stale.data[readers[i]]:
-                        self.is_stale.data[readers[i]] = True
+                    if not self.is_stale[readers[i]]:
+                        self.is_stale[readers[i]] = True
                         self.stale.push(readers[i])
         self.meter.spend(2 * self.layout.slot_count + 20 * self.stale.size)
 
@@ -218,22 +217,22 @@ class Numbers:
         if words[word] == BIG_MARK:
             denominator = BIG
             with cython.gil:
-                self.floats.data[slot] = close_float(self.tables.big_numbers[numerator])
+                self.floats[slot] = close_float(self.tables.big_numbers[numerator])
         elif words[word] == UNDEFINED_MARK:
-            denominator, self.floats.data[slot] = UNDEFINED, self.not_a_number
+            denominator, self.floats[slot] = UNDEFINED, self.not_a_number
         else:
             numerator = numerator * LOW_BITS + numerator + words[word]
             if self.layout.slot_words == 4:
                 denominator = words[word + 3]
                 denominator = (denominator << 31) + words[word + 2]
-            self.floats.data[slot] = 1.0 * numerator / denominator
-        self.current.data[2 * slot], self.current.data[2 * slot + 1] = numerator, denominator
+            self.floats[slot] = 1.0 * numerator / denominator
+        self.current[2 * slot], self.current[2 * slot + 1] = numerator, denominator
 
     @cython.cfunc
     @cython.nogil
     def test(self, comparison: cython.int) -> cython.bint:
         """Whether a stale comparison holds now."""
-        expression = self.task.numerics.comparison_expressions.data[comparison]
+        expression = self.task.numerics.comparison_expressions[comparison]
         gap = self.calculator.estimate(expression, self.floats.data)
         sign: cython.int = POSITIVE if gap > 0 else NEGATIVE
         if not gap:
@@ -245,18 +244,18 @@ class Numbers:
             elif self.calculator.denominator == BIG:
                 with cython.gil:
                     return self._test_exactly(comparison, expression)
-        self.gaps.data[comparison], self.is_stale.data[comparison] = gap, False
-        return sign & self.task.numerics.comparison_signs.data[comparison] != 0
+        self.gaps[comparison], self.is_stale[comparison] = gap, False
+        return sign & self.task.numerics.comparison_signs[comparison] != 0
 
     @cython.cfunc
     def _test_exactly(self, comparison: cython.int, expression: cython.int) -> cython.bint:
         value = self.exact(expression)
-        self.gaps.data[comparison] = 0 if value is None else approximately(value)
-        self.is_stale.data[comparison] = False
+        self.gaps[comparison] = 0 if value is None else approximately(value)
+        self.is_stale[comparison] = False
         if value is None:
             return False
         sign: cython.int = NEGATIVE if value < 0 else POSITIVE if value else ZERO
-        return sign & self.task.numerics.comparison_signs.data[comparison] != 0
+        return sign & self.task.numerics.comparison_signs[comparison] != 0
 
     @cython.cfunc
     @cython.nogil
@@ -266,17 +265,17 @@ class Numbers:
         triples = self.task.operators.assignments.items.data
         defined: cython.bint = True
         for j in range(firing.size):
-            for i in range(starts[firing.data[j]], starts[firing.data[j] + 1], 3):
+            for i in range(starts[firing[j]], starts[firing[j] + 1], 3):
                 slot = triples[i + 1]
                 if 0 <= slot < self.layout.slot_count:
                     defined = defined and self._assign(operator, triples[i], slot, triples[i + 2])
-                elif self.tables.may_fail.data[operator]:
+                elif self.tables.may_fail[operator]:
                     defined = defined and self._is_defined(triples[i + 2])
         for j in range(firing.size):
-            for i in range(starts[firing.data[j]], starts[firing.data[j] + 1], 3):
+            for i in range(starts[firing[j]], starts[firing[j] + 1], 3):
                 slot = triples[i + 1]
-                if 0 <= slot < self.layout.slot_count and self.kinds.data[slot] != NONE:
-                    self.kinds.data[slot] = NONE
+                if 0 <= slot < self.layout.slot_count and self.kinds[slot] != NONE:
+                    self.kinds[slot] = NONE
                     result = self.assigned.data
                     self._pack(slot, result[2 * slot], result[2 * slot + 1], child)
         return defined
@@ -297,7 +296,7 @@ class Numbers:
         self, operator: cython.int, kind: cython.int, slot: cython.int, expression: cython.int
     ) -> cython.bint:
         self.meter.spend(25)
-        new, earlier = self.assigned.data, self.kinds.data[slot]
+        new, earlier = self.assigned.data, self.kinds[slot]
         if earlier != NONE and (earlier != kind or (kind != INCREASE and kind != ASSIGN)):
             return False
         base = self.current.data if earlier == NONE else new
@@ -315,7 +314,7 @@ class Numbers:
                 and new[2 * slot + 1] == self.calculator.denominator
             )
         new[2 * slot], new[2 * slot + 1] = self.calculator.numerator, self.calculator.denominator
-        self.kinds.data[slot] = kind
+        self.kinds[slot] = kind
         return True
 
     @cython.cfunc
@@ -346,11 +345,11 @@ class Numbers:
         denominator: cython.longlong = 1
         for i in range(expressions.size):
             self.meter.spend(25)
-            self.calculator.evaluate(expressions.data[i], self.current.data)
+            self.calculator.evaluate(expressions[i], self.current.data)
             self.calculator.add(numerator, denominator)
             numerator, denominator = self.calculator.numerator, self.calculator.denominator
         self.calculator.numerator, self.calculator.denominator = numerator, denominator
-        self.calculator.multiply(self.factor.data[0], self.factor.data[1])
+        self.calculator.multiply(self.factor[0], self.factor[1])
         most: cython.longlong = 1 << 20
         most <<= 20
         if self.calculator.denominator > 0:
@@ -368,9 +367,9 @@ class Numbers:
         """The sum of these expressions, in the units of the cost scale."""
         total: Number = 0
         for i in range(expressions.size):
-            self.calculator.evaluate(expressions.data[i], self.current.data)
+            self.calculator.evaluate(expressions[i], self.current.data)
             if self.calculator.denominator == BIG:
-                value = self.exact(expressions.data[i])
+                value = self.exact(expressions[i])
             else:
                 value = self._number(self.calculator.numerator, self.calculator.denominator)
             if value is None:

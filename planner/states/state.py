@@ -89,10 +89,10 @@ class State:
         self.initial, self.words, self.child = Ints(width), Ints(width), Ints(width)
         self.values, self.holds = Ints(task.variable_count), Ints(task.fact_count)
         for variable in range(task.variable_count):
-            self.values.data[variable] = task.first_fact.data[variable]
-            self.holds.data[task.first_fact.data[variable]] = True
+            self.values[variable] = task.first_fact[variable]
+            self.holds[task.first_fact[variable]] = True
         for variable in range(task.basic_count):
-            self._set(task.initial.data[variable])
+            self._set(task.initial[variable])
         self.numbers.start(self.child, self.words)
         self.initial.assign(self.child)
         meter.spend(4 * cython.cast(cython.longlong, task.fact_count))
@@ -117,8 +117,8 @@ class State:
         self.reset()
         total: cython.longlong = 0
         for i in range(plan.size):
-            total += self.cost(plan.data[i])
-            self.step(plan.data[i])
+            total += self.cost(plan[i])
+            self.step(plan[i])
         return total
 
     @cython.ccall
@@ -127,8 +127,8 @@ class State:
         self.reset()
         total: Number = 0
         for i in range(plan.size):
-            total += self.exact_cost(plan.data[i])
-            self.step(plan.data[i])
+            total += self.exact_cost(plan[i])
+            self.step(plan[i])
         return total
 
     @cython.ccall
@@ -149,11 +149,11 @@ class State:
             words[word] = new
             while differing:
                 fact = self._lowest_changed(word, new, differing)
-                variable = self.task.variable_of.data[fact]
+                variable = self.task.variable_of[fact]
                 holds[values[variable]] = False
                 holds[fact] = True
                 values[variable] = fact
-                differing &= self.layout.kept.data[fact]
+                differing &= self.layout.kept[fact]
                 work += 3
         self.meter.spend(work)
         if self.has_numbers:
@@ -167,27 +167,27 @@ class State:
         self, word: cython.int, new: cython.int, differing: cython.int
     ) -> cython.int:
         """The fact that `new` gives to the variable at the lowest differing bit."""
-        variable = self.layout.variable_at.data[37 * word + (differing & -differing) % 37]
-        first = self.task.first_fact.data[variable]
-        return first + ((new & ~self.layout.kept.data[first]) >> self.layout.shifts.data[variable])
+        variable = self.layout.variable_at[37 * word + (differing & -differing) % 37]
+        first = self.task.first_fact[variable]
+        return first + ((new & ~self.layout.kept[first]) >> self.layout.shifts[variable])
 
     @cython.cfunc
     @cython.nogil
     def find_gained(self, gained: Ints) -> None:
         """Fills `gained` with the basic facts that hold in `child` and not here."""
-        gained.size = 0
+        gained.clear()
         for word in range(self.layout.fact_words):
-            differing = self.words.data[word] ^ self.child.data[word]
+            differing = self.words[word] ^ self.child[word]
             while differing:
-                fact = self._lowest_changed(word, self.child.data[word], differing)
+                fact = self._lowest_changed(word, self.child[word], differing)
                 gained.push(fact)
-                differing &= self.layout.kept.data[fact]
+                differing &= self.layout.kept[fact]
 
     @cython.cfunc
     @cython.nogil
     def all_hold(self, facts: Lists, index: cython.int) -> cython.bint:
-        for i in range(facts.starts.data[index], facts.starts.data[index + 1]):
-            if not self.holds.data[facts.items.data[i]]:
+        for i in range(facts.starts[index], facts.starts[index + 1]):
+            if not self.holds[facts.items[i]]:
                 return False
         return True
 
@@ -195,7 +195,7 @@ class State:
     @cython.nogil
     def is_goal(self) -> cython.bint:
         for i in range(self.task.goal.size):
-            if not self.holds.data[self.task.goal.data[i]]:
+            if not self.holds[self.task.goal[i]]:
                 return False
         return True
 
@@ -209,53 +209,53 @@ class State:
     @cython.cfunc
     @cython.nogil
     def _is_defined(self, operator: cython.int) -> cython.bint:
-        return not self.numbers.tables.may_fail.data[operator] or self.apply(operator)
+        return not self.numbers.tables.may_fail[operator] or self.apply(operator)
 
     @cython.ccall
     @cython.nogil
     def find_applicable(self, found: Ints) -> None:
         """Fills `found`, in no particular order. Sorted, it is in the domain's order."""
-        found.size = 0
+        found.clear()
         self.meter.spend(self.tree.collect(self.values.data, self.holds.data, self.stack, found))
         if self.has_numbers:
             kept: cython.int = 0
             for i in range(found.size):
-                found.data[kept] = found.data[i]
-                kept += self._is_defined(found.data[i])
+                found[kept] = found[i]
+                kept += self._is_defined(found[i])
             found.size = kept
 
     @cython.ccall
     @cython.nogil
     def cost(self, operator: cython.int) -> cython.longlong:
         """The search cost of an applicable operator."""
-        if self.has_numbers and self.numbers.tables.charged.data[operator]:
+        if self.has_numbers and self.numbers.tables.charged[operator]:
             return max(self.signed_cost(operator), 0)
-        return self.operators.costs.data[operator]
+        return self.operators.costs[operator]
 
     @cython.cfunc
     @cython.nogil
     def signed_cost(self, operator: cython.int) -> cython.longlong:
         """The exact cost rounded down, even if that is negative."""
-        if not self.numbers.tables.charged.data[operator]:
-            return self.operators.costs.data[operator]
+        if not self.numbers.tables.charged[operator]:
+            return self.operators.costs[operator]
         self._find_charges(operator)
         return self.numbers.rounded_sum(self.charges)
 
     @cython.ccall
     def exact_cost(self, operator: cython.int) -> Number:
         self.meter.spend(50)
-        if self.numbers.tables.charged.data[operator]:
+        if self.numbers.tables.charged[operator]:
             self._find_charges(operator)
             return self.numbers.scaled_sum(self.charges) or 0
         if self.task.exact_costs:
             return self.task.exact_costs[operator]
-        return self.operators.costs.data[operator]
+        return self.operators.costs[operator]
 
     @cython.cfunc
     @cython.nogil
     def _find_charges(self, operator: cython.int) -> None:
         first = self.operators.first_conditional.data
-        self.charges.size = 0
+        self.charges.clear()
         for effect in range(first[operator], first[operator + 1]):
             if self.all_hold(self.operators.conditions, effect):
                 self.numbers.add_charges(effect, self.charges)
@@ -276,7 +276,7 @@ class State:
     @cython.cfunc
     @cython.nogil
     def _find_final_charge(self) -> None:
-        self.charges.size = 0
+        self.charges.clear()
         if self.task.numerics.final != NONE:
             self.charges.push(self.task.numerics.final)
 
@@ -295,8 +295,8 @@ class State:
     @cython.cfunc
     @cython.nogil
     def _set(self, fact: cython.int) -> None:
-        child, word = self.child.data, self.layout.word_of.data[fact]
-        child[word] = child[word] & self.layout.kept.data[fact] | self.layout.bits.data[fact]
+        child, word = self.child.data, self.layout.word_of[fact]
+        child[word] = child[word] & self.layout.kept[fact] | self.layout.bits[fact]
 
     @cython.cfunc
     @cython.nogil
@@ -304,15 +304,15 @@ class State:
         first = self.operators.first_conditional.data
         starts = self.operators.conditional_effects.starts.data
         effects = self.operators.conditional_effects.items.data
-        self.firing.size = 0
+        self.firing.clear()
         for effect in range(first[operator], first[operator + 1]):
             if self.all_hold(self.operators.conditions, effect):
                 self.firing.push(effect)
                 for i in range(starts[effect], starts[effect + 1]):
                     self._set(effects[i])
         for j in range(self.firing.size):  # Adds go in again, since they win over deletes.
-            for i in range(starts[self.firing.data[j]], starts[self.firing.data[j] + 1]):
-                if not self.task.negative.data[effects[i]]:
+            for i in range(starts[self.firing[j]], starts[self.firing[j] + 1]):
+                if not self.task.negative[effects[i]]:
                     self._set(effects[i])
         self.meter.spend(2 * (first[operator + 1] - first[operator]) + 10 * self.firing.size)
         return not self.has_numbers or self.numbers.apply(operator, self.firing, self.child.data)
@@ -322,9 +322,9 @@ class State:
     def _load_numbers(self, source: cython.p_int, start: cython.int) -> None:
         self.numbers.load(source, start, self.words.data)
         while self.numbers.stale.size:
-            comparison = self.numbers.stale.data[self.numbers.stale.size - 1]
-            fact = self.task.numerics.comparison_facts.data[comparison]
+            comparison = self.numbers.stale[self.numbers.stale.size - 1]
+            fact = self.task.numerics.comparison_facts[comparison]
             true = self.numbers.test(comparison)
-            self.holds.data[fact], self.holds.data[fact + 1] = true, not true
-            self.values.data[self.task.variable_of.data[fact]] = fact + (not true)
+            self.holds[fact], self.holds[fact + 1] = true, not true
+            self.values[self.task.variable_of[fact]] = fact + (not true)
             self.numbers.stale.pop()

@@ -32,28 +32,28 @@ class SuccessorTree:
         count = task.operators.count
         order, scratch = Ints(count), Ints(count)
         for operator in range(count):
-            order.data[operator] = operator
+            order[operator] = operator
         ends, facts = Ints(task.fact_count), Ints()
         # Quadruples: a range of `order`, its depth, and where its node's position is to go.
         pending = Ints(4)
-        pending.data[1] = count
+        pending[1] = count
         while pending.size:
             link, depth, stop, start = pending.pop(), pending.pop(), pending.pop(), pending.pop()
             if link > 0:
-                self.cells.data[link] = self.cells.size
+                self.cells[link] = self.cells.size
             elif link < 0:
-                self.tables.data[~link] = self.cells.size
+                self.tables[~link] = self.cells.size
             node = self.cells.size
             self.cells.resize(node + HEADER, depth)
-            facts.size = 0
+            facts.clear()
             if stop - start <= LEAF_SIZE:
-                self.cells.extend(order.data, start, stop)
+                self.cells.extend_range(order, start, stop)
             else:
                 self._partition(order, start, stop, depth, scratch, ends, facts)
-            self.cells.data[node + 1] = self.cells.size - node - HEADER
+            self.cells[node + 1] = self.cells.size - node - HEADER
             first_branch = self.cells.size
             self._add_branches(task, facts, ends, start, depth, pending)
-            self.cells.data[node + 2] = (self.cells.size - first_branch) >> 1
+            self.cells[node + 2] = (self.cells.size - first_branch) >> 1
             meter.spend(20 + 10 * (stop - start))
 
     @cython.cfunc
@@ -69,24 +69,24 @@ class SuccessorTree:
     ) -> None:
         """Sorts the operators by their next precondition. Those with none join the node."""
         starts, items = self.preconditions.starts.data, self.preconditions.items.data
-        scratch.size = 0
+        scratch.clear()
         for i in range(start, stop):
-            operator = order.data[i]
+            operator = order[i]
             if starts[operator] + depth == starts[operator + 1]:
                 self.cells.push(operator)
             else:
                 scratch.push(operator)
                 fact = items[starts[operator] + depth]
-                if ends.data[fact] == 0:
+                if ends[fact] == 0:
                     facts.push(fact)
-                ends.data[fact] += 1
-        facts.sort(0, facts.size)
+                ends[fact] += 1
+        facts.sort()
         for i in range(facts.size):
-            ends.data[facts.data[i]], start = start, start + ends.data[facts.data[i]]
+            ends[facts[i]], start = start, start + ends[facts[i]]
         for i in range(scratch.size):
-            fact = items[starts[scratch.data[i]] + depth]
-            order.data[ends.data[fact]] = scratch.data[i]
-            ends.data[fact] += 1
+            fact = items[starts[scratch[i]] + depth]
+            order[ends[fact]] = scratch[i]
+            ends[fact] += 1
 
     @cython.cfunc
     def _add_branches(
@@ -100,10 +100,10 @@ class SuccessorTree:
     ) -> None:
         i: cython.int = 0
         while i < facts.size:
-            variable = task.variable_of.data[facts.data[i]]
-            first, last = task.first_fact.data[variable], task.first_fact.data[variable + 1]
+            variable = task.variable_of[facts[i]]
+            first, last = task.first_fact[variable], task.first_fact[variable + 1]
             j = i
-            while j < facts.size and facts.data[j] < last:
+            while j < facts.size and facts[j] < last:
                 j += 1
             tabled = j - i > 2 and 8 * (j - i) >= last - first
             table = self.tables.size - first
@@ -112,15 +112,15 @@ class SuccessorTree:
                 self.cells.push(table)
                 self.tables.resize(table + last, NONE)
             for k in range(i, j):
-                fact = facts.data[k]
+                fact = facts[k]
                 if not tabled:
                     self.cells.push(fact)
                     self.cells.push(NONE)
                 pending.push(start)
-                pending.push(ends.data[fact])
+                pending.push(ends[fact])
                 pending.push(depth + 1)
                 pending.push(~(table + fact) if tabled else self.cells.size - 1)
-                start, ends.data[fact] = ends.data[fact], 0
+                start, ends[fact] = ends[fact], 0
             i = j
 
     @cython.cfunc
@@ -132,27 +132,29 @@ class SuccessorTree:
         cells, tables = self.cells.data, self.tables.data
         starts, items = self.preconditions.starts.data, self.preconditions.items.data
         work: cython.int = 0
-        stack.data[0], stack.size = 0, 1
+        stack.clear()
+        stack.push(0)
         while stack.size:
-            stack.size -= 1
-            node = stack.data[stack.size]
+            node = stack.pop()
             first_branch = node + HEADER + cells[node + 1]
-            if found.size + cells[node + 1] > found.capacity:
-                found.reserve(found.size + cells[node + 1])
+            count: cython.int = found.size
+            found.extend_unset(cells[node + 1])
             for i in range(node + HEADER, first_branch):
                 applies: cython.int = 1
                 for j in range(starts[cells[i]] + cells[node], starts[cells[i] + 1]):
                     applies &= holds[items[j]]
-                found.data[found.size] = cells[i]
-                found.size += applies
-            if stack.size + cells[node + 2] > stack.capacity:
-                stack.reserve(stack.size + cells[node + 2])
+                found[count] = cells[i]
+                count += applies
+            found.truncate(count)
+            count = stack.size
+            stack.extend_unset(cells[node + 2])
             for i in range(first_branch, first_branch + 2 * cells[node + 2], 2):
                 if cells[i] >= 0:
                     child = cells[i + 1] if holds[cells[i]] else NONE
                 else:
                     child = tables[cells[i + 1] + values[~cells[i]]]
-                stack.data[stack.size] = child
-                stack.size += child != NONE
+                stack[count] = child
+                count += child != NONE
+            stack.truncate(count)
             work += 6 + 3 * cells[node + 1] + cells[node + 2]
         return work

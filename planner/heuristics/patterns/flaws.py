@@ -38,12 +38,12 @@ class FlawFinder:
             prices[label] = min(prices[label], LARGE // STEPS_PER_COST - 1) * STEPS_PER_COST + 1
         with cython.nogil:
             saturator.solve(projection, state)
-        if saturator.distances.data[state] == UNREACHED:
+        if saturator.distances[state] == UNREACHED:
             return []
         found: list[int] = []
-        while saturator.steps.data[state] != NONE:
-            step = saturator.steps.data[state]
-            operator = self._fittest(projection, projection.arrivals.data[step + 1], costs)
+        while saturator.steps[state] != NONE:
+            step = saturator.steps[state]
+            operator = self._fittest(projection, projection.arrivals[step + 1], costs)
             found += self._unmet(self.outline.preconditions[operator])
             cursor.step(operator)
             state = _target(projection, step)
@@ -57,13 +57,13 @@ class FlawFinder:
         return [
             item
             for item in found
-            if item not in pattern and (item < 0 or ~variable_of.data[item] not in pattern)
+            if item not in pattern and (item < 0 or ~variable_of[item] not in pattern)
         ]
 
     @cython.cfunc
     def _unmet(self, facts: list[int]) -> list[int]:
         self.outline.meter.spend(200 + 30 * len(facts))
-        return [fact for fact in facts if not self.cursor.holds.data[fact]]
+        return [fact for fact in facts if not self.cursor.holds[fact]]
 
     @cython.cfunc
     def _fittest(self, projection: Projection, label: cython.int, costs: Ints) -> cython.int:
@@ -75,11 +75,11 @@ class FlawFinder:
         fittest: cython.int = NONE
         fewest: cython.longlong = 0
         for i in range(projection.operators.size):
-            if projection.labels.data[i] == label:
-                operator = projection.operators.data[i]
-                faults = cython.cast(cython.longlong, costs.data[operator]) << 20
+            if projection.labels[i] == label:
+                operator = projection.operators[i]
+                faults = cython.cast(cython.longlong, costs[operator]) << 20
                 for j in range(starts[operator], starts[operator + 1]):
-                    faults += not self.cursor.holds.data[facts[j]]
+                    faults += not self.cursor.holds[facts[j]]
                 if fittest == NONE or faults < fewest:
                     fittest, fewest = operator, faults
         self.outline.meter.spend(projection.operators.size)
@@ -92,7 +92,7 @@ def _target(projection: Projection, arrival: cython.int) -> cython.int:
     high = projection.count
     while high - low > 1:
         middle = (low + high) >> 1
-        if projection.starts.data[middle] <= arrival:
+        if projection.starts[middle] <= arrival:
             low = middle
         else:
             high = middle

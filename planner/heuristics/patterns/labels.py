@@ -53,7 +53,7 @@ class Labeller:
         with cython.nogil:
             self._place(projection, True)
             for i in range(projection.variables.size):
-                self._label_changers(projection, projection.variables.data[i])
+                self._label_changers(projection, projection.variables[i])
             self._place(projection, False)
 
     @cython.cfunc
@@ -61,15 +61,13 @@ class Labeller:
     def _place(self, projection: Projection, inside: cython.bint) -> None:
         first_fact = self.outline.task.first_fact.data
         for i in range(projection.variables.size):
-            variable, field = projection.variables.data[i], projection.field(i)
+            variable, field = projection.variables[i], projection.field(i)
             for fact in range(first_fact[variable], first_fact[variable + 1]):
-                self.fields.data[fact] = inside * field
-                self.values.data[fact] = (
-                    inside * projection.parts.data[projection.bases.data[i] + fact]
-                )
+                self.fields[fact] = inside * field
+                self.values[fact] = inside * projection.parts[projection.bases[i] + fact]
         for i in range(projection.meanings.items.size):
-            if projection.meanings.items.data[i] != NONE:
-                self.named.data[projection.meanings.items.data[i]] = inside
+            if projection.meanings.items[i] != NONE:
+                self.named[projection.meanings.items[i]] = inside
         self.outline.meter.spend(2 * projection.parts.size)
 
     @cython.cfunc
@@ -77,11 +75,11 @@ class Labeller:
     def _label_changers(self, projection: Projection, variable: cython.int) -> None:
         starts, first = self.outline.changers.starts.data, self.source.first_conditional.data
         for i in range(starts[variable], starts[variable + 1]):
-            operator = self.outline.changers.items.data[i]
-            if self.seen.data[operator] == self.stamp or self.outline.useless.data[operator]:
+            operator = self.outline.changers.items[i]
+            if self.seen[operator] == self.stamp or self.outline.useless[operator]:
                 continue
-            self.seen.data[operator] = self.stamp
-            self.rules.size = 0
+            self.seen[operator] = self.stamp
+            self.rules.clear()
             self._push_facts(self.outline.preconditions, operator)
             self._push_facts(self.source.effects, operator)
             self.rules.push(ADDS)
@@ -92,7 +90,7 @@ class Labeller:
             moved = rules[CHANGED] & (~rules[TESTED] | rules[REQUIRED] ^ rules[GIVEN])
             if moved or self.rules.size > RULE:
                 projection.operators.push(operator)
-                projection.labels.push(self.labels.insert(rules, 0, self.rules.size))
+                projection.labels.push(self.labels.insert(self.rules))
                 work += 15 + self.rules.size
             self.outline.meter.spend(work)
 
@@ -101,9 +99,9 @@ class Labeller:
     def _push_facts(self, facts: Lists, index: cython.int) -> None:
         fields: cython.int = 0
         values: cython.int = 0
-        for i in range(facts.starts.data[index], facts.starts.data[index + 1]):
-            fields |= self.fields.data[facts.items.data[i]]
-            values |= self.values.data[facts.items.data[i]]
+        for i in range(facts.starts[index], facts.starts[index + 1]):
+            fields |= self.fields[facts.items[i]]
+            values |= self.values[facts.items[i]]
         self.rules.push(fields)
         self.rules.push(values)
 
@@ -113,15 +111,15 @@ class Labeller:
         starts = self.source.conditional_effects.starts.data
         conditions = self.source.conditions.starts.data
         for i in range(starts[effect], starts[effect + 1]):
-            fact = self.source.conditional_effects.items.data[i]
-            if self.fields.data[fact]:
-                kind: cython.int = DELETES if self.outline.task.negative.data[fact] else ADDS
+            fact = self.source.conditional_effects.items[i]
+            if self.fields[fact]:
+                kind: cython.int = DELETES if self.outline.task.negative[fact] else ADDS
                 for j in range(conditions[effect], conditions[effect + 1]):
-                    if not self.named.data[self.source.conditions.items.data[j]]:
+                    if not self.named[self.source.conditions.items[j]]:
                         kind = UNCERTAIN
                 self._push_facts(self.source.conditions, effect)
-                self.rules.push(self.fields.data[fact])
-                self.rules.push(self.values.data[fact])
+                self.rules.push(self.fields[fact])
+                self.rules.push(self.values[fact])
                 self.rules.push(kind)
 
     @cython.cfunc
@@ -141,7 +139,7 @@ class Labeller:
                 elif not rules[rule + CHANGED] & added:
                     result = result & ~rules[rule + CHANGED] | rules[rule + GIVEN]
                     added |= rules[rule + CHANGED] * (rules[rule + KIND] == ADDS)
-        self.outcomes.data[0], self.outcomes.size = result, 1
+        self.outcomes[0], self.outcomes.size = result, 1
         work: cython.int = count
         for i in range(1, count * uncertain):
             rule = start + i * RULE
@@ -154,9 +152,9 @@ class Labeller:
     @cython.nogil
     def _branch(self, field: cython.int, value: cython.int) -> cython.int:
         """The outcomes are all combinations of some values of each variable. Adds a value."""
-        count, present = self.outcomes.size, self.outcomes.data[0] & field
-        if not self.outcomes.contains(self.outcomes.data[0] & ~field | value, 0, count):
+        count, present = self.outcomes.size, self.outcomes[0] & field
+        if not self.outcomes.has_between(self.outcomes[0] & ~field | value, 0, count):
             for i in range(count):
-                if self.outcomes.data[i] & field == present:
-                    self.outcomes.push(self.outcomes.data[i] & ~field | value)
+                if self.outcomes[i] & field == present:
+                    self.outcomes.push(self.outcomes[i] & ~field | value)
         return 4 + count

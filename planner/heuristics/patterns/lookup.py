@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, Longs, grouped
+from planner.containers.arrays import LOW_BITS, NONE, Ints, Lists, Longs, grouped
 from planner.containers.meter import Meter
 from planner.containers.queues import UNREACHED
-from planner.containers.tables import LOW_BITS, Rows
+from planner.containers.tables import Rows
 from planner.grounding.task import GroundTask
 from planner.heuristics.heuristic import DEAD_END, REAL_COSTS, Heuristic, cost_unit
 from planner.heuristics.patterns.projection import DIRECT, Projection, hashed_cell
@@ -64,14 +64,14 @@ class Lookup:
             self.records.push(value)
         for value in (0, *tables):
             self.cells.push(value)
-        self.records.data[record + ROW] = self.cells.size
+        self.records[record + ROW] = self.cells.size
         self.cells.resize(self.cells.size + width, 0)
         self._add_index(projection, self._add_rows(projection, list(tables.values())))
         for i in range(projection.variables.size):
-            self.seen.push(projection.variables.data[i])
+            self.seen.push(projection.variables[i])
             self.seen.push(record)
-            self.seen.push(self.parts.size + projection.bases.data[i])
-        self.parts.extend(projection.parts.data, 0, projection.parts.size)
+            self.seen.push(self.parts.size + projection.bases[i])
+        self.parts.extend(projection.parts)
         self.stale.push(record)
 
     @cython.cfunc
@@ -79,35 +79,35 @@ class Lookup:
         """Gives the place of each state's row. That of dead ends comes first."""
         width: cython.int = len(tables) + 1
         rows, block, places = Rows(width, self.meter), Ints(width), Ints(1, self.cells.size)
-        block.data[0] = 1
-        rows.insert(block.data, 0)
+        block[0] = 1
+        rows.insert(block)
         table: Ints
         for start in range(0, projection.count, 1024):
             size: cython.int = min(1024, projection.count - start)
             first: cython.int = start
-            block.size = 0
+            block.clear()
             block.resize(size * width, 0)
             column: cython.int = 0
             for table in tables:
                 column += 1
                 for i in range(size):
-                    block.data[i * width + column] = table.data[first + i]
+                    block[i * width + column] = table[first + i]
             for i in range(size):
-                alive = projection.distances.data[first + i] != UNREACHED
-                row = rows.insert(block.data, i * width) if alive else 0
+                alive = projection.distances[first + i] != UNREACHED
+                row = rows.insert_from(block, i * width) if alive else 0
                 places.push(self.cells.size + row * width)
             self.meter.spend(1000 + size * (8 + 3 * width))
-        self.cells.extend(rows.cells.data, 0, rows.cells.size)
+        self.cells.extend(rows.cells)
         return places
 
     @cython.cfunc
     def _add_index(self, projection: Projection, places: Ints) -> None:
         start = self.index.size
-        self.index.extend(projection.index.data, 0, projection.index.size)
+        self.index.extend(projection.index)
         hashed: cython.int = projection.mask != DIRECT
         cell = start + hashed
         while cell < self.index.size:
-            self.index.data[cell] = places.data[self.index.data[cell] - NONE]
+            self.index[cell] = places[self.index[cell] - NONE]
             cell += 1 + hashed
         self.meter.spend(2 * projection.index.size)
 
@@ -115,15 +115,15 @@ class Lookup:
         task = self.task
         keys = Ints(self.seen.size, NONE)
         for i in range(0, self.seen.size, 3):
-            keys.data[i] = self.seen.data[i]
+            keys[i] = self.seen[i]
         places: Lists = grouped(keys, task.basic_count)
         for variable in range(task.basic_count):
             if places.length(variable):
                 self.variables.push(variable)
-                self.facts.push(task.initial.data[variable])
-                for i in range(places.starts.data[variable], places.starts.data[variable + 1]):
-                    place = places.items.data[i]
-                    self.watchers.items.extend(self.seen.data, place + 1, place + 3)
+                self.facts.push(task.initial[variable])
+                for i in range(places.starts[variable], places.starts[variable + 1]):
+                    place = places.items[i]
+                    self.watchers.items.extend_range(self.seen, place + 1, place + 3)
                 self.watchers.close()
         self.stale.reserve(self.stale.size + 1)
 
@@ -189,7 +189,7 @@ class Lookup:
                 for j in range(width):
                     sums[cells[columns + j]] += cells[new + j] - cells[old + j]
                 work += 4 + (width >> 1)
-        self.stale.size = 0
+        self.stale.clear()
         return work
 
 
@@ -249,4 +249,4 @@ class GrowingHeuristic(Heuristic):
             self.lot = self.lot * 48271 % LOW_BITS
             place = 1 + self.lot % (place - 1)
         for word in range(width):
-            self.samples.data[place * width + word] = state.words.data[word]
+            self.samples[place * width + word] = state.words[word]

@@ -105,29 +105,27 @@ class Outline:
         implications, source = Implications(self.task, self.meter), self.preconditions
         self.goal = ints(sorted(implications.of_all(self.goal.tolist())))
         self.preconditions = Lists()
-        derived = self.task.first_fact.data[self.task.basic_count]
+        derived = self.task.first_fact[self.task.basic_count]
         for operator in range(source.count):
-            start, stop = source.starts.data[operator], source.starts.data[operator + 1]
-            if start < stop and source.items.data[stop - 1] >= derived:
+            start, stop = source.starts[operator], source.starts[operator + 1]
+            if start < stop and source.items[stop - 1] >= derived:
                 for fact in sorted(implications.of_all(source[operator])):
                     self.preconditions.items.push(fact)
                 self.preconditions.close()
             else:
-                self.preconditions.append(source.items.data, start, stop)
+                self.preconditions.append_raw(source.items.data, start, stop)
 
     def causes(self, variable: cython.int) -> list[int]:
         """The other variables that are tested by the operators that change this one."""
         found = Ints()
-        self.marks.data[variable] = True
-        for i in range(
-            self.changers.starts.data[variable], self.changers.starts.data[variable + 1]
-        ):
-            operator = self.changers.items.data[i]
-            if not self.useless.data[operator]:
+        self.marks[variable] = True
+        for i in range(self.changers.starts[variable], self.changers.starts[variable + 1]):
+            operator = self.changers.items[i]
+            if not self.useless[operator]:
                 self._note(self.preconditions, operator, operator + 1, found)
                 self._note_conditions(operator, variable, found)
         self._unmark(found, 0)
-        self.marks.data[variable] = False
+        self.marks[variable] = False
         return found.tolist()
 
     def conditions(self, operator: cython.int, variable: cython.int) -> list[int]:
@@ -142,22 +140,22 @@ class Outline:
         first = self.task.operators.first_conditional.data
         effects = self.task.operators.conditional_effects
         for effect in range(first[operator], first[operator + 1]):
-            for i in range(effects.starts.data[effect], effects.starts.data[effect + 1]):
-                if self.task.variable_of.data[effects.items.data[i]] == variable:
+            for i in range(effects.starts[effect], effects.starts[effect + 1]):
+                if self.task.variable_of[effects.items[i]] == variable:
                     self._note(self.task.operators.conditions, effect, effect + 1, found)
         self.meter.spend(3 * (first[operator + 1] - first[operator]))
 
     @cython.cfunc
     def _note(self, facts: Lists, start: cython.int, stop: cython.int, found: Ints) -> None:
         """Marks and pushes the unmarked basic variables of a range of lists."""
-        for i in range(facts.starts.data[start], facts.starts.data[stop]):
-            variable = self.task.variable_of.data[facts.items.data[i]]
-            if variable < self.task.basic_count and not self.marks.data[variable]:
-                self.marks.data[variable] = True
+        for i in range(facts.starts[start], facts.starts[stop]):
+            variable = self.task.variable_of[facts.items[i]]
+            if variable < self.task.basic_count and not self.marks[variable]:
+                self.marks[variable] = True
                 found.push(variable)
-        self.meter.spend(4 + 2 * (facts.starts.data[stop] - facts.starts.data[start]))
+        self.meter.spend(4 + 2 * (facts.starts[stop] - facts.starts[start]))
 
     @cython.cfunc
     def _unmark(self, variables: Ints, start: cython.int) -> None:
         for i in range(start, variables.size):
-            self.marks.data[variables.data[i]] = False
+            self.marks[variables[i]] = False

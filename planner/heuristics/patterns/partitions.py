@@ -34,7 +34,7 @@ class Partition:
         return self.remaining.size + sum([len(table) for table in self.tables.values()])
 
     def estimate(self, sample: cython.int) -> int:
-        return self.estimates.data[sample]
+        return self.estimates[sample]
 
 
 @cython.final
@@ -53,15 +53,15 @@ class Partitioner:
 
     def take_samples(self, words: Ints, count: cython.int, cursor: State) -> None:
         """Projections must then be located anew, and partitions measured."""
-        self.values.size = 0
+        self.values.clear()
         for sample in range(count):
             cursor.load(words.data, sample * cursor.words.size)
-            self.values.extend(cursor.values.data, 0, self.outline.task.basic_count)
+            self.values.extend_range(cursor.values, 0, self.outline.task.basic_count)
         self.dead, self.best = Ints(count), Longs(count)
 
     def alive(self) -> list[int]:
         self.meter.spend(10 * self.dead.size)
-        return [sample for sample in range(self.dead.size) if not self.dead.data[sample]]
+        return [sample for sample in range(self.dead.size) if not self.dead[sample]]
 
     def start(self) -> Partition:
         self.meter.spend(500 + (self.outline.costs.size >> 1))
@@ -72,7 +72,7 @@ class Partitioner:
         projection.sampled.resize(self.dead.size, NONE)
         for sample in range(self.dead.size):
             start = sample * self.outline.task.basic_count
-            projection.sampled.data[sample] = projection.state_of(self.values.data, start)
+            projection.sampled[sample] = projection.state_of(self.values.data, start)
         self.meter.spend(100 + self.dead.size * (3 + projection.variables.size))
 
     @cython.ccall
@@ -80,10 +80,10 @@ class Partitioner:
         """Gives the number of samples that were not known to be dead ends."""
         found: cython.int = 0
         for sample in range(self.dead.size):
-            state = projection.sampled.data[sample]
-            if state == NONE or distances.data[state] == UNREACHED:
-                found += not self.dead.data[sample]
-                self.dead.data[sample] = True
+            state = projection.sampled[sample]
+            if state == NONE or distances[state] == UNREACHED:
+                found += not self.dead[sample]
+                self.dead[sample] = True
         self.meter.spend(100 + self.dead.size)
         return found
 
@@ -102,10 +102,10 @@ class Partitioner:
         projection.distances, projection.appetite = Ints(), 0
         projection.distances.assign(self.saturator.distances)
         for i in range(projection.operators.size):
-            need = self.saturator.needs.data[projection.labels.data[i]]
+            need = self.saturator.needs[projection.labels[i]]
             projection.appetite += max(0, need)
             if need == UNUSED:
-                self.outline.useless.data[projection.operators.data[i]] = True
+                self.outline.useless[projection.operators[i]] = True
 
     @cython.ccall
     def extend(
@@ -116,8 +116,8 @@ class Partitioner:
         With a sample in focus, no distance is taken to be above that sample's, which leaves more
         to the projections that follow (Seipp and Helmert 2019).
         """
-        last = NONE if focus == NONE else projection.sampled.data[focus]
-        if last != NONE and not projection.distances.data[last]:
+        last = NONE if focus == NONE else projection.sampled[focus]
+        if last != NONE and not projection.distances[last]:
             return False
         with cython.nogil:
             self.saturator.price(projection, partition.remaining)
@@ -133,9 +133,9 @@ class Partitioner:
             partition.tables[projection] = Ints(projection.count)
         table: Ints = partition.tables[projection]
         for state in range(projection.count):
-            distance = self.saturator.distances.data[state]
+            distance = self.saturator.distances[state]
             if distance != UNREACHED:
-                table.data[state] += min(distance, UNREACHED - 1 - table.data[state])
+                table[state] += min(distance, UNREACHED - 1 - table[state])
         self.meter.spend(300 + 2 * projection.count)
         return True
 
@@ -144,10 +144,10 @@ class Partitioner:
         """Adds the table to the samples' estimates, and tells whether any has risen."""
         total: cython.longlong = 0
         for sample in range(self.dead.size):
-            state = projection.sampled.data[sample]
-            if not self.dead.data[sample] and state != NONE and table.data[state] != UNREACHED:
-                partition.estimates.data[sample] += table.data[state]
-                total += table.data[state]
+            state = projection.sampled[sample]
+            if not self.dead[sample] and state != NONE and table[state] != UNREACHED:
+                partition.estimates[sample] += table[state]
+                total += table[state]
         self.meter.spend(50 + self.dead.size)
         return total > 0
 
@@ -160,14 +160,14 @@ class Partitioner:
         """By how much, in all, the partition would raise the samples' best estimates."""
         total: cython.longlong = 0
         for sample in range(self.dead.size):
-            if not self.dead.data[sample]:
-                total += max(0, partition.estimates.data[sample] - self.best.data[sample])
+            if not self.dead[sample]:
+                total += max(0, partition.estimates[sample] - self.best[sample])
         self.meter.spend(100 + self.dead.size)
         return total
 
     def count_in(self, partition: Partition) -> None:
         for sample in range(self.dead.size):
-            self.best.data[sample] = max(self.best.data[sample], partition.estimates.data[sample])
+            self.best[sample] = max(self.best[sample], partition.estimates[sample])
 
     def distance(self, projection: Projection, sample: cython.int) -> int:
-        return projection.distances.data[projection.sampled.data[sample]]
+        return projection.distances[projection.sampled[sample]]

@@ -67,7 +67,7 @@ class Projection:
             if item < 0:
                 named[~item] = []
             else:
-                named.setdefault(task.variable_of.data[item], []).append(item)
+                named.setdefault(task.variable_of[item], []).append(item)
         for variable, facts in named.items():
             self._add_variable(task, variable, facts)
         self.index, self.goals, self.starts, self.arrivals = Ints(), Ints(), Ints(), Ints()
@@ -75,7 +75,7 @@ class Projection:
 
     @cython.cfunc
     def _add_variable(self, task: GroundTask, variable: cython.int, facts: list[int]) -> None:
-        first, stop = task.first_fact.data[variable], task.first_fact.data[variable + 1]
+        first, stop = task.first_fact[variable], task.first_fact[variable + 1]
         meanings, start = self.meanings.items, self.meanings.items.size
         fact: cython.int
         if facts:
@@ -86,7 +86,7 @@ class Projection:
             for fact in range(first, stop):
                 meanings.push(fact)
         self.meanings.close()
-        shift, base = self.shifts.data[self.variables.size], self.parts.size - first
+        shift, base = self.shifts[self.variables.size], self.parts.size - first
         bits: cython.int = 1
         while 1 << bits < meanings.size - start:
             bits += 1
@@ -95,7 +95,7 @@ class Projection:
         self.bases.push(base)
         self.parts.resize(base + stop, 0)
         for i in range(start + 1, meanings.size * (shift + bits <= CODE_BITS)):
-            self.parts.data[base + meanings.data[i]] = (i - start) << shift
+            self.parts[base + meanings[i]] = (i - start) << shift
 
     @property
     def size(self) -> int:
@@ -106,14 +106,14 @@ class Projection:
     @cython.nogil
     def field(self, i: cython.int) -> cython.int:
         """The bits of variable `i`."""
-        return ((1 << (self.shifts.data[i + 1] - self.shifts.data[i])) - 1) << self.shifts.data[i]
+        return ((1 << (self.shifts[i + 1] - self.shifts[i])) - 1) << self.shifts[i]
 
     @cython.cfunc
     @cython.nogil
     def code_of(self, values: cython.p_int, start: cython.int) -> cython.int:
         code: cython.int = 0
         for i in range(self.variables.size):
-            code |= self.parts.data[self.bases.data[i] + values[start + self.variables.data[i]]]
+            code |= self.parts[self.bases[i] + values[start + self.variables[i]]]
         return code
 
     @cython.cfunc
@@ -123,4 +123,4 @@ class Projection:
         cell = self.code_of(values, start)
         if self.mask != DIRECT:
             cell = hashed_cell(self.index.data, 0, self.mask, cell)
-        return self.index.data[cell]
+        return self.index[cell]

@@ -48,7 +48,7 @@ class Projector:
         task = self.outline.task
         self.projection = projection = Projection(task, pattern)
         self.meter.spend(2500)
-        bits = projection.shifts.data[projection.variables.size]
+        bits = projection.shifts[projection.variables.size]
         if bits > CODE_BITS:
             return None
         self.offsets = projection.meanings.starts
@@ -75,22 +75,19 @@ class Projector:
         count = projection.variables.size
         watched = Ints(labels.count, offsets[count])
         for label in range(labels.count):
-            rule = labels.starts.data[label]
+            rule = labels.starts[label]
             most: cython.int = 0
             for i in range(count):
                 size = offsets[i + 1] - offsets[i]
-                if (
-                    size > most
-                    and labels.items.data[rule + TESTED] >> projection.shifts.data[i] & 1
-                ):
+                if size > most and labels.items[rule + TESTED] >> projection.shifts[i] & 1:
                     most = size
-                    fact = self._local_fact(labels.items.data[rule + REQUIRED], i)
-                    watched.data[label] = min(fact, offsets[count])  # Past it by a contradiction.
+                    fact = self._local_fact(labels.items[rule + REQUIRED], i)
+                    watched[label] = min(fact, offsets[count])  # Past it by a contradiction.
         self.watchers = grouped(watched, offsets[count] + 1)
-        self.tests.size = 0
+        self.tests.clear()
         for i in range(labels.count):
-            rule = labels.starts.data[self.watchers.items.data[i]]
-            self.tests.extend(labels.items.data, rule + TESTED, rule + REQUIRED + 1)
+            rule = labels.starts[self.watchers.items[i]]
+            self.tests.extend_range(labels.items, rule + TESTED, rule + REQUIRED + 1)
         projection.loops.resize(labels.count, False)
         self.meter.spend(labels.count * (25 + count))
 
@@ -98,7 +95,7 @@ class Projector:
     @cython.nogil
     def _local_fact(self, code: cython.int, i: cython.int) -> cython.int:
         shifts = self.projection.shifts.data
-        return self.offsets.data[i] + (code >> shifts[i] & (1 << (shifts[i + 1] - shifts[i])) - 1)
+        return self.offsets[i] + (code >> shifts[i] & (1 << (shifts[i + 1] - shifts[i])) - 1)
 
     @cython.cfunc
     def _find_groups(self) -> None:
@@ -125,7 +122,7 @@ class Projector:
                 self.meter.spend(8 + 3 * (starts[fact + 1] - starts[fact]))
             self.groups.close()
         for j in range(self.groups.items.size):
-            marks[self.groups.items.data[j]] = NONE
+            marks[self.groups.items[j]] = NONE
 
     @cython.cfunc
     @cython.nogil
@@ -147,15 +144,15 @@ class Projector:
     @cython.cfunc
     @cython.nogil
     def _explore(self, deadline: cython.longlong) -> cython.bint:
-        self.codes.size = 0
+        self.codes.clear()
         self.departures.truncate(0)
         self._state(self.projection.code_of(self.outline.task.initial.data, 0))
         count = self.projection.variables.size
         while self.departures.count < self.codes.size:
-            code = self.codes.data[self.departures.count]
+            code = self.codes[self.departures.count]
             self.work = 10 + 4 * count
             for i in range(count + 1):
-                fact = self._local_fact(code, i) if i < count else self.offsets.data[count]
+                fact = self._local_fact(code, i) if i < count else self.offsets[count]
                 if not self._follow(fact, code):
                     return False
             self.departures.close()
@@ -171,11 +168,11 @@ class Projector:
         """Applies the labels that wait on the fact. False if one has too many outcomes."""
         rules = self.labeller.labels.lists.items.data
         starts, tests = self.labeller.labels.lists.starts.data, self.tests.data
-        first, stop = self.watchers.starts.data[fact], self.watchers.starts.data[fact + 1]
+        first, stop = self.watchers.starts[fact], self.watchers.starts[fact + 1]
         self.work += stop - first
         for i in range(first, stop):
             if code & tests[2 * i + TESTED] == tests[2 * i + REQUIRED]:
-                label = self.watchers.items.data[i]
+                label = self.watchers.items[i]
                 rule = starts[label]
                 if starts[label + 1] == rule + RULE:
                     self._link(code, label, code & ~rules[rule + CHANGED] | rules[rule + GIVEN])
@@ -184,7 +181,7 @@ class Projector:
                 if self.labeller.outcomes.size > MAX_OUTCOMES:
                     return False
                 for j in range(self.labeller.outcomes.size):
-                    self._link(code, label, self.labeller.outcomes.data[j])
+                    self._link(code, label, self.labeller.outcomes[j])
         return True
 
     @cython.cfunc
@@ -192,13 +189,13 @@ class Projector:
     def _link(self, code: cython.int, label: cython.int, result: cython.int) -> None:
         self.work += 6
         if result == code:
-            self.projection.loops.data[label] = True
+            self.projection.loops[label] = True
             return
         target, size = self._state(result), self.departures.items.size
         if target != NONE:
             if size + 2 > self.departures.items.capacity:
                 self.departures.items.reserve(size + 2)
-            self.departures.items.data[size], self.departures.items.data[size + 1] = target, label
+            self.departures.items[size], self.departures.items[size + 1] = target, label
             self.departures.items.size = size + 2
 
     @cython.cfunc
@@ -230,8 +227,8 @@ class Projector:
         self.projection.index.resize(size, NONE)
         index = self.projection.index.data
         for state in range(self.codes.size):
-            cell = hashed_cell(index, 0, size - 2, self.codes.data[state])
-            index[cell - 1], index[cell] = self.codes.data[state], state
+            cell = hashed_cell(index, 0, size - 2, self.codes[state])
+            index[cell - 1], index[cell] = self.codes[state], state
             self.meter.spend(10)
 
     @cython.cfunc
@@ -240,13 +237,13 @@ class Projector:
         tested: cython.int = 0
         required: cython.int = 0
         for j in range(self.outline.goal.size):
-            fact = self.outline.goal.data[j]
+            fact = self.outline.goal[j]
             for i in range(self.projection.variables.size):
-                if self.projection.variables.data[i] == self.outline.task.variable_of.data[fact]:
+                if self.projection.variables[i] == self.outline.task.variable_of[fact]:
                     tested |= self.projection.field(i)
-                    required |= self.projection.parts.data[self.projection.bases.data[i] + fact]
+                    required |= self.projection.parts[self.projection.bases[i] + fact]
         for state in range(self.codes.size):
-            if self.codes.data[state] & tested == required:
+            if self.codes[state] & tested == required:
                 self.projection.goals.push(state)
         self.meter.spend(self.outline.goal.size * self.projection.variables.size + self.codes.size)
 

@@ -32,26 +32,26 @@ class Saturator:
     @cython.cfunc
     @cython.nogil
     def price(self, projection: Projection, costs: Ints) -> None:
-        self.prices.size = 0
+        self.prices.clear()
         self.prices.resize(projection.loops.size, LARGE)
         prices, labels = self.prices.data, projection.labels.data
         for i in range(projection.operators.size):
-            prices[labels[i]] = min(prices[labels[i]], costs.data[projection.operators.data[i]])
+            prices[labels[i]] = min(prices[labels[i]], costs[projection.operators[i]])
         self.meter.spend(100 + projection.operators.size)
 
     @cython.cfunc
     @cython.nogil
     def solve(self, projection: Projection, last: cython.int) -> cython.int:
         """Finds the distances up to that of the state `last`, or all. Gives the largest."""
-        self.distances.size = 0
+        self.distances.clear()
         self.distances.resize(projection.count, UNREACHED)
         self.steps.resize(projection.count, NONE)
         distances, steps, prices = self.distances.data, self.steps.data, self.prices.data
         starts, arrivals = projection.starts.data, projection.arrivals.data
         self.queue.clear()
         for i in range(projection.goals.size):
-            distances[projection.goals.data[i]], steps[projection.goals.data[i]] = 0, NONE
-            self.queue.push(0, projection.goals.data[i])
+            distances[projection.goals[i]], steps[projection.goals[i]] = 0, NONE
+            self.queue.push(0, projection.goals[i])
         self.meter.spend((projection.count >> 1) + 3 * projection.goals.size)
         largest: cython.int = 0
         while self.queue.size:
@@ -74,8 +74,8 @@ class Saturator:
     def cap(self, projection: Projection, most: cython.int) -> None:
         """Lowers the distances to `most`, except for dead ends."""
         for state in range(projection.count):
-            if projection.distances.data[state] != UNREACHED:
-                self.distances.data[state] = min(self.distances.data[state], most)
+            if projection.distances[state] != UNREACHED:
+                self.distances[state] = min(self.distances[state], most)
 
     @cython.cfunc
     @cython.nogil
@@ -84,7 +84,7 @@ class Saturator:
         needs, distances = self.needs.data, self.distances.data
         starts, arrivals = projection.starts.data, projection.arrivals.data
         for label in range(projection.loops.size):
-            needs[label] = 0 if projection.loops.data[label] else UNUSED
+            needs[label] = 0 if projection.loops[label] else UNUSED
         for state in range(projection.count):
             distance = distances[state]
             if distance != UNREACHED:
@@ -98,8 +98,8 @@ class Saturator:
     def deduct(self, projection: Projection, costs: Ints) -> None:
         for i in range(projection.operators.size):
             operator, need = (
-                projection.operators.data[i],
-                self.needs.data[projection.labels.data[i]],
+                projection.operators[i],
+                self.needs[projection.labels[i]],
             )
-            costs.data[operator] = min(costs.data[operator] - need, LARGE)
+            costs[operator] = min(costs[operator] - need, LARGE)
         self.meter.spend(projection.operators.size)

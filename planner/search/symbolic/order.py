@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, Longs
+from planner.containers.arrays import LOW_BITS, NONE, Ints, Lists, Longs
 from planner.containers.meter import Meter
-from planner.containers.tables import LOW_BITS, Rows
+from planner.containers.tables import Rows
 from planner.grounding.task import GroundTask
 
 HEAVIEST = 15
@@ -43,19 +43,19 @@ class CausalGraph:
         self.links, self.weights, self.pair = Rows(2, meter), Ints(), Ints(2)
         effects, wanted = task.operators.effects, Ints(task.fact_count)
         for i in range(task.goal.size):
-            wanted.data[task.goal.data[i]] = True
+            wanted[task.goal[i]] = True
         for operator in range(task.operators.count):
             uses: cython.int = 1
-            for i in range(effects.starts.data[operator], effects.starts.data[operator + 1]):
-                if wanted.data[effects.items.data[i]]:
+            for i in range(effects.starts[operator], effects.starts[operator + 1]):
+                if wanted[effects.items[i]]:
                     uses = GOAL_USES
             for _ in range(uses):
                 self._link_operator(operator)
         for axiom in range(task.axiom_heads.size):
-            self._link(task.axiom_heads.data[axiom], task.axiom_bodies, axiom)
+            self._link(task.axiom_heads[axiom], task.axiom_bodies, axiom)
         ends = Lists()
         for link in range(self.links.count):
-            ends.append(self.links.cells.data, 2 * link, 2 * link + 2)
+            ends.append_raw(self.links.cells.data, 2 * link, 2 * link + 2)
         self.links_of = ends.inverted(task.variable_count, meter)
         self._set_hubs_apart()
         self._scale_weights()
@@ -64,9 +64,9 @@ class CausalGraph:
     def _scale_weights(self) -> None:
         most: float = max(self.weights.tolist(), default=0)
         for link in range(self.links.count):
-            if self.weights.data[link]:
-                share = self.weights.data[link] / most
-                self.weights.data[link] = 1 + int(HEAVIEST * share**DAMPING)
+            if self.weights[link]:
+                share = self.weights[link] / most
+                self.weights[link] = 1 + int(HEAVIEST * share**DAMPING)
             self.meter.spend(50)
 
     def _set_hubs_apart(self) -> None:
@@ -84,37 +84,37 @@ class CausalGraph:
     def _link_operator(self, operator: cython.int) -> None:
         operators = self.task.operators
         effects, conditional = operators.effects, operators.conditional_effects
-        for i in range(effects.starts.data[operator], effects.starts.data[operator + 1]):
-            self._link(effects.items.data[i], operators.preconditions, operator)
-            self._link(effects.items.data[i], effects, operator)
+        for i in range(effects.starts[operator], effects.starts[operator + 1]):
+            self._link(effects.items[i], operators.preconditions, operator)
+            self._link(effects.items[i], effects, operator)
         first = operators.first_conditional.data
         for effect in range(first[operator], first[operator + 1]):
-            for i in range(conditional.starts.data[effect], conditional.starts.data[effect + 1]):
-                self._link(conditional.items.data[i], operators.preconditions, operator)
-                self._link(conditional.items.data[i], effects, operator)
-                self._link(conditional.items.data[i], operators.conditions, effect)
-                self._link(conditional.items.data[i], conditional, effect)
+            for i in range(conditional.starts[effect], conditional.starts[effect + 1]):
+                self._link(conditional.items[i], operators.preconditions, operator)
+                self._link(conditional.items[i], effects, operator)
+                self._link(conditional.items[i], operators.conditions, effect)
+                self._link(conditional.items[i], conditional, effect)
 
     @cython.cfunc
     def _link(self, fact: cython.int, lists: Lists, index: cython.int) -> None:
         variable_of = self.task.variable_of.data
-        for i in range(lists.starts.data[index], lists.starts.data[index + 1]):
-            one, other = variable_of[fact], variable_of[lists.items.data[i]]
+        for i in range(lists.starts[index], lists.starts[index + 1]):
+            one, other = variable_of[fact], variable_of[lists.items[i]]
             if one != other:
-                link = self.links.insert(self._pair(one, other), 0)
+                link = self.links.insert(self._pair(one, other))
                 self.weights.resize(self.links.count, 0)
-                self.weights.data[link] += 1
+                self.weights[link] += 1
         self.meter.spend(5 + 8 * lists.length(index))
 
     @cython.cfunc
-    def _pair(self, one: cython.int, other: cython.int) -> cython.p_int:
-        self.pair.data[0], self.pair.data[1] = min(one, other), max(one, other)
-        return self.pair.data
+    def _pair(self, one: cython.int, other: cython.int) -> Ints:
+        self.pair[0], self.pair[1] = min(one, other), max(one, other)
+        return self.pair
 
     @cython.cfunc
     def weight(self, one: cython.int, other: cython.int) -> cython.int:
-        link = self.links.find(self._pair(one, other), 0)
-        return 0 if link == NONE else self.weights.data[link]
+        link = self.links.find(self._pair(one, other))
+        return 0 if link == NONE else self.weights[link]
 
 
 @cython.final
@@ -133,7 +133,7 @@ class Arrangement:
         count = graph.links_of.count
         self.positions, self.degrees, self.pulls = Ints(count), Longs(count), Longs(count)
         for i in range(2 * graph.links.count):
-            self.degrees.data[graph.links.cells.data[i]] += graph.weights.data[i >> 1]
+            self.degrees[graph.links.cells[i]] += graph.weights[i >> 1]
         for variable in range(count):
             self._move(variable, variable)
 
@@ -147,24 +147,24 @@ class Arrangement:
     def _move(self, variable: cython.int, position: cython.int) -> None:
         starts, links = self.graph.links_of.starts.data, self.graph.links_of.items.data
         ends, weights = self.graph.links.cells.data, self.graph.weights.data
-        shift = position - self.positions.data[variable]
-        self.positions.data[variable] = position
+        shift = position - self.positions[variable]
+        self.positions[variable] = position
         for i in range(starts[variable], starts[variable + 1]):
             neighbour = ends[2 * links[i]] + ends[2 * links[i] + 1] - variable
-            self.pulls.data[neighbour] += weights[links[i]] * shift
+            self.pulls[neighbour] += weights[links[i]] * shift
         self.graph.meter.spend(2 * (starts[variable + 1] - starts[variable]))
 
     @cython.cfunc
     def _swap(self, one: cython.int, other: cython.int) -> None:
-        position = self.positions.data[one]
-        self._move(one, self.positions.data[other])
+        position = self.positions[one]
+        self._move(one, self.positions[other])
         self._move(other, position)
 
     @cython.cfunc
     def _change(self, variable: cython.int, position: cython.longlong) -> cython.longlong:
         """By how much the spread would grow if this variable alone moved there."""
-        old: cython.longlong = self.positions.data[variable]
-        degree, pull = self.degrees.data[variable], self.pulls.data[variable]
+        old: cython.longlong = self.positions[variable]
+        degree, pull = self.degrees[variable], self.pulls[variable]
         return (position - old) * (degree * (position + old) - 2 * pull)
 
     @cython.cfunc
@@ -189,8 +189,8 @@ class Arrangement:
     def spread(self) -> cython.longlong:
         total: cython.longlong = 0
         for variable in range(self.positions.size):
-            position: cython.longlong = self.positions.data[variable]
-            total += position * (self.degrees.data[variable] * position - self.pulls.data[variable])
+            position: cython.longlong = self.positions[variable]
+            total += position * (self.degrees[variable] * position - self.pulls[variable])
         return total
 
 
