@@ -21,7 +21,7 @@ from planner.cli import compare
 from planner.interop.task_lists import TaskFiles, find_tasks
 from planner.model.comparisons import Comparison, Run
 from planner.model.errors import PlannerError
-from planner.solving.limits import usable_cores
+from planner.runtime.limits import usable_cores
 
 REFEREE_SECONDS = 300
 

@@ -25,8 +25,8 @@ from unittest.mock import patch
 from planner.containers.meter import Meter
 from planner.model.errors import UnsupportedError
 from planner.model.results import Result
-from planner.search.orbits import Orbits
-from planner.search.stubborn import StubbornSets
+from planner.search.pruning.orbits import Orbits
+from planner.search.pruning.stubborn_sets import StubbornSets
 from planner.solving import agile, improvement, optimal, pruning
 from planner.solving.estimates import HEURISTICS
 from planner.solving.options import Options

@@ -147,7 +147,7 @@ class Stretch:
 def run_watched(words: list[str]) -> None:
     """Becomes the command `plan`, and writes its measurements last on standard error."""
     from planner.cli import main, watch
-    from planner.solving.limits import Limits
+    from planner.runtime.limits import Limits
 
     deaf, unpolled, started = Stretch(), Stretch(), time.process_time()
     check, leave = Limits.check, os._exit

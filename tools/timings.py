@@ -41,7 +41,7 @@ from planner.interop.processes import Limits, Outcome
 from planner.interop.programs import program_for
 from planner.interop.task_lists import TaskFiles, find_tasks
 from planner.reading.files import read_source
-from planner.search.best_first import BestFirst
+from planner.search.eager import BestFirst
 from planner.solving.options import Options
 from planner.solving.run import Run
 from planner.solving.strategies import strategy_for

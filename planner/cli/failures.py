@@ -9,7 +9,7 @@ from planner.cli.output import OutputError, complain
 from planner.cli.watch import Terminated
 from planner.model.errors import Diagnostic, LimitError, TaskError, UsageError
 from planner.model.results import EXIT_CODES, Result
-from planner.solving.limits import address_space_left
+from planner.runtime.limits import address_space_left
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

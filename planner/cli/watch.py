@@ -11,7 +11,7 @@ import time
 from planner.cli.progress import ProgressLine
 from planner.model.errors import LimitError
 from planner.model.results import Progress
-from planner.solving.limits import Limits
+from planner.runtime.limits import Limits
 
 PERIOD = 0.05
 # A solver that watches the limits itself gets this long to stop and report its bounds.

@@ -6,7 +6,7 @@ import time
 
 from planner.containers.meter import TICK_INTERVAL, Meter
 from planner.model.errors import LimitError
-from planner.solving.limits import WORK_PER_SECOND, Limits
+from planner.runtime.limits import WORK_PER_SECOND, Limits
 
 LEAST_WORK = 200_000_000
 LEAST_SEARCH_WORK = 5_000_000

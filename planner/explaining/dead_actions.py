@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import TypeAlias
 
-    from planner.grounding.task import GroundTask
+    from planner.ground_task.task import GroundTask
     from planner.model.errors import Diagnostic
     from planner.model.places import Place
     from planner.model.syntax import Formula

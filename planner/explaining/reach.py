@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Container, Iterable
 
     from planner.explaining.budget import Budget
-    from planner.grounding.task import GroundTask
+    from planner.ground_task.task import GroundTask
     from planner.model.formulas import Condition, Number
     from planner.model.task import Ground, Task
     from planner.situations.world import Binding

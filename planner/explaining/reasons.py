@@ -7,6 +7,7 @@ Each claim is proved by itself, so those that were found when the budget ends st
 
 from __future__ import annotations
 
+from planner.datalog.relations import Database
 from planner.explaining.budget import Budget
 from planner.explaining.claims import Claim, Exclusive, Never, NoGoalState
 from planner.explaining.conditions import opposites, requirements
@@ -14,7 +15,6 @@ from planner.explaining.nearest import blockers, nearest_state, restarted
 from planner.explaining.reach import Reach, Surveyed, smallest_conflict
 from planner.grounding.ground import ground
 from planner.grounding.reachability import explore
-from planner.grounding.relations import Database
 from planner.grounding.schemas import action_schema, axiom_schemas
 from planner.model.errors import PlannerError
 from planner.model.formulas import Atom
@@ -24,7 +24,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
 
-    from planner.grounding.task import GroundTask
+    from planner.ground_task.task import GroundTask
     from planner.model.formulas import Condition
     from planner.model.task import Ground, Task
 

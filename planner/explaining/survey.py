@@ -7,9 +7,9 @@ import cython
 from planner.containers.arrays import Ints
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
-from planner.grounding.task import GroundTask
+from planner.ground_task.task import GroundTask
 from planner.search.search import Nodes
-from planner.states.state import Space, State
+from planner.spaces.ground import Space, State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

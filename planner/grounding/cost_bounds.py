@@ -5,17 +5,17 @@ Without such bounds, only a visit to every state could show that no plan is bett
 
 from __future__ import annotations
 
+from planner.analysis.ranges import INFINITY, Ranges, plus
 from planner.containers.arrays import NONE
-from planner.grounding.ranges import INFINITY, Ranges, plus
-from planner.grounding.task import CHARGE
-from planner.grounding.terms import combine, divides, magnitude, numbers_in, value_of
+from planner.ground_task.task import CHARGE
+from planner.ground_task.terms import combine, divides, magnitude, numbers_in, value_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from planner.analysis.ranges import Bound
     from planner.containers.meter import Meter
-    from planner.grounding.ranges import Bound
-    from planner.grounding.task import GroundTask
-    from planner.grounding.terms import Term
+    from planner.ground_task.task import GroundTask
+    from planner.ground_task.terms import Term
     from planner.model.formulas import Number
 
 

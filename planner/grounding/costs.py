@@ -6,9 +6,8 @@ import cython
 
 from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
-from planner.grounding.task import MAX_COST, GroundTask
+from planner.ground_task.task import MAX_COST, CostScale, GroundTask
 from planner.model.formulas import quotient, simplest
-from planner.model.value import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,35 +17,6 @@ if TYPE_CHECKING:
 # About what the largest cost becomes where costs must be rounded. More would keep more digits, and
 # leave less room for costs that grow with the state.
 ROUNDED_COST = 1 << 30
-
-
-class CostScale(Value):
-    """A plan's *exact cost* is `credit`, plus its steps' exact costs, plus its final cost. Its
-    metric is then `offset + sign * exact cost / factor`, so a lower exact cost is always better.
-
-    Searches add up *search costs*: whole numbers, none negative. Each step's is its exact cost
-    rounded down, or 0 if that is negative.
-
-    - `exact`: the two are the same. With `uniform`, all steps also cost the same, and more than 0.
-    - `bounded`: no plan's exact cost is below its search cost, so what a search proves holds for
-      the metric too. `credit` covers the most that negative steps can gain.
-    - `gains`: a step may make the metric better.
-    """
-
-    factor: Number = 1
-    offset: Number = 0
-    sign: int = 1
-    credit: Number = 0
-    exact: bool = True
-    uniform: bool = True
-    bounded: bool = True
-    gains: bool = False
-
-    def amount(self, cost: Number) -> Number:
-        return quotient(cost, self.factor)
-
-    def metric(self, cost: Number) -> Number:
-        return simplest(self.offset + self.sign * self.amount(cost))
 
 
 def set_costs(

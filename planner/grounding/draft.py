@@ -5,7 +5,7 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import Ints, Lists
-from planner.grounding.task import Operators
+from planner.ground_task.task import Operators
 
 BASIC = -2
 COMPARED = -1

@@ -10,17 +10,17 @@ import cython
 
 from planner.containers.arrays import NONE, Ints
 from planner.containers.tables import Sequences
+from planner.datalog.relations import Database, Pattern, Relation
+from planner.ground_task.task import INCREASE
+from planner.ground_task.terms import Linear, Operation, combine
 from planner.grounding.draft import BASIC, Draft
 from planner.grounding.normal_form import AND, COMPARISON, FORALL, LITERAL, OR, Formula
 from planner.grounding.numeric import FAILS, NumericGrounder
-from planner.grounding.relations import Database, Pattern, Relation
 from planner.grounding.schemas import EffectSchema, Schema
-from planner.grounding.task import INCREASE
-from planner.grounding.terms import Linear, Operation, combine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.grounding.terms import Term
+    from planner.ground_task.terms import Term
 
 END = -1  # Follows each disjunct.
 

@@ -12,8 +12,8 @@ import cython
 from planner.containers.arrays import Ints
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
+from planner.datalog.relations import Pattern, Relation
 from planner.grounding.normal_form import LITERAL, Formula
-from planner.grounding.relations import Pattern, Relation
 from planner.grounding.schemas import EffectSchema, Schema
 
 TYPE_CHECKING = False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from planner.grounding.terms import (
+from planner.ground_task.terms import (
     Linear,
     Operation,
     as_linear,
@@ -15,7 +15,7 @@ from planner.model.syntax import assignments_in, formulas_read, function_terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.grounding.terms import Term
+    from planner.ground_task.terms import Term
     from planner.model.formulas import Expression, Number
     from planner.model.task import Ground, Task
 

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import cython
 
-from planner.grounding.joins import Query
-from planner.grounding.relations import Database, Pattern
+from planner.datalog.joins import Query
+from planner.datalog.relations import Database, Pattern
 from planner.model import formulas
 
 LITERAL = 0

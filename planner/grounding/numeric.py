@@ -8,11 +8,9 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints
-from planner.grounding.draft import COMPARED, Draft
-from planner.grounding.metric import STEPS, SplitMetric, stored_functions
-from planner.grounding.relations import Database
-from planner.grounding.task import ASSIGN, CHARGE, INCREASE, NEGATIVE, POSITIVE, SCALE, ZERO
-from planner.grounding.terms import (
+from planner.datalog.relations import Database
+from planner.ground_task.task import ASSIGN, CHARGE, INCREASE, NEGATIVE, POSITIVE, SCALE, ZERO
+from planner.ground_task.terms import (
     Linear,
     Operation,
     combine,
@@ -21,6 +19,8 @@ from planner.grounding.terms import (
     slot_term,
     slots_in,
 )
+from planner.grounding.draft import COMPARED, Draft
+from planner.grounding.metric import STEPS, SplitMetric, stored_functions
 from planner.model.formulas import (
     Assignment,
     Comparison,
@@ -33,7 +33,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from planner.grounding.terms import Term
+    from planner.ground_task.terms import Term
     from planner.model.formulas import Number
     from planner.model.task import Ground
 

@@ -9,8 +9,8 @@ import cython
 
 from planner.containers.arrays import NONE, Ints, Lists, grouped
 from planner.containers.meter import Meter
+from planner.ground_task.task import CHARGE, INCREASE
 from planner.grounding.draft import BASIC, COMPARED, Draft
-from planner.grounding.task import CHARGE, INCREASE
 
 
 @cython.final

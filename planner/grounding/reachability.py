@@ -10,8 +10,8 @@ import cython
 
 from planner.containers.arrays import Ints
 from planner.containers.queues import BucketQueue
-from planner.grounding.joins import Query
-from planner.grounding.relations import Pattern, Relation
+from planner.datalog.joins import Query
+from planner.datalog.relations import Pattern, Relation
 from planner.grounding.schemas import Schema
 
 

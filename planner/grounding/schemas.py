@@ -5,7 +5,8 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import Ints, ints
-from planner.grounding.joins import Query
+from planner.datalog.joins import Query
+from planner.datalog.relations import Database, Pattern, Relation
 from planner.grounding.normal_form import (
     AND,
     LITERAL,
@@ -22,7 +23,6 @@ from planner.grounding.normal_form import (
     query_of,
     with_queries,
 )
-from planner.grounding.relations import Database, Pattern, Relation
 from planner.model.formulas import Assignment, Effect
 from planner.model.task import Action, Axiom
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints, Lists
+from planner.ground_task.task import CHARGE, GroundTask
+from planner.ground_task.terms import Linear, Operation, is_integral, renumbered
 from planner.grounding.draft import BASIC, Draft
 from planner.grounding.mutex_groups import choose_variables
 from planner.grounding.numeric import NumericGrounder
 from planner.grounding.pruning import Pruning
-from planner.grounding.task import CHARGE, GroundTask
-from planner.grounding.terms import Linear, Operation, is_integral, renumbered
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.grounding.terms import Term
+    from planner.ground_task.terms import Term
     from planner.model.task import Ground
 
 

@@ -13,7 +13,7 @@ from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.queues import UNREACHED, MonotoneQueue
 from planner.heuristics.heuristic import DEAD_END, LARGE, Heuristic
 from planner.heuristics.triggers import Triggers
-from planner.states.state import State
+from planner.spaces.ground import State
 
 MAXIMUM = 0
 SUM = 1

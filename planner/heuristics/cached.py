@@ -8,7 +8,7 @@ from planner.containers.arrays import NONE, Longs
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
 from planner.heuristics.heuristic import Heuristic
-from planner.states.state import State
+from planner.spaces.ground import State
 
 
 @cython.final

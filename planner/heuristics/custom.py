@@ -5,11 +5,11 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints
-from planner.grounding.task import GroundTask
+from planner.ground_task.task import GroundTask
 from planner.heuristics.heuristic import Heuristic
 from planner.model import results
-from planner.states.describing import Describer
-from planner.states.state import State
+from planner.spaces.describing import Describer
+from planner.spaces.ground import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import Ints
-from planner.grounding.task import GroundTask
-from planner.states.state import State
+from planner.ground_task.task import GroundTask
+from planner.spaces.ground import State
 
 DEAD_END = -1
 LARGE = 1 << 29  # Estimates that are summed in 32 bits stop growing here.

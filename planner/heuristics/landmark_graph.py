@@ -13,7 +13,7 @@ import cython
 from planner.containers.arrays import NONE, Ints, Lists, grouped
 from planner.containers.meter import Meter
 from planner.containers.tables import Sequences
-from planner.grounding.task import GroundTask
+from planner.ground_task.task import GroundTask
 from planner.heuristics.triggers import Triggers
 
 MAX_DISJUNCTS = 4

@@ -11,7 +11,7 @@ import cython
 from planner.containers.arrays import NONE, Ints, Lists
 from planner.heuristics.heuristic import Heuristic
 from planner.heuristics.landmark_graph import LandmarkGraph
-from planner.states.state import State
+from planner.spaces.ground import State
 
 # A landmark's status in a node.
 HOLDS = 1

@@ -24,7 +24,7 @@ from planner.heuristics.heuristic import (
     small_costs,
 )
 from planner.heuristics.relaxation import Relaxation
-from planner.states.state import State
+from planner.spaces.ground import State
 
 
 @cython.final

@@ -8,8 +8,8 @@ subgoaling"). Otherwise any assignment to a slot that it reads is taken to.
 from __future__ import annotations
 
 from planner.containers.meter import Meter
-from planner.grounding.task import INCREASE, NEGATIVE, POSITIVE, GroundTask
-from planner.grounding.terms import Linear, Operation, approximately, slots_in
+from planner.ground_task.task import INCREASE, NEGATIVE, POSITIVE, GroundTask
+from planner.ground_task.terms import Linear, Operation, approximately, slots_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

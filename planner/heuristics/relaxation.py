@@ -10,7 +10,7 @@ import cython
 
 from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.meter import Meter
-from planner.grounding.task import GroundTask
+from planner.ground_task.task import GroundTask
 
 
 @cython.final

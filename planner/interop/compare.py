@@ -19,7 +19,7 @@ from planner.interop.task_lists import StrPath, find_tasks
 from planner.model.comparisons import MEMORY_LIMIT, TIME_LIMIT, Comparison, Run
 from planner.model.errors import UsageError
 from planner.reading.files import read_source
-from planner.solving.limits import usable_cores
+from planner.runtime.limits import usable_cores
 from planner.solving.options import flag
 
 # These may come from the machine, as from a missing library or a signal, so they are tried again.

@@ -20,7 +20,7 @@ import psutil
 from planner.interop.launcher import LOG
 from planner.model.errors import UsageError
 from planner.model.value import Value
-from planner.solving.limits import usable_cores
+from planner.runtime.limits import usable_cores
 
 _LAUNCHER = Path(__file__).with_name("launcher.py")
 _SAMPLE_SECONDS = 0.1

@@ -14,10 +14,10 @@ from planner.containers.arrays import NONE, Ints, Lists, grouped
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.containers.tables import Sequences
-from planner.grounding.task import GroundTask
+from planner.ground_task.task import GroundTask
 from planner.model.errors import unsupported
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search
-from planner.states.state import Space, State
+from planner.spaces.ground import Space, State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from planner.heuristics.heuristic import DEAD_END, Heuristic
 from planner.model.errors import unsupported
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, UNBOUNDED, Search
 from planner.search.trail import Memory, Path
-from planner.states.state import Space, State
+from planner.spaces.ground import Space, State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

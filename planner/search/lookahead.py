@@ -9,9 +9,9 @@ import cython
 
 from planner.containers.arrays import NONE, Ints
 from planner.containers.queues import BucketQueue
-from planner.grounding.task import Operators
+from planner.ground_task.task import Operators
 from planner.heuristics.additive import Additive
-from planner.states.state import State
+from planner.spaces.ground import State
 
 WINDOW = 512  # Each step looks through `remaining`, so a very long plan enters it bit by bit.
 

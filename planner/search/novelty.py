@@ -9,8 +9,8 @@ import cython
 from planner.containers.arrays import NONE, Ints
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
-from planner.grounding.task import GroundTask
-from planner.states.state import State
+from planner.ground_task.task import GroundTask
+from planner.spaces.ground import State
 
 STALE = 3
 BITS = 31

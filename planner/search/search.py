@@ -8,7 +8,7 @@ from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
 from planner.model.errors import unsupported
-from planner.states.state import Space, State
+from planner.spaces.ground import Space, State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

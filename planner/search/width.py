@@ -17,7 +17,7 @@ from planner.heuristics.additive import Additive
 from planner.heuristics.heuristic import DEAD_END, GoalCount
 from planner.search.novelty import STALE, Novelty
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search
-from planner.states.state import Space, State
+from planner.spaces.ground import Space, State
 
 # The fields of an edge.
 PARENT = 0

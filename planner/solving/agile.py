@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from planner.heuristics.heuristic import UNIT_COSTS
-from planner.search.best_first import BestFirst
+from planner.runtime.limits import memory_in_use
+from planner.search.eager import BestFirst
 from planner.solving import estimates
 from planner.solving.improvement import polished
-from planner.solving.limits import memory_in_use
 from planner.solving.portfolio import Member, Portfolio
 from planner.solving.quick_proofs import has_small_space, try_if_tiny
 
@@ -28,7 +28,7 @@ PATTERN_WEIGHT = 10
 
 
 def lama(run: Run, meter: Meter) -> Steps:
-    from planner.search.deferred import Deferred
+    from planner.search.lazy import Deferred
 
     heuristic = estimates.ff(run, meter, UNIT_COSTS)
     second = estimates.landmarks(run, meter, UNIT_COSTS)
@@ -36,13 +36,13 @@ def lama(run: Run, meter: Meter) -> Steps:
 
 
 def lazy_greedy(run: Run, meter: Meter) -> Steps:
-    from planner.search.deferred import Deferred
+    from planner.search.lazy import Deferred
 
     return run.follow(Deferred(run.space, meter, estimates.chosen_heuristic(run, meter, "ff")))
 
 
 def lookahead(run: Run, meter: Meter) -> Steps:
-    from planner.search.deferred import Deferred
+    from planner.search.lazy import Deferred
     from planner.search.lookahead import Lookahead
 
     heuristic = estimates.ff(run, meter, UNIT_COSTS)
@@ -77,10 +77,10 @@ def lama_then_pruned(run: Run, meter: Meter) -> Steps:
     """Once LAMA has done as much work as h² may take, starts afresh if that prunes much."""
     steps = lama(run, meter)
     yield from until(steps, meter, LEAST_BEFORE_PRUNING)
-    from planner.grounding.pairs import pair_work
     from planner.solving.pruning import pruned
+    from planner.transforms.h2_pruning import h2_work
 
-    work = pair_work(run.ground)
+    work = h2_work(run.ground)
     yield from until(steps, meter, 4 * work)
     view = pruned(run, meter, 4 * work)
     if view.ground.operators.count < WORTH_A_RESTART * run.ground.operators.count:

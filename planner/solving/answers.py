@@ -9,8 +9,8 @@ from __future__ import annotations
 from planner.containers.meter import Meter
 from planner.heuristics.cached import Cached
 from planner.heuristics.heuristic import REAL_COSTS, UNIT_COSTS
+from planner.search.bounded import ANY_LENGTH, Layered
 from planner.search.depth_first import DepthFirst
-from planner.search.layered import ANY_LENGTH, Layered
 from planner.search.search import UNBOUNDED
 from planner.search.trail import Failures, Visited
 from planner.solving import estimates
@@ -161,7 +161,7 @@ def _by_exact_cost(run: Run, search: DepthFirst) -> Steps:
 
 
 def _count_by_length(run: Run) -> Steps:
-    from planner.search.reachable import PlanCounter
+    from planner.search.graphs.reachable import PlanCounter
 
     search = PlanCounter(run.space, run.meter, *lengths(run.options))
     try:

@@ -64,7 +64,7 @@ def ff(run: Run, meter: Meter, costs: int = REAL_COSTS) -> Additive:
 def landmarks(run: Run, meter: Meter, costs: int = REAL_COSTS) -> LandmarkCount:
     from planner.heuristics.landmark_graph import LandmarkGraph
     from planner.heuristics.landmarks import LandmarkCount
-    from planner.states.state import State
+    from planner.spaces.ground import State
 
     def build() -> LandmarkGraph:
         return LandmarkGraph(triggers(run, meter, costs), State(run.space, meter).holds, meter)

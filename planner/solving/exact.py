@@ -6,9 +6,9 @@ last state. The other searches still find plans and bounds. These ones have the 
 
 from __future__ import annotations
 
-from planner.search.graph_plans import GraphPlans
-from planner.search.graph_search import GraphSearch
-from planner.search.layered import ANY_LENGTH
+from planner.search.bounded import ANY_LENGTH
+from planner.search.graphs.graph_plans import GraphPlans
+from planner.search.graphs.graph_search import GraphSearch
 from planner.search.search import EXHAUSTED, FOUND, UNBOUNDED
 from planner.solving import estimates
 from planner.solving.run import SLICE
@@ -105,7 +105,7 @@ def _best_in_graph(
         yield run.original(plan)
         break
     if not (run.scale.bounded or run.endless_gain) and search.longest == ANY_LENGTH and run.best:
-        from planner.solving.endless import gainful_loop
+        from planner.search.graphs.endless import gainful_loop
 
         run.endless_gain = gainful_loop(run.exact_space, search.meter, run.best)
 

@@ -6,11 +6,11 @@ from planner.containers.arrays import Ints, ints
 from planner.model.errors import LimitError, UsageError
 from planner.model.formulas import parenthesised
 from planner.model.results import StateGraph
-from planner.search.reachable import Reachable
+from planner.search.graphs.reachable import Reachable
 from planner.solving.checks import check_limits
 from planner.solving.run import Run
-from planner.states.describing import Describer
-from planner.states.state import State as Cursor
+from planner.spaces.describing import Describer
+from planner.spaces.ground import State as Cursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

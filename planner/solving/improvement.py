@@ -22,7 +22,7 @@ LEAST_POLISH = 2_000_000
 
 
 def shorten_best(run: Run) -> None:
-    from planner.search.elimination import Eliminator
+    from planner.improving.action_elimination import Eliminator
 
     run.secure()
     if run.best is not None and not (run.settled and run.ground.scale.uniform):
@@ -34,7 +34,7 @@ def shorten_best(run: Run) -> None:
 
 
 def neighbourhoods(run: Run, meter: Meter) -> Steps:
-    from planner.search.neighbourhood import Neighbourhood
+    from planner.improving.neighbourhood import Neighbourhood
 
     searched = None
     while run.best is not None and run.best is not searched:
@@ -47,7 +47,7 @@ def neighbourhoods(run: Run, meter: Meter) -> Steps:
 
 def restarts(run: Run, meter: Meter) -> Steps:
     """Greedy, then ever less so (Richter, Thayer and Ruml 2010). The last search is complete."""
-    from planner.search.deferred import Deferred
+    from planner.search.lazy import Deferred
 
     uniform = run.ground.scale.uniform
     costs = UNIT_COSTS if uniform else COSTS_PLUS_ONE

@@ -6,7 +6,7 @@ pattern databases and symbolic search join in. Whichever has proved the most get
 
 from __future__ import annotations
 
-from planner.search.best_first import BestFirst
+from planner.search.eager import BestFirst
 from planner.solving import estimates
 from planner.solving.improvement import cheaper_plans, restarts, shorten_best
 from planner.solving.portfolio import Member, Portfolio

@@ -10,8 +10,8 @@ from _thread import allocate_lock
 
 from planner.containers.meter import Meter
 from planner.model.errors import UnsupportedError
-from planner.solving.limits import usable_cores
-from planner.solving.run import Run, Stopped
+from planner.runtime.limits import Stopped, usable_cores
+from planner.solving.run import Run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from planner.search.best_first import BestFirst
+from planner.search.eager import BestFirst
 from planner.search.search import UNBOUNDED
 from planner.solving.run import Run
-from planner.states.state import Space
+from planner.spaces.ground import Space
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from planner.containers.meter import Meter
-    from planner.grounding.task import GroundTask
+    from planner.ground_task.task import GroundTask
     from planner.heuristics.heuristic import Heuristic
 
 MOST_PRUNING = 2_000_000_000
@@ -47,12 +47,13 @@ def pruned(run: Run, meter: Meter, budget: float) -> Run:
 
     The first view that is made serves all later calls.
     """
-    from planner.grounding.pairs import prune_by_pairs
+    from planner.transforms.h2_pruning import prune_by_h2
 
     views: list[Run] = run.shared(PrunedRun, list)
     if not views and not isinstance(run, PrunedRun):
-        ground = prune_by_pairs(run.ground, meter, budget)
-        if ground is not None:
+        transformed = prune_by_h2(run.ground, meter, budget)
+        if transformed is not None:
+            ground = transformed.task
             views.append(PrunedRun(run, ground, meter))
             if not ground.goal_reachable:
                 run.prove(UNBOUNDED)
@@ -60,9 +61,9 @@ def pruned(run: Run, meter: Meter, budget: float) -> Run:
 
 
 def pruned_if_affordable(run: Run, meter: Meter, most: float = MOST_PRUNING) -> Run:
-    from planner.grounding.pairs import pair_work
+    from planner.transforms.h2_pruning import h2_work
 
-    work = pair_work(run.ground)
+    work = h2_work(run.ground)
     return pruned(run, meter, min(4 * work, most) if work < most else 0)
 
 
@@ -79,8 +80,8 @@ def pruned_astar(
     cheapest plan, and a symmetric successor has a plan of the same cost and length. The heuristic
     must not depend on the path to a state, since paths jump between symmetric states.
     """
-    from planner.grounding.symmetries import find_symmetries
-    from planner.search.stubborn import stubborn_sets
+    from planner.analysis.symmetries import find_symmetries
+    from planner.search.pruning.stubborn_sets import stubborn_sets
 
     search = BestFirst(run.space, meter, heuristic, estimate_weight=weight)
     search.pruner = stubborn_sets(run.ground, meter)
@@ -88,7 +89,7 @@ def pruned_astar(
         (find_symmetries, symmetry_work), lambda: find_symmetries(run.ground, meter, symmetry_work)
     )
     if generators.count:
-        from planner.search.orbits import Orbits
+        from planner.search.pruning.orbits import Orbits
 
         search.merger = Orbits(run.space, meter, generators)
     return search

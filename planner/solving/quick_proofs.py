@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from planner.model.errors import UnsupportedError
-from planner.search.best_first import BestFirst
+from planner.search.eager import BestFirst
 from planner.solving import estimates
 
 TYPE_CHECKING = False

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from planner.grounding.names import Names
+    from planner.ground_task.names import Names
     from planner.model.formulas import Number
     from planner.model.results import Plan
     from planner.model.task import Ground

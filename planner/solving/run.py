@@ -6,12 +6,13 @@ from _thread import allocate_lock, get_ident
 
 from planner.containers.arrays import ints
 from planner.containers.meter import Meter
-from planner.grounding.costs import CostScale
-from planner.grounding.ground import ground
+from planner.ground_task.task import CostScale
+from planner.grounding.ground import Grounder
+from planner.model.errors import LimitError
 from planner.model.results import Progress, Visit
+from planner.runtime.limits import Limits, Stopped, memory_in_use
 from planner.search.search import EXHAUSTED, FOUND, UNBOUNDED, Search
-from planner.solving.limits import Limits, memory_in_use
-from planner.states.state import NO_VALUE, Space, State
+from planner.spaces.ground import NO_VALUE, Space, State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,10 +31,6 @@ SLICE = 1 << 19
 PROGRESS_PERIOD = 0.1
 INFINITY = float("inf")
 HOPELESS = 1 << 58  # The estimate of a state that is said, but not known, to be a dead end.
-
-
-class Stopped(Exception):
-    """Ends the work of a thread whose result is no longer wanted."""
 
 
 class Run:
@@ -77,13 +74,16 @@ class Run:
         resolution: int = 1,
         tick: Callable[[], None] | None = None,
     ) -> None:
-        self.ground = ground(
+        grounder = Grounder(
             self.task,
-            tick or self.tick,
             keep_all_plans=keep_all_plans,
             mutex_effort=mutex_effort,
             resolution=resolution,
         )
+        try:
+            self.ground = grounder.ground(Meter(tick or self.tick))
+        except (LimitError, MemoryError) as error:
+            raise grounder.blamed(error) from None
         self.scale = self.ground.scale
         self.space = self.exact_space = Space(self.ground, self.meter)
         if len(self.ground.numerics.initial) > self.ground.numerics.slot_count:
@@ -155,7 +155,7 @@ class Run:
         return is_better
 
     def _without_loops(self, plan: list[int]) -> list[int]:
-        from planner.search.elimination import Eliminator
+        from planner.improving.action_elimination import Eliminator
 
         operators = ints(plan)
         Eliminator(self.space, Meter(), operators).cut_loops()
@@ -237,7 +237,7 @@ class Run:
         )
 
     def _observe(self, search: Search) -> None:
-        from planner.states.describing import Describer
+        from planner.spaces.describing import Describer
 
         describe = self.shared(Describer, lambda: Describer(self.ground)).describe
         options, amount = self.options, self.scale.amount

@@ -11,13 +11,13 @@ from planner.containers.arrays import ints
 from planner.model.formulas import Atom, Exists
 from planner.model.syntax import as_tuple, leaves
 from planner.model.task import Axiom, Signature
-from planner.search.best_first import BestFirst
+from planner.search.eager import BestFirst
 from planner.search.search import UNBOUNDED
 from planner.situations.interpreter import Interpreter
 from planner.solving import estimates
 from planner.solving.run import Run
-from planner.states.describing import Describer
-from planner.states.state import State
+from planner.spaces.describing import Describer
+from planner.spaces.ground import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

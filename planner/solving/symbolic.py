@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from planner.model.errors import unsupported
+from planner.runtime.limits import address_space_left
+from planner.runtime.sliced import Sliced
 from planner.solving.improvement import proved_exactly
-from planner.solving.limits import address_space_left
 from planner.solving.pruning import pruned_if_affordable
-from planner.solving.sliced import Sliced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.containers.meter import Meter
-    from planner.grounding.task import GroundTask
+    from planner.ground_task.task import GroundTask
     from planner.solving.run import Run, Steps
 
 # Operations recurse once per bit, on a stack whose size is the system's choice.

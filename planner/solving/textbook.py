@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from planner.search.best_first import BestFirst
+from planner.search.eager import BestFirst
 from planner.solving.estimates import chosen_heuristic
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ def best_first(
     needs_graph = options.top is not None or (promises and not run.scale.exact)
     if not (needs_graph or options.bounded):
         return run.follow(BestFirst(space, meter, *order, in_domain_order=True))
-    from planner.search.layered import Layered
+    from planner.search.bounded import Layered
     from planner.solving.answers import cheapest_plans, lengths
 
     if needs_graph:
@@ -66,7 +66,7 @@ def weighted_astar(run: Run) -> Steps:
 
 
 def hill_climbing(run: Run, enforced: bool = False) -> Steps:
-    from planner.search.climbing import Climbing
+    from planner.search.hill_climbing import Climbing
 
     heuristic = chosen_heuristic(run, run.meter, "ff")
     return run.follow(Climbing(run.space, run.meter, heuristic, enforced))

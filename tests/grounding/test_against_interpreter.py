@@ -7,8 +7,8 @@ from planner.containers.meter import Meter
 from planner.grounding.ground import ground
 from planner.solving.options import Options
 from planner.solving.solve import solve
-from planner.states.describing import Describer
-from planner.states.state import Space, State
+from planner.spaces.describing import Describer
+from planner.spaces.ground import Space, State
 from tools.random_tasks import random_task
 from tools.reference import explore, task_from
 

@@ -9,7 +9,7 @@ from planner.heuristics.heuristic import DEAD_END
 from planner.heuristics.patterns.growth import saturated_patterns
 from planner.solving.options import Options
 from planner.solving.solve import solve
-from planner.states.state import Space, State
+from planner.spaces.ground import Space, State
 from tests.tasks import DOMAINS
 from tools.random_tasks import STRIPS, random_task
 from tools.reference import explore, task_from

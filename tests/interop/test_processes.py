@@ -8,7 +8,7 @@ import pytest
 
 from planner.interop.processes import Limits, claim_cores, run_command
 from planner.model.errors import UsageError
-from planner.solving.limits import usable_cores
+from planner.runtime.limits import usable_cores
 
 MIB = 2**20
 linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux pins, and adopts orphans")

@@ -7,9 +7,10 @@ import pytest
 
 import planner
 from planner.model.errors import LimitError
+from planner.runtime import limits
 from planner.search.search import UNBOUNDED
 from planner.situations.validation import Validator
-from planner.solving import improvement, limits, run
+from planner.solving import improvement, run
 from tests.tasks import bundled, fault, prepared
 
 MODES = [{}, {"optimal": True}, {"anytime": True}, {"search": "symbolic"}, {"search": "lama"}]

@@ -13,7 +13,8 @@ from planner.containers.arrays import Ints, Longs
 from planner.grounding.ground import ground
 from planner.model.errors import LimitError
 from planner.reading.limits import MAX_NESTING
-from planner.solving import limits, solve
+from planner.runtime import limits
+from planner.solving import solve
 from tools import scaling
 from tools.scaling import each, task
 

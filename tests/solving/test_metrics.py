@@ -8,7 +8,7 @@ import pytest
 import planner
 from planner.grounding.ground import ground
 from planner.solving import shortcut
-from planner.states.state import State
+from planner.spaces.ground import State
 from tests.tasks import case, fault, prepared
 
 pytestmark = pytest.mark.uncompiled
@@ -204,7 +204,12 @@ def test_a_product_of_6000_digits_is_an_ordinary_number():
 def test_a_big_number_means_the_same_in_a_space_that_tracks_tallies():
     """Pattern databases load the states of such a space on a cursor of the plain one."""
     grow = "(:action grow :effect (and (scale-up (x) 1e30) (increase (y) 1)))"
-    growing = task(FINISH + grow, "minimize (max (y) (total-cost))", "(and (done) (> (x) 1e99))", "(= (x) 1) (= (y) 0)")
+    growing = task(
+        FINISH + grow,
+        "minimize (max (y) (total-cost))",
+        "(and (done) (> (x) 1e99))",
+        "(= (x) 1) (= (y) 0)",
+    )
     run = prepared(growing)
     tracking, plain = State(run.exact_space, run.meter), State(run.space, run.meter)
     tracking.step(1)

@@ -7,7 +7,7 @@ import pytest
 
 import planner
 from planner.containers.arrays import ints
-from planner.search.elimination import Eliminator
+from planner.improving.action_elimination import Eliminator
 from planner.solving import portfolio, shortcut
 from planner.solving.options import Options
 from planner.solving.run import Run

@@ -4,13 +4,13 @@ from random import Random
 
 import pytest
 
+from planner.analysis.symmetries import find_symmetries
 from planner.containers.arrays import ints
 from planner.containers.meter import Meter
-from planner.grounding.symmetries import find_symmetries
-from planner.search.best_first import BestFirst
-from planner.search.orbits import Orbits
+from planner.search.eager import BestFirst
+from planner.search.pruning.orbits import Orbits
+from planner.search.pruning.stubborn_sets import stubborn_sets
 from planner.search.search import RUNNING, UNBOUNDED
-from planner.search.stubborn import stubborn_sets
 from planner.situations.validation import Validator
 from planner.solving import estimates
 from planner.solving.pruning import pruned, pruned_astar

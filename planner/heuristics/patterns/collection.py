@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from planner.heuristics.patterns.partitions import Partition
     from planner.heuristics.patterns.projection import Projection
     from planner.heuristics.patterns.systematic import Pattern
-    from planner.states.state import State
+    from planner.spaces.ground import State
 
 LEAST_GAIN = 0.0002  # What a partition must add to the samples' estimates, as a part of them.
 

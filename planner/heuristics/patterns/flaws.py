@@ -10,7 +10,7 @@ from planner.heuristics.heuristic import LARGE
 from planner.heuristics.patterns.outline import Outline
 from planner.heuristics.patterns.projection import Projection
 from planner.heuristics.patterns.saturation import Saturator
-from planner.states.state import State
+from planner.spaces.ground import State
 
 STEPS_PER_COST = 16
 

@@ -17,7 +17,7 @@ from planner.heuristics.patterns.outline import Outline
 from planner.heuristics.patterns.projector import Projector
 from planner.heuristics.patterns.refinement import Refinement
 from planner.heuristics.patterns.systematic import CausalGraph
-from planner.states.state import State
+from planner.spaces.ground import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from planner.heuristics.patterns.partitions import Partition
     from planner.heuristics.patterns.projection import Projection
     from planner.heuristics.patterns.systematic import Pattern
-    from planner.states.state import Space
+    from planner.spaces.ground import Space
 
 FIRST_BUDGET = 100_000
 GROWTH = 1.4

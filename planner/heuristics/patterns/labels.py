@@ -6,7 +6,7 @@ import cython
 
 from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.tables import Sequences
-from planner.grounding.task import Operators
+from planner.ground_task.task import Operators
 from planner.heuristics.patterns.outline import Outline
 from planner.heuristics.patterns.projection import Projection
 

@@ -13,10 +13,10 @@ from planner.containers.arrays import LOW_BITS, NONE, Ints, Lists, Longs, groupe
 from planner.containers.meter import Meter
 from planner.containers.queues import UNREACHED
 from planner.containers.tables import Rows
-from planner.grounding.task import GroundTask
+from planner.ground_task.task import GroundTask
 from planner.heuristics.heuristic import DEAD_END, REAL_COSTS, Heuristic, cost_unit
 from planner.heuristics.patterns.projection import DIRECT, Projection, hashed_cell
-from planner.states.state import State
+from planner.spaces.ground import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

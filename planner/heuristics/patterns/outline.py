@@ -10,7 +10,7 @@ import cython
 
 from planner.containers.arrays import NONE, Ints, Lists, grouped, ints
 from planner.containers.meter import Meter
-from planner.grounding.task import GroundTask
+from planner.ground_task.task import GroundTask
 from planner.heuristics.heuristic import REAL_COSTS, small_costs
 
 MAX_NESTING = 12

@@ -15,7 +15,7 @@ from planner.containers.queues import UNREACHED
 from planner.heuristics.patterns.outline import Outline
 from planner.heuristics.patterns.projection import Projection
 from planner.heuristics.patterns.saturation import UNUSED, Saturator
-from planner.states.state import State
+from planner.spaces.ground import State
 
 
 @cython.final

@@ -9,7 +9,7 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints, Lists
-from planner.grounding.task import GroundTask
+from planner.ground_task.task import GroundTask
 
 CODE_BITS = 31
 DIRECT = 0

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from planner.grounding.task import GroundTask
+    from planner.ground_task.task import GroundTask
     from planner.heuristics.patterns.systematic import Pattern
 
 FACTS_PER_FLAW = 5  # A pattern of facts takes several at once, or it would be rebuilt too often.

@@ -17,7 +17,7 @@ from planner.search.symbolic.encoding import Encoding
 from planner.search.symbolic.invariants import invariants
 from planner.search.symbolic.order import variable_order
 from planner.search.symbolic.relations import BACKWARD, FORWARD, transition_relations
-from planner.states.state import State
+from planner.spaces.ground import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from planner.containers.meter import Meter
     from planner.search.symbolic.diagrams import Diagram
-    from planner.states.state import Space
+    from planner.spaces.ground import Space
 
 INVARIANT_WORK = 3_000  # Per fact in a mutex group: what the backward direction needs to start.
 

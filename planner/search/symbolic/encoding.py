@@ -10,7 +10,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.grounding.task import GroundTask
+    from planner.ground_task.task import GroundTask
     from planner.search.symbolic.diagrams import Diagram, Diagrams
 
 # A condition on derived facts may fill one part in this many of the table of nodes. Past that, one

@@ -12,7 +12,7 @@ import cython
 from planner.containers.arrays import LOW_BITS, NONE, Ints, Lists, Longs
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
-from planner.grounding.task import GroundTask
+from planner.ground_task.task import GroundTask
 
 HEAVIEST = 15
 DAMPING = 0.4  # A link's weight is its number of uses to this power, scaled.

@@ -1,0 +1,1 @@
+"""Relations, and the joins and fixed points over them."""

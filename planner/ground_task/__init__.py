@@ -1,0 +1,1 @@
+"""The ground task, as immutable and numbered values."""

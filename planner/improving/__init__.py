@@ -1,0 +1,1 @@
+"""A better plan from a plan."""

@@ -1,0 +1,1 @@
+"""Ways to expand fewer states and still find a cheapest plan."""

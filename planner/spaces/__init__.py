@@ -1,0 +1,1 @@
+"""State spaces: what a search sees of a task."""

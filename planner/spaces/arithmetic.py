@@ -1,0 +1,260 @@
+"""Exact arithmetic on fractions whose parts fit machine words. It says when a result would not."""
+
+from __future__ import annotations
+
+import cython
+
+from planner.containers.arrays import NONE, Doubles, Lists, Longs
+from planner.containers.meter import Meter
+from planner.ground_task.task import NEGATIVE, POSITIVE, ZERO
+from planner.ground_task.terms import Operation, approximately, as_linear
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.ground_task.terms import Term
+    from planner.model.formulas import Number
+
+# In the place of a denominator.
+UNDEFINED = 0
+BIG = -1
+
+# A program is in postfix form. A code that is not negative is the number of a linear form.
+PLUS = -1
+MINUS = -2
+TIMES = -3
+DIVIDED = -4
+LESSER = -5
+GREATER = -6
+DISTANCE = -7
+CODES = {
+    "+": PLUS,
+    "-": MINUS,
+    "*": TIMES,
+    "/": DIVIDED,
+    "min": LESSER,
+    "max": GREATER,
+    "abs": DISTANCE,
+}
+SMALL_BITS = 62
+
+
+@cython.ccall
+def is_small(number: Number) -> cython.bint:
+    return (abs(number.numerator) | number.denominator).bit_length() <= SMALL_BITS
+
+
+@cython.ccall
+def close_float(number: Number) -> cython.double:
+    """Not a number, if a product of two such floats could lose more than its last digit."""
+    value: cython.double = approximately(number)
+    return value if 1e-100 < abs(value) < 1e100 or not number else float("nan")
+
+
+@cython.final
+@cython.cclass
+class Programs:
+    """A task's expressions, laid out for the calculator.
+
+    Linear form `f` has an entry for each item of `slots[f]`, in which NONE stands for the constant.
+    """
+
+    codes: Lists  # Per expression.
+    slots: Lists
+    weights: Longs  # Per entry, a numerator and a denominator.
+    float_weights: Doubles
+
+    def __init__(self, expressions: list[Term], meter: Meter) -> None:
+        self.codes, self.slots, self.weights = Lists(), Lists(), Longs()
+        floats: list[float] = []
+        for term in expressions:
+            self._add(term, floats, meter)
+            self.codes.close()
+        self.float_weights = Doubles(floats)
+
+    @cython.cfunc
+    def _add(self, term: Term, floats: list[float], meter: Meter) -> None:
+        if isinstance(term, Operation):
+            self._add(term.left, floats, meter)
+            self._add(term.right, floats, meter)
+            self.codes.items.push(CODES[term.operator])
+            return
+        linear = as_linear(term)
+        for slot, weight in [(NONE, linear.constant), *linear.weights.items()]:
+            self.slots.items.push(slot)
+            small = is_small(weight)
+            self.weights.push(weight.numerator if small else 0)
+            self.weights.push(weight.denominator if small else BIG)
+            floats.append(close_float(weight))
+            meter.spend(200)
+        self.codes.items.push(self.slots.count)
+        self.slots.close()
+
+
+@cython.cfunc
+@cython.nogil
+def _has_room(magnitude: cython.double) -> cython.bint:
+    """A little below 2**62, since the magnitude is only a float."""
+    return -4.6e18 < magnitude < 4.6e18
+
+
+@cython.cfunc
+@cython.nogil
+def _divisor(left: cython.longlong, right: cython.longlong) -> cython.longlong:
+    """The greatest common divisor. `right` is positive."""
+    left = left if left >= 0 else -left
+    while right > 1:
+        left, right = right, left % right
+    return right if right else left
+
+
+@cython.final
+@cython.cclass
+class Calculator:
+    """Leaves each result in `numerator` and `denominator`, reduced.
+
+    The denominator may be UNDEFINED, or BIG if the result needs Python's own numbers. Once it is
+    either, further operations leave it so.
+    """
+
+    programs: Programs
+    numerator: cython.longlong
+    denominator: cython.longlong
+    stack: Longs
+
+    def __init__(self, programs: Programs) -> None:
+        self.programs = programs
+        longest: cython.int = 0
+        for expression in range(programs.codes.count):
+            longest = max(longest, programs.codes.length(expression))
+        self.stack = Longs(2 * longest)
+
+    @cython.cfunc
+    @cython.nogil
+    def evaluate(self, expression: cython.int, numbers: cython.p_longlong) -> None:
+        """`numbers` has a numerator and a denominator for each slot."""
+        starts, stack = self.programs.codes.starts.data, self.stack.data
+        top: cython.int = 0
+        for i in range(starts[expression], starts[expression + 1]):
+            code = self.programs.codes.items[i]
+            if code >= 0:
+                self._sum(code, numbers)
+            else:
+                top -= 4
+                self.numerator, self.denominator = stack[top], stack[top + 1]
+                self._operate(code, stack[top + 2], stack[top + 3])
+            if self.denominator <= 0:
+                return
+            stack[top], stack[top + 1] = self.numerator, self.denominator
+            top += 2
+
+    @cython.cfunc
+    @cython.nogil
+    def _sum(self, form: cython.int, numbers: cython.p_longlong) -> None:
+        starts, weights = self.programs.slots.starts.data, self.programs.weights.data
+        first = starts[form]
+        self.numerator, self.denominator = weights[2 * first], weights[2 * first + 1]
+        for entry in range(first + 1, starts[form + 1]):
+            slot = self.programs.slots.items[entry]
+            so_far, so_far_denominator = self.numerator, self.denominator
+            self.numerator, self.denominator = numbers[2 * slot], numbers[2 * slot + 1]
+            self.multiply(weights[2 * entry], weights[2 * entry + 1])
+            self.add(so_far, so_far_denominator)
+
+    @cython.cfunc
+    @cython.nogil
+    def _operate(
+        self, code: cython.int, numerator: cython.longlong, denominator: cython.longlong
+    ) -> None:
+        if code == PLUS:
+            self.add(numerator, denominator)
+        elif code == TIMES:
+            self.multiply(numerator, denominator)
+        elif code == DIVIDED:
+            self.multiply(
+                denominator if numerator > 0 else -denominator, max(numerator, -numerator)
+            )
+        else:
+            left, left_denominator = self.numerator, self.denominator
+            self.add(-numerator, denominator)
+            if code == DISTANCE:
+                self.numerator = max(self.numerator, -self.numerator)
+            elif code != MINUS and self.denominator > 0:
+                keeps_left: cython.bint = (self.numerator < 0) == (code == LESSER)
+                self.numerator = left if keeps_left else numerator
+                self.denominator = left_denominator if keeps_left else denominator
+
+    @cython.cfunc
+    @cython.nogil
+    def _are_small(self, denominator: cython.longlong) -> cython.bint:
+        """Whether the result and an operand both are. If not, the result becomes what is not."""
+        if self.denominator > 0 and denominator <= 0:
+            self.denominator = denominator
+        return self.denominator > 0
+
+    @cython.cfunc
+    @cython.nogil
+    def add(self, numerator: cython.longlong, denominator: cython.longlong) -> None:
+        if not self._are_small(denominator):
+            return
+        if self.denominator == 1 and denominator == 1:
+            self.numerator += numerator
+            self.denominator = 1 if _has_room(self.numerator) else BIG
+            return
+        shared = _divisor(self.denominator, denominator)
+        mine, theirs = denominator // shared, self.denominator // shared
+        size = abs(1.0 * self.numerator * mine) + abs(1.0 * numerator * theirs)
+        if _has_room(size) and _has_room(1.0 * theirs * denominator):
+            total = self.numerator * mine + numerator * theirs
+            shared = _divisor(total, shared)  # No other factor can cancel (Knuth 4.5.1).
+            self.numerator, self.denominator = total // shared, theirs * (denominator // shared)
+        else:
+            self.denominator = BIG
+
+    @cython.cfunc
+    @cython.nogil
+    def multiply(self, numerator: cython.longlong, denominator: cython.longlong) -> None:
+        if not self._are_small(denominator):
+            return
+        mine, my_denominator = self.numerator, self.denominator
+        if denominator > 1:
+            shared = _divisor(mine, denominator)
+            mine, denominator = mine // shared, denominator // shared
+        if my_denominator > 1:
+            shared = _divisor(numerator, my_denominator)
+            numerator, my_denominator = numerator // shared, my_denominator // shared
+        if _has_room(1.0 * mine * numerator) and _has_room(1.0 * my_denominator * denominator):
+            self.numerator, self.denominator = mine * numerator, my_denominator * denominator
+        else:
+            self.denominator = BIG
+
+    @cython.cfunc
+    @cython.nogil
+    def sign(self) -> cython.int:
+        return NEGATIVE if self.numerator < 0 else POSITIVE if self.numerator else ZERO
+
+    @cython.cfunc
+    @cython.nogil
+    def rounded_down(self) -> cython.longlong:
+        if self.numerator >= 0:
+            return self.numerator // self.denominator
+        return -((self.denominator - 1 - self.numerator) // self.denominator)
+
+    @cython.cfunc
+    @cython.nogil
+    def estimate(self, expression: cython.int, floats: cython.p_double) -> cython.double:
+        """A float with the sign of the expression's value, or 0 if floats cannot be sure of that.
+
+        Each float, product and sum is off by a few parts in 2**53, and the margin covers them all.
+        """
+        starts, slots = self.programs.slots.starts.data, self.programs.slots.items.data
+        if self.programs.codes.length(expression) > 1:
+            return 0
+        form = self.programs.codes.items[self.programs.codes.starts[expression]]
+        first, weights = starts[form], self.programs.float_weights.data
+        total: cython.double = weights[first]
+        size: cython.double = abs(total)
+        for entry in range(first + 1, starts[form + 1]):
+            part: cython.double = weights[entry] * floats[slots[entry]]
+            total += part
+            size += abs(part)
+        return total if abs(total) > size * (starts[form + 1] - first + 8) * 2.3e-16 else 0

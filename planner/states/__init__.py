@@ -1,1 +1,0 @@
-"""Packed states, their registry, successors and axiom evaluation."""
