@@ -15,8 +15,8 @@ declarations. On top of pure-Python mode this gives:
 import ast
 from textwrap import indent
 
-from building.rewriting import INLINE, rewrite_function
-from building.symbols import Module, Symbols, decorators, is_c_function, type_name
+from building.rewriting import INLINE, own_nodes, rewrite_function
+from building.symbols import Module, Symbols, decorators, is_c_function, is_final, type_name
 
 C_TYPES = {
     "int": "int",
@@ -29,7 +29,6 @@ C_TYPES = {
     "p_void": "void *",
 }
 PYTHON_TYPES = {"list", "dict", "set", "tuple", "str", "bytes"}
-RAISED = "except? INT_MIN"
 
 
 class Translation:
@@ -38,7 +37,7 @@ class Translation:
     def __init__(self, module: Module, symbols: Symbols) -> None:
         self.module, self.symbols = module, symbols
         self.classes = set(module.classes)
-        self.names = {f"{name}()": kind for name, kind in symbols.functions_in(module).items()}
+        self.names = symbols.callables_in(module)
         self.declared = ["cimport cython", "from libc.limits cimport INT_MIN"]
         self.declared += [f"cdef class {name}" for name in sorted(module.classes)]
         tree = ast.parse(module.text)
@@ -62,6 +61,8 @@ class Translation:
     def c_type(self, annotation: ast.expr | None) -> str:
         name = type_name(annotation)
         if name.startswith("cython."):
+            if name.removeprefix("cython.") not in C_TYPES:
+                raise ValueError(f"{self.module.name} declares a {name}, which C_TYPES lacks")
             return C_TYPES[name.removeprefix("cython.")]
         return name if name in self.classes or name in PYTHON_TYPES else "object"
 
@@ -76,6 +77,10 @@ class Translation:
     def add_import(self, node: ast.ImportFrom, origin: Module) -> list[ast.stmt]:
         for alias in node.names:
             if origin.offers(alias.name):
+                if alias.asname:
+                    raise ValueError(
+                        f"{self.module.name} cannot import {alias.name} by another name"
+                    )
                 self.declared.append(f"from {origin.name} cimport {alias.name}")
                 self.classes |= origin.classes.keys() & {alias.name}
         node.names = [alias for alias in node.names if not origin.offers(alias.name)]
@@ -89,9 +94,7 @@ class Translation:
         kept: list[ast.stmt] = []
         for member in node.body:
             if isinstance(member, ast.AnnAssign):
-                kind, is_final = self.c_type(member.annotation), "Final[" in ast.unparse(member)
-                access = "" if kind.endswith("*") else "readonly " if is_final else "public "
-                self.declared.append(f"    cdef {access}{kind} {ast.unparse(member.target)}")
+                self.add_attribute(member, node.name)
             elif isinstance(member, ast.FunctionDef):
                 kept += self.add_function(member, node.name)
             else:
@@ -99,16 +102,25 @@ class Translation:
         node.body = kept or [ast.copy_location(ast.Pass(), node)]
         return node
 
+    def add_attribute(self, node: ast.AnnAssign, owner: str) -> None:
+        kind, name = self.c_type(node.annotation), ast.unparse(node.target)
+        if node.value:
+            raise ValueError(f"{owner}.{name} cannot have a default: set it in __init__")
+        access = "readonly " if is_final(node.annotation) else "public "
+        self.declared.append(f"    cdef {'' if kind.endswith('*') else access}{kind} {name}")
+
     def add_function(self, node: ast.FunctionDef, owner: str | None) -> list[ast.stmt]:
         rewrite_function(self.symbols, self.names | ({"self": owner} if owner else {}), node)
         if not is_c_function(node):
             return [node]
-        for inner in ast.walk(node):
+        if node.returns is None:
+            raise ValueError(f"{self.module.name}.{node.name} needs a return annotation")
+        for inner in own_nodes(node) if returns_nothing(node) else ():
             if isinstance(inner, ast.Return) and inner.value is None:
                 inner.value = ast.Constant(0)
-        margin, is_inline = "    " * bool(owner), "inline" in decorators(node)
-        if is_inline:
-            header = f"cdef inline {self.signature(node, INLINE * bool(owner))}:"
+        margin, suffix = ("    ", INLINE) if owner else ("", "")
+        if "inline" in decorators(node):
+            header = f"cdef inline {self.signature(node, suffix)}:"
             body = indent("\n".join(map(ast.unparse, node.body)), "    ")
             self.declared.append(indent(f"{header}\n{body}", margin))
             if not owner:
@@ -126,12 +138,18 @@ class Translation:
             a.arg if a.arg == "self" else f"{self.c_type(a.annotation)} {a.arg}"
             for a in node.args.args
         )
-        if node.returns is None:
-            raise ValueError(f"{self.module.name}.{node.name} needs a return annotation")
-        result = "int" if ast.unparse(node.returns) == "None" else self.c_type(node.returns)
-        raised = "except? NULL" if result.endswith("*") else RAISED * (result in C_TYPES.values())
-        nogil = " nogil" * ("nogil" in decorators(node))
-        return f"{result} {node.name}{suffix}({arguments}) {raised}{nogil}"
+        result = "int" if returns_nothing(node) else self.c_type(node.returns)
+        words = [result, f"{node.name}{suffix}({arguments})"]
+        if result in C_TYPES.values():
+            words.append("except? NULL" if result.endswith("*") else "except? INT_MIN")
+        if "nogil" in decorators(node):
+            words.append("nogil")
+        return " ".join(words)
+
+
+def returns_nothing(function: ast.FunctionDef) -> bool:
+    """Compiled, such a function returns 0, so that another value can stand for an exception."""
+    return isinstance(function.returns, ast.Constant) and function.returns.value is None
 
 
 def aligned(tree: ast.Module) -> str:
@@ -139,13 +157,16 @@ def aligned(tree: ast.Module) -> str:
 
     So the compiler's messages, tracebacks and profiles point at about the right line.
     """
-    lines = [line for line in ast.unparse(tree).split("\n") if line]
+    lines = ast.unparse(tree).split("\n")
     written = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
     now = [node for node in ast.walk(ast.parse("\n".join(lines))) if isinstance(node, ast.stmt)]
     wanted = {first_line(new): first_line(old) for old, new in zip(written, now, strict=True)}
     result: list[str] = []
     for number, line in enumerate(lines, 1):
-        result += [""] * (wanted.get(number, 0) - 1 - len(result))
+        if number in wanted:
+            while result and not result[-1]:
+                result.pop()
+            result += [""] * (wanted[number] - 1 - len(result))
         result.append(line)
     return "\n".join(result) + "\n"
 

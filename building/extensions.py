@@ -1,6 +1,7 @@
 """Finds the modules that import Cython, and turns them into extensions."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -22,6 +23,9 @@ DIRECTIVES = {
 }
 # No flag names a processor: a wheel must run on any machine of its platform.
 COMPILE = [] if sys.platform == "win32" else ["-O3", "-g0", "-fvisibility=hidden"]
+# This environment variable adds flags after those. CFLAGS would replace Python's own, such as
+# -fwrapv, and would reach every other package that pip builds.
+ADDED_FLAGS = "PLAN_COMPILER_FLAGS"
 
 
 def compiled_sources(root: Path = Path()) -> dict[str, Path]:
@@ -41,17 +45,24 @@ def stage(path: Path, text: str) -> Path:
     return staged
 
 
-def extensions() -> list[Extension]:
-    sources = compiled_sources()
+def staged(sources: dict[str, Path]) -> list[Extension]:
+    """Writes each module's rewritten source and its declarations, for Cython to read."""
     symbols = Symbols([Module(name, path.read_text("utf-8")) for name, path in sources.items()])
-    for package in Path("planner").rglob("__init__.py"):
-        stage(package, "")
+    added = shlex.split(os.environ.get(ADDED_FLAGS, ""))
     found = []
-    for name, path in sources.items():
-        translation = Translation(symbols.modules[name], symbols)
+    for name, module in symbols.modules.items():
+        translation, path = Translation(module, symbols), Path(*name.split("."))
+        for package in path.parents[:-1]:
+            stage(package / "__init__.py", "")
         stage(path.with_suffix(".pxd"), translation.pxd)
-        source = stage(path, translation.source)
-        found.append(Extension(name, [source.as_posix()], extra_compile_args=COMPILE))
+        source = stage(path.with_suffix(".py"), translation.source).as_posix()
+        found.append(
+            Extension(name, [source], extra_compile_args=COMPILE + added, extra_link_args=added)
+        )
+    return found
+
+
+def cythonized(found: list[Extension]) -> list[Extension]:
     compiled: list[Extension] = cythonize(  # type: ignore[no-untyped-call]
         found,
         include_path=[str(STAGE)],
@@ -61,3 +72,7 @@ def extensions() -> list[Extension]:
         quiet=True,
     )
     return compiled
+
+
+def extensions() -> list[Extension]:
+    return cythonized(staged(compiled_sources()))

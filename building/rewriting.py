@@ -12,16 +12,21 @@ annotations tell the class of an expression, these forms are rewritten before Cy
     array.push(x)                   a call of its inline copy, if it is marked `@cython.inline`
     a.b.c += 1                      a.b.c = a.b.c + 1, as Cython would need the GIL to hold `a.b`
 
+The last form is for C numbers and for code without the GIL: on a Python list, `+=` keeps its own
+meaning.
+
 What is not recognised is left alone. It then means the same, as a slow call to Python, or fails to
 compile if the function has no GIL.
 """
 
 import ast
+from collections.abc import Iterator
 
-from building.symbols import Symbols, type_name
+from building.symbols import Symbols, decorators, type_name
 
 INLINE = "_inline"  # Ends the name of the copy of a method that its `.pxd` holds.
 ITEM_TYPES = {"Ints": "cython.int", "Longs": "cython.longlong", "Doubles": "cython.double"}
+NARROW_TO_WIDE = list(ITEM_TYPES.values())
 
 
 def expression(text: str) -> ast.expr:
@@ -33,39 +38,77 @@ def is_plain(node: ast.expr) -> bool:
     return not any(isinstance(inner, ast.Call | ast.NamedExpr) for inner in ast.walk(node))
 
 
+def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """All that is within a function, apart from what is within the functions that it defines."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.FunctionDef | ast.Lambda):
+            yield child
+            yield from own_nodes(child)
+
+
 class FunctionRewriter(ast.NodeTransformer):
     """`names` is as for `Symbols.type_of`. `items` gets the C type of each loop's variable."""
 
-    def __init__(self, symbols: Symbols, names: dict[str, str], function: ast.FunctionDef) -> None:
-        self.symbols, self.items = symbols, dict[str, str]()
-        arguments = [*function.args.args, *function.args.kwonlyargs]
-        self.names = names | {a.arg: type_name(a.annotation) for a in arguments if a.annotation}
+    def __init__(
+        self, symbols: Symbols, names: dict[str, str], function: ast.FunctionDef | ast.Lambda
+    ) -> None:
+        self.symbols, self.names, self.items = symbols, dict(names), dict[str, str]()
+        self.has_gil = "nogil" not in decorators(function)
+        arguments = [node for node in ast.walk(function.args) if isinstance(node, ast.arg)]
         self.annotated = {argument.arg for argument in arguments}
+        for argument in arguments:
+            if argument.arg != "self":
+                self.names[argument.arg] = self._type_named(argument.annotation) or "object"
         self._find_local_types(function)
 
-    def _find_local_types(self, function: ast.FunctionDef) -> None:
+    def _type_named(self, annotation: ast.expr | None) -> str | None:
+        """None for a compiled class that this module has not imported, and so cannot mean."""
+        kind = type_name(annotation)
+        return None if kind in self.symbols.classes and f"{kind}()" not in self.names else kind
+
+    def _find_local_types(self, function: ast.AST) -> None:
         """A local has its annotation's type, or else that of all the values that it is given."""
-        assigned: list[tuple[ast.expr, ast.expr]] = []
-        for node in ast.walk(function):
+        value_of: dict[ast.expr, ast.expr | None] = {}
+        targets_of: dict[str, list[ast.expr]] = {}
+        for node in own_nodes(function):
             match node:
                 case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation):
-                    self.names[name] = type_name(annotation)
-                    self.annotated.add(name)
+                    value_of[node.target] = node.value
+                    if kind := self._type_named(annotation):
+                        self.names[name] = kind
+                        self.annotated.add(name)
                 case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
-                    assigned += zip(targets, values, strict=False)
+                    if len(targets) == len(values):
+                        value_of.update(zip(targets, values, strict=True))
                 case ast.Assign(targets=targets, value=value):
-                    assigned += [(target, value) for target in targets]
-        values_of: dict[str, list[ast.expr]] = {}
-        for target, value in sorted(assigned, key=lambda pair: pair[0].lineno):
-            if isinstance(target, ast.Name) and target.id not in self.annotated:
-                values_of.setdefault(target.id, []).append(value)
-        for name, values in values_of.items():
-            kind, *others = [self.type_of(value) for value in values]
-            if kind and all(other == kind for other in others):
-                self.names[name] = kind
+                    value_of.update(dict.fromkeys(targets, value))
+                case ast.Name(id=name, ctx=ast.Store()):
+                    targets_of.setdefault(name, []).append(node)
+        for name, targets in targets_of.items():
+            if name not in self.annotated:
+                # A loop or an unpacking gives a value whose type is not known.
+                kinds = {
+                    self.type_of(value_of.get(target) or ast.Constant(None)) for target in targets
+                }
+                self.names[name] = (kinds.pop() if len(kinds) == 1 else None) or "object"
 
     def type_of(self, node: ast.expr) -> str | None:
         return self.symbols.type_of(node, self.names)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
+        rewrite_function(self.symbols, self.names, node)
+        return node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
+        node.body = FunctionRewriter(self.symbols, self.names, node).visit(node.body)
+        return node
+
+    def visit_With(self, node: ast.With) -> ast.stmt:
+        had_gil, context = self.has_gil, ast.unparse(node.items[0])
+        self.has_gil = {"cython.gil": True, "cython.nogil": False}.get(context, had_gil)
+        self.generic_visit(node)
+        self.has_gil = had_gil
+        return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         is_array = self.type_of(node.value) in ITEM_TYPES
@@ -86,13 +129,17 @@ class FunctionRewriter(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node.target, ast.Name) or not is_plain(node.target):
             return node
+        holder = node.target.value if isinstance(node.target, ast.Subscript) else node.target
+        if self.has_gil and not (self.type_of(holder) or "").startswith("cython."):
+            return node
         value = ast.BinOp(expression(ast.unparse(node.target)), node.op, node.value)
         return ast.copy_location(ast.Assign([node.target], value), node)
 
     def visit_For(self, node: ast.For) -> ast.stmt:
         items = self._items_of(node.iter) if isinstance(node.target, ast.Name) else None
         if items:
-            self.items[ast.unparse(node.target)] = items[0]
+            name, kind = ast.unparse(node.target), items[0]
+            self.items[name] = max(kind, self.items.get(name, kind), key=NARROW_TO_WIDE.index)
             node.iter = expression(items[1])
         match node.iter:
             case ast.Call(func=ast.Attribute(value=meter, attr="each"), args=arguments):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 ARITHMETIC = (ast.Constant, ast.Name, ast.Load, ast.BinOp, ast.UnaryOp, ast.operator, ast.USub)
 
 
-def decorators(node: ast.stmt) -> set[str]:
+def decorators(node: ast.AST) -> set[str]:
     return {ast.unparse(d).removeprefix("cython.") for d in getattr(node, "decorator_list", [])}
 
 
@@ -14,17 +14,25 @@ def is_c_function(node: ast.stmt) -> bool:
     return not decorators(node).isdisjoint({"cfunc", "ccall"})
 
 
+def is_final(annotation: ast.expr) -> bool:
+    return isinstance(annotation, ast.Subscript) and ast.unparse(annotation.value) == "Final"
+
+
 def type_name(annotation: ast.expr | None) -> str:
-    """Without `Final[...]`, `| None` or type arguments."""
-    name = ast.unparse(annotation) if annotation else "object"
-    if name.startswith("Final["):
-        name = name[len("Final[") : -1]
-    return name.removesuffix(" | None").partition("[")[0]
+    """Without `Final[...]`, `| None` or type arguments. Any other union is an `object`."""
+    match annotation:
+        case ast.Subscript(value=generic, slice=argument):
+            return type_name(argument if is_final(annotation) else generic)
+        case ast.BinOp(left=kind, right=ast.Constant(value=None)):
+            return type_name(kind)
+        case ast.Name() | ast.Attribute():
+            return ast.unparse(annotation)
+    return "object"
 
 
 @dataclass
 class Class:
-    """`members` has the type of each attribute, and the result of each method."""
+    """`members` has the type of each attribute, and the result of each C method."""
 
     base: str | None
     members: dict[str, str] = field(default_factory=dict)
@@ -39,8 +47,11 @@ class Module:
         self.classes: dict[str, Class] = {}
         self.functions: dict[str, str] = {}  # The result of each.
         self.constants: dict[str, int] = {}
+        self.imports: list[tuple[str, str]] = []  # The module and the name of each.
         for node in ast.parse(text).body:
-            if isinstance(node, ast.ClassDef) and "cclass" in decorators(node):
+            if isinstance(node, ast.ImportFrom):
+                self.imports += [(node.module or "", alias.name) for alias in node.names]
+            elif isinstance(node, ast.ClassDef) and "cclass" in decorators(node):
                 self._add_class(node)
             elif isinstance(node, ast.FunctionDef) and is_c_function(node):
                 self.functions[node.name] = type_name(node.returns)
@@ -55,7 +66,7 @@ class Module:
         for member in node.body:
             if isinstance(member, ast.AnnAssign):
                 found.members[ast.unparse(member.target)] = type_name(member.annotation)
-            elif isinstance(member, ast.FunctionDef) and "property" not in decorators(member):
+            elif isinstance(member, ast.FunctionDef) and is_c_function(member):
                 found.members[f"{member.name}()"] = type_name(member.returns)
                 if "inline" in decorators(member):
                     found.inline.add(member.name)
@@ -81,15 +92,36 @@ class Symbols:
             if twins := self.classes.keys() & module.classes.keys():
                 raise ValueError(f"{module.name} reuses the name of the class {min(twins)}")
             self.classes |= module.classes
+        for module in modules:
+            unseen = self.unseen_in(module)
+            for types in [module.functions, *(found.members for found in module.classes.values())]:
+                types.update({name: "object" for name in types if types[name] in unseen})
+        for name, found in self.classes.items():
+            for method in found.members:
+                if self._is_inline(found.base, method.removesuffix("()")):
+                    raise ValueError(f"{name}.{method} overrides a method that is inline")
 
-    def functions_in(self, module: Module) -> dict[str, str]:
-        """The result of each C function that the module defines or imports."""
-        found = dict(module.functions)
-        for node in ast.parse(module.text).body:
-            if isinstance(node, ast.ImportFrom) and (origin := self.modules.get(node.module or "")):
-                names = {alias.name for alias in node.names} & origin.functions.keys()
-                found |= {name: origin.functions[name] for name in names}
-        return found
+    def unseen_in(self, module: Module) -> set[str]:
+        """The classes that the module does not import at its top level.
+
+        If it uses such a name, it means another class, or Cython takes it for a Python object.
+        """
+        imported = {name for origin, name in module.imports if origin in self.modules}
+        return self.classes.keys() - module.classes.keys() - imported
+
+    def _is_inline(self, owner: str | None, method: str) -> bool:
+        found = self.classes.get(owner or "")
+        return found is not None and (method in found.inline or self._is_inline(found.base, method))
+
+    def callables_in(self, module: Module) -> dict[str, str]:
+        """The result of calling each class and C function that the module sees, for `type_of`."""
+        found = module.functions | {
+            name: name for name in self.classes.keys() - self.unseen_in(module)
+        }
+        for origin, name in module.imports:
+            if origin in self.modules and name in self.modules[origin].functions:
+                found[name] = self.modules[origin].functions[name]
+        return {f"{name}()": kind for name, kind in found.items()}
 
     def member(self, owner: str | None, name: str) -> str | None:
         while owner in self.classes:
@@ -107,7 +139,7 @@ class Symbols:
             case ast.Attribute(value=owner, attr=name):
                 return self.member(self.type_of(owner, names), name)
             case ast.Call(func=ast.Name(id=name)):
-                return name if name in self.classes else names.get(f"{name}()")
+                return names.get(f"{name}()")
             case ast.Call(func=ast.Attribute(value=owner, attr=name)):
                 return self.member(self.type_of(owner, names), f"{name}()")
             case ast.IfExp(body=one, orelse=other):
