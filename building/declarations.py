@@ -8,6 +8,8 @@ declarations. On top of pure-Python mode this gives:
 - An upper-case name set to a whole number at module level is a C constant.
 - An attribute that is `Final` cannot be set from Python.
 - A function marked `@cython.inline` is compiled into each module that calls it.
+- A method that subclasses override may be both `ccall` and `nogil`. Cython refuses that, since it
+  would look for an override written in Python. Here it gets a C method and a wrapper for Python.
 - Exceptions leave every C function at the price of one comparison. Left to itself, Cython takes
   the GIL to look for one after each call that returns nothing, or -1.
 """
@@ -15,8 +17,16 @@ declarations. On top of pure-Python mode this gives:
 import ast
 from textwrap import indent
 
-from building.rewriting import INLINE, own_nodes, rewrite_function
-from building.symbols import Module, Symbols, decorators, is_c_function, is_final, type_name
+from building.rewriting import INLINE, NOGIL, own_nodes, rewrite_function
+from building.symbols import (
+    Module,
+    Symbols,
+    decorators,
+    is_c_function,
+    is_final,
+    is_sealed,
+    type_name,
+)
 
 C_TYPES = {
     "int": "int",
@@ -87,7 +97,7 @@ class Translation:
         return [node] if node.names else []
 
     def add_class(self, node: ast.ClassDef) -> ast.ClassDef:
-        if "final" in decorators(node) and not node.bases:  # Cython would refuse the overrides.
+        if is_sealed(node):
             self.declared.append("@cython.final")
         bases = f"({ast.unparse(node.bases[0])})" if node.bases else ""
         self.declared += [f"cdef class {node.name}{bases}:", "    pass"]
@@ -126,12 +136,16 @@ class Translation:
             if not owner:
                 return []
         # A method also keeps its ordinary form, for callers that do not know its class.
-        kind = "cpdef" if "ccall" in decorators(node) else "cdef"
+        kind, wrappers = "cpdef" if "ccall" in decorators(node) else "cdef", []
+        if owner and self.symbols.is_wrapped(owner, node.name):
+            if not self.symbols.is_wrapped(self.symbols.classes[owner].base, node.name):
+                wrappers.append(wrapper_of(node))
+            kind, node.name = "cdef", node.name + NOGIL
         self.declared.append(f"{margin}{kind} {self.signature(node)}")
         node.decorator_list, node.returns = [], None
         for argument in node.args.args:
             argument.annotation = None
-        return [node]
+        return [node, *wrappers]
 
     def signature(self, node: ast.FunctionDef, suffix: str = "") -> str:
         arguments = ", ".join(
@@ -145,6 +159,13 @@ class Translation:
         if "nogil" in decorators(node):
             words.append("nogil")
         return " ".join(words)
+
+
+def wrapper_of(method: ast.FunctionDef) -> ast.stmt:
+    arguments = ", ".join(argument.arg for argument in method.args.args[1:])
+    call = f"self.{method.name}{NOGIL}({arguments})"
+    body = call if returns_nothing(method) else f"return {call}"
+    return ast.parse(f"def {method.name}({ast.unparse(method.args)}): {body}").body[0]
 
 
 def returns_nothing(function: ast.FunctionDef) -> bool:

@@ -25,6 +25,7 @@ from collections.abc import Iterator
 from building.symbols import Symbols, decorators, type_name
 
 INLINE = "_inline"  # Ends the name of the copy of a method that its `.pxd` holds.
+NOGIL = "_nogil"  # Ends the name of the C form of a method that Python calls through a wrapper.
 ITEM_TYPES = {"Ints": "cython.int", "Longs": "cython.longlong", "Doubles": "cython.double"}
 NARROW_TO_WIDE = list(ITEM_TYPES.values())
 
@@ -119,8 +120,10 @@ class FunctionRewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         if isinstance(method := node.func, ast.Attribute):
-            owner = self.symbols.classes.get(self.type_of(method.value) or "")
-            if owner and method.attr in owner.inline:
+            owner = self.type_of(method.value) or self.names.get(f"{ast.unparse(method.value)}()")
+            if self.symbols.is_wrapped(owner, method.attr):
+                method.attr += NOGIL
+            elif any(method.attr in found.inline for found in self.symbols.lineage(owner)):
                 method.attr += INLINE
         self.generic_visit(node)
         return node

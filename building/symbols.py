@@ -14,6 +14,11 @@ def is_c_function(node: ast.stmt) -> bool:
     return not decorators(node).isdisjoint({"cfunc", "ccall"})
 
 
+def is_sealed(node: ast.ClassDef) -> bool:
+    """Whether Cython may be told that it is final. With a base, it would refuse the overrides."""
+    return "final" in decorators(node) and not node.bases
+
+
 def is_final(annotation: ast.expr) -> bool:
     return isinstance(annotation, ast.Subscript) and ast.unparse(annotation.value) == "Final"
 
@@ -37,6 +42,7 @@ class Class:
     base: str | None
     members: dict[str, str] = field(default_factory=dict)
     inline: set[str] = field(default_factory=set)  # The methods that are marked so.
+    wrapped: set[str] = field(default_factory=set)  # Those that Python calls through a wrapper.
 
 
 class Module:
@@ -70,6 +76,8 @@ class Module:
                 found.members[f"{member.name}()"] = type_name(member.returns)
                 if "inline" in decorators(member):
                     found.inline.add(member.name)
+                elif {"ccall", "nogil"} <= decorators(member) and not is_sealed(node):
+                    found.wrapped.add(member.name)
 
     def _add_constant(self, node: ast.Assign) -> None:
         """An upper-case name that is set to a whole number, from literals and earlier constants."""
@@ -98,7 +106,9 @@ class Symbols:
                 types.update({name: "object" for name in types if types[name] in unseen})
         for name, found in self.classes.items():
             for method in found.members:
-                if self._is_inline(found.base, method.removesuffix("()")):
+                if any(
+                    method.removesuffix("()") in base.inline for base in self.lineage(found.base)
+                ):
                     raise ValueError(f"{name}.{method} overrides a method that is inline")
 
     def unseen_in(self, module: Module) -> set[str]:
@@ -109,9 +119,13 @@ class Symbols:
         imported = {name for origin, name in module.imports if origin in self.modules}
         return self.classes.keys() - module.classes.keys() - imported
 
-    def _is_inline(self, owner: str | None, method: str) -> bool:
+    def lineage(self, owner: str | None) -> list[Class]:
+        """The class and its bases."""
         found = self.classes.get(owner or "")
-        return found is not None and (method in found.inline or self._is_inline(found.base, method))
+        return [found, *self.lineage(found.base)] if found else []
+
+    def is_wrapped(self, owner: str | None, method: str) -> bool:
+        return any(method in found.wrapped for found in self.lineage(owner))
 
     def callables_in(self, module: Module) -> dict[str, str]:
         """The result of calling each class and C function that the module sees, for `type_of`."""
@@ -124,12 +138,8 @@ class Symbols:
         return {f"{name}()": kind for name, kind in found.items()}
 
     def member(self, owner: str | None, name: str) -> str | None:
-        while owner in self.classes:
-            found = self.classes[owner]
-            if name in found.members:
-                return found.members[name]
-            owner = found.base
-        return None
+        owners = [found for found in self.lineage(owner) if name in found.members]
+        return owners[0].members[name] if owners else None
 
     def type_of(self, node: ast.expr, names: dict[str, str]) -> str | None:
         """`names` has the type of each variable, and with `()`, the result of each function."""

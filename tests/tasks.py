@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import planner
+from planner.containers.arrays import ints
+from planner.grounding.ground import ground
 from planner.solving.options import Options
-from planner.solving.run import Run
+from planner.solving.solve import Solver
 
 CASES = Path(__file__).parent / "cases"
 FAULTS = Path(__file__).parent / "faults"
@@ -28,8 +30,12 @@ def fault(name):
     return planner.load(FAULTS / name / "domain.pddl", FAULTS / name / "problem.pddl")
 
 
-def prepared(task, keep_all_plans=False):
+def prepared(task, keep_all_plans=False, **options):
     """A run that has grounded the task."""
-    run = Run(task, Options())
-    run.prepare(keep_all_plans)
-    return run
+    return Solver(task, Options(**options)).run_on(ground(task, keep_all_plans=keep_all_plans))
+
+
+def walk(cursor, space, path):
+    """Moves the cursor to where the path leads from the initial state, and gives its cost."""
+    cursor.load(space.initial)
+    return cursor.follow(ints(path))

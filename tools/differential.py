@@ -22,21 +22,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from unittest.mock import patch
 
-from planner.containers.meter import Meter
+from planner.grounding.ground import ground
 from planner.model.errors import UnsupportedError
 from planner.model.results import Result
 from planner.search.pruning.orbits import Orbits
 from planner.search.pruning.stubborn_sets import StubbornSets
-from planner.solving import agile, improvement, optimal, pruning
-from planner.solving.estimates import HEURISTICS
 from planner.solving.options import Options
-from planner.solving.portfolio import Member, Portfolio
+from planner.solving.portfolios import default, optimal, polishing, provers
+from planner.solving.portfolios.portfolio import Member, interleaved, member
 from planner.solving.run import Run
-from planner.solving.solve import solve
-from planner.solving.strategies import (
+from planner.solving.solve import Solver, solve
+from planner.solving.strategies.lazy import yahsp_steps
+from planner.solving.tables import (
+    HEURISTICS,
     IF_ADMISSIBLE,
     IF_UNIFORM,
     NO,
+    PARTS,
     STRATEGIES,
     YES,
     Strategy,
@@ -59,43 +61,49 @@ PARTIAL = ("backward", "symbolic")  # They refuse some features.
 ENDLESS = 0.05  # Seconds for a task whose metric makes the space infinite.
 
 
-class Alone(Strategy):
+def _alone(*makers: Callable[[Run], list[Member]], complete: str = YES, best: str = NO) -> Strategy:
     """Members of the portfolios, each run to its end before the next."""
 
-    starts: tuple[Callable[[Run, Meter], Steps], ...] = ()
+    def start(run: Run) -> Steps:
+        for make in makers:
+            run.exhaust(polishing.cheaper_plans(run, interleaved(run, make(run))))
+        yield run.bounds.best
 
-    def start(self, run: Run) -> Steps:
-        for start in self.starts:
-            for _ in improvement.cheaper_plans(Portfolio(run, [Member(start)])):
-                pass
-        yield run.best
+    return Strategy(start, complete=complete, optimal=best, keeps_all_plans=False)
 
 
-def _prover(name: str) -> Callable[[Run, Meter], Steps]:
+def _finder(start: Callable[[Run], Steps]) -> Callable[[Run], list[Member]]:
+    return lambda run: [member(run, start)]
+
+
+def _prover(name: str) -> Callable[[Run], list[Member]]:
     """The one that `--optimal` would take for the task, if any."""
 
-    def start(run: Run, meter: Meter) -> Steps:
-        provers = optimal.Provers(run)
-        if (member := getattr(provers, name)) in provers.members:
-            yield from member.start(run, meter)
+    def make(run: Run) -> list[Member]:
+        chosen = optimal.Provers(run)
+        return [one for one in chosen.members if one is getattr(chosen, name)]
 
-    return start
-
-
-def _alone(*starts: Callable[[Run, Meter], Steps], complete: str = YES, best: str = NO) -> Alone:
-    return Alone("", complete=complete, optimal=best, keeps_all_plans=False, starts=starts)
+    return make
 
 
+DEFAULT_MEMBERS: dict[str, Callable[[Run], Steps]] = {
+    "blind": default.blind,
+    "lookahead": yahsp_steps,
+    "lama": default.lama_then_pruned,
+    "patterns": PARTS["greedy on patterns"],
+}
 # The others are rows of STRATEGIES already.
 MEMBERS = {
-    "blind": _alone(agile.blind),
-    "lama_then_pruned": _alone(agile.lama_then_pruned),
-    "greedy_on_patterns": _alone(agile.greedy_on_patterns, complete=NO),
+    "blind": _alone(_finder(DEFAULT_MEMBERS["blind"])),
+    "lama_then_pruned": _alone(_finder(DEFAULT_MEMBERS["lama"])),
+    "greedy_on_patterns": _alone(_finder(DEFAULT_MEMBERS["patterns"]), complete=NO),
     "lmcut_astar": _alone(_prover("lmcut"), best=YES),
     "scp_astar": _alone(_prover("scp"), _prover("lmcut"), best=YES),
     "symbolic_search": _alone(_prover("symbolic"), complete=NO),
-    "upper_bounds": _alone(optimal.upper_bounds),
-    "neighbourhoods": _alone(agile.lookahead, improvement.neighbourhoods),
+    "upper_bounds": _alone(_finder(optimal.upper_bounds)),
+    "neighbourhoods": _alone(
+        _finder(DEFAULT_MEMBERS["lookahead"]), _finder(polishing.neighbourhoods)
+    ),
 }
 
 
@@ -130,7 +138,7 @@ def contenders(seed: int) -> Iterator[tuple[str, Options]]:
     for row, (name, strategy) in enumerate((STRATEGIES | MEMBERS).items()):
         proves = strategy.optimal == IF_ADMISSIBLE
         fitting = [key for key, estimate in HEURISTICS.items() if estimate.admissible or not proves]
-        heuristic = fitting[(seed + row) % len(fitting)] if strategy.takes_heuristic else None
+        heuristic = fitting[(seed + row) % len(fitting)] if strategy.heuristic else None
         yield name, Options(search=name, heuristic=heuristic)
 
 
@@ -219,18 +227,17 @@ def compare(case: OddTask, seed: int, worker: Executor | None = None) -> dict[st
 
 def prunings(case: OddTask) -> list[str]:
     """Those that the provers of `--optimal` can use on the task, and that have an effect."""
-    run = Run(case.task, Options())
-    run.prepare(keep_all_plans=False)
-    if not (run.scale.exact and run.ground.goal_reachable):
+    run = Solver(case.task, Options()).run_on(ground(case.task))
+    if not (run.scale.exact and run.task.goal_reachable):
         return []
-    view = pruning.pruned_if_affordable(run, run.meter)
-    search = pruning.pruned_astar(view, run.meter, None)
-    for _ in view.follow(search):
-        pass
+    smaller = provers.pruned_if_affordable(run)
+    search = provers.pruned_astar(smaller, "blind")
+    smaller.exhaust(smaller.follow(search))
+    pruning = search.successors.pruning
     effects = {
-        "h2": view.ground.operators.count < run.ground.operators.count,
-        "symmetries": isinstance(search.merger, Orbits),
-        "stubborn sets": isinstance(search.pruner, StubbornSets) and search.pruner.trial.saved > 0,
+        "h2": smaller.task.operators.count < run.task.operators.count,
+        "symmetries": isinstance(search.nodes, Orbits),
+        "stubborn sets": isinstance(pruning, StubbornSets) and pruning.trial.saved > 0,
     }
     return [name for name, has_effect in effects.items() if has_effect]
 

@@ -36,15 +36,16 @@ from pddl.logic import Predicate
 from pddl.logic.base import And
 
 import planner
+from planner.grounding.ground import ground
 from planner.interop.attempts import attempt
 from planner.interop.processes import Limits, Outcome
 from planner.interop.programs import program_for
 from planner.interop.task_lists import TaskFiles, find_tasks
 from planner.reading.files import read_source
-from planner.search.eager import BestFirst
+from planner.search.eager import EagerSearch
 from planner.solving.options import Options
-from planner.solving.run import Run
-from planner.solving.strategies import strategy_for
+from planner.solving.solve import Solver
+from planner.solving.tables import strategy_for
 from tools.generators import blocks, puzzles, queens
 
 DOMAINS = Path(__file__).parents[1] / "domains"
@@ -298,9 +299,9 @@ def grounding(task: TaskFiles, cap: float) -> tuple[float, float] | None:
 
 def search_for(task: TaskFiles, seconds: float, search: str, cap: float) -> tuple[float, float]:
     """Evaluations a second, or for `ucs` bytes a state, and how long the search lasted."""
-    run = Run(load(task), Options(search=search, time_limit=cap))
-    run.prepare(keep_all_plans=False)
-    before, blind = psutil.Process().memory_info().rss, BestFirst(run.space, run.meter)
+    loaded = load(task)
+    run = Solver(loaded, Options(search=search, time_limit=cap)).run_on(ground(loaded))
+    before, blind = psutil.Process().memory_info().rss, EagerSearch(run.problem, run.meter)
     steps = run.follow(blind) if search == "ucs" else strategy_for(run.options).start(run)
     start = time.process_time()
     for plan in steps:
@@ -309,7 +310,7 @@ def search_for(task: TaskFiles, seconds: float, search: str, cap: float) -> tupl
     spent = time.process_time() - start
     growth = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
     stored = blind.nodes.parents.size
-    return growth / stored if search == "ucs" else run.counts["evaluated"] / spent, spent
+    return growth / stored if search == "ucs" else run.monitor.counts["evaluated"] / spent, spent
 
 
 def ours_for(task: TaskFiles, seconds: float, search: str, cap: float) -> float | None:

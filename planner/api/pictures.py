@@ -8,9 +8,9 @@ from planner.api.keywords import Keywords
 from planner.api.solving import options_from
 from planner.model.errors import LimitError, UnsupportedError, UsageError
 from planner.model.results import Plan, Result, StateGraph, Visit
-from planner.solving.graph import state_graph
 from planner.solving.options import Options
 from planner.solving.solve import solve
+from planner.solving.state_graph import state_graph
 
 if TYPE_CHECKING:
     from planner.model.findings import Validation

@@ -125,8 +125,7 @@ class SolveParser(Parser):
             add_options(self.add_argument_group(title), options)
 
     def format_help(self) -> str:
-        from planner.solving.estimates import HEURISTICS
-        from planner.solving.strategies import STRATEGIES
+        from planner.solving.tables import HEURISTICS, STRATEGIES
 
         strategies = [(name, s.complete, s.optimal, s.summary) for name, s in STRATEGIES.items()]
         heuristics = [

@@ -137,6 +137,8 @@ class BucketQueue:
     def _drop_least(self) -> None:
         bucket = self.heap.pop()
         heap, size = self.heap.data, self.heap.size
+        if not size:
+            return
         position: cython.int = 0
         while 2 * position + 1 < size:
             child = 2 * position + 1

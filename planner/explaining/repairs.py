@@ -5,14 +5,15 @@ from __future__ import annotations
 from planner.containers.meter import Meter
 from planner.explaining.claims import EffectRepair, Repair, Unprovided
 from planner.explaining.lost_effects import lost_effects
+from planner.grounding.ground import ground as ground_task
 from planner.model.errors import LimitError
 from planner.model.formulas import Effect
 from planner.model.syntax import as_tuple
+from planner.search.search import FOUND
 from planner.situations.validation import Validator
 from planner.situations.world import ground
-from planner.solving.agile import lookahead
-from planner.solving.options import Options
-from planner.solving.run import Run
+from planner.solving.strategies.lazy import lama_search
+from planner.spaces.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,28 +33,16 @@ TRIAL_WORK = 30_000_000
 MARGIN = 2.5  # Causes that are more doubtful than the best by this much are not tried.
 
 
-class Trial(Run):
-    def __init__(self, task: Task, budget: Budget) -> None:
-        self.budget = budget
-        super().__init__(task, Options())
-
-    def tick(self) -> None:
-        self.budget.tick()
-
-    def plan(self) -> tuple[Ground, ...] | None:
-        """A validated plan, if a short search finds one."""
-        self.tick()
-        self.prepare(keep_all_plans=False)
-        if not self.ground.goal_reachable:
-            return None
-        meter = Meter(self.tick)
-        for operators in lookahead(self, meter):
-            if operators is not None:
-                actions = map(self.ground.names.action, operators)
-                return Validator(self.task, self.limits.check).validate(actions, False).actions
-            if meter.work > TRIAL_WORK:
-                break
+def quick_plan(task: Task, budget: Budget) -> tuple[Ground, ...] | None:
+    """A validated plan, if a short search finds one."""
+    budget.tick()
+    grounded, meter = ground_task(task, budget.tick), Meter(budget.tick)
+    if not grounded.goal_reachable:
         return None
+    search = lama_search(Workspace(grounded, meter), meter, looks_ahead=True)
+    if search.advance(TRIAL_WORK) != FOUND:
+        return None
+    return Validator(task).validate(map(grounded.names.action, search.plan.tolist())).actions
 
 
 def best_cause(plain: Reach, causes: list[Cause]) -> Cause:
@@ -98,7 +87,7 @@ def _with_fact(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
     for cause in causes:
         if cause.fact and cause.fact not in plain.init:
             task = plain.task.replace(init=(*plain.task.init, cause.fact))
-            plan = Trial(task, plain.budget).plan()
+            plan = quick_plan(task, plain.budget)
             if plan is not None:
                 yield cause.replace(end=(*cause.end, Repair(cause.fact, plan)))
 
@@ -108,7 +97,7 @@ def _with_effect(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
         return  # What was lost shows only from the nearest state.
     missing = {cause.fact[0] for cause in causes if cause.fact}
     for _, (action, atom) in zip(range(MOST_TRIALS), lost_effects(plain, missing), strict=False):
-        plan = Trial(with_effect(plain.task, action.name, atom), plain.budget).plan()
+        plan = quick_plan(with_effect(plain.task, action.name, atom), plain.budget)
         if plan is not None:
             given = _given(action, atom, plan)
             fitting = [cause for cause in causes if cause.fact and cause.fact[0] == atom.predicate]

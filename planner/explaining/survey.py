@@ -8,8 +8,8 @@ from planner.containers.arrays import Ints
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.ground_task.task import GroundTask
-from planner.search.search import Nodes
-from planner.spaces.ground import Space, State
+from planner.search.search import UNBOUNDED, Nodes, Successors
+from planner.spaces.ground import GroundCursor, GroundSpace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ class Survey:
     """States are numbered in the order of their visits. A set of them is the bits of an int."""
 
     task: GroundTask
-    state: State
+    state: GroundCursor
+    successors: Successors
     nodes: Nodes
     open: BucketQueue
     visited: Ints  # Per state, its node.
@@ -30,17 +31,17 @@ class Survey:
     numbers: list[list[Number | None]]  # Per state, if the task has slots: their values.
 
     def __init__(self, task: GroundTask, meter: Meter, work: cython.longlong) -> None:
-        self.task, self.state = task, State(Space(task, meter), meter)
-        self.nodes, self.open = Nodes(self.state), BucketQueue()
+        self.task, self.state = task, GroundCursor(GroundSpace(task, meter), meter)
+        self.nodes, self.open = Nodes(self.state.words, meter), BucketQueue()
         self.visited, self.table, self.numbers = Ints(), bytearray(), []
         self.open.push(0, 0, 0)
-        applicable = Ints()
+        self.successors = Successors(self.state, in_domain_order=True, unit_costs=True)
         deadline = meter.work + work
         while self.open.size and meter.work < deadline:
             node = self.open.pop()
             self.nodes.load(node, self.state)
             self._record(node)
-            self._expand(node, applicable)
+            self._expand(node)
 
     @cython.cfunc
     def _record(self, node: cython.int) -> None:
@@ -58,21 +59,17 @@ class Survey:
         state.meter.spend(100 + 3 * task.variable_count + (task.fact_count >> 2))
 
     @cython.cfunc
-    def _expand(self, node: cython.int, applicable: Ints) -> None:
-        state, nodes = self.state, self.nodes
+    def _expand(self, node: cython.int) -> None:
         missed: cython.int = 0
-        for i in range(self.task.goal.size):
-            missed += not state.holds[self.task.goal[i]]
-        depth = nodes.costs[node] + 1
-        state.find_applicable(applicable)
-        applicable.sort()
-        for i in range(applicable.size):
-            state.apply(applicable[i])
-            child = nodes.states.insert(state.child)
-            if child == nodes.parents.size:
-                nodes.link(child, node, applicable[i], depth)
+        for fact in self.task.goal:
+            missed += not self.state.holds[fact]
+        depth = self.nodes.costs[node] + 1
+        self.successors.start()
+        while self.successors.advance():
+            child = self.nodes.add(self.state.child)
+            if self.nodes.costs[child] == UNBOUNDED:
+                self.nodes.link(child, node, self.successors.operator, depth)
                 self.open.push(missed, depth, child)
-            state.meter.spend(20)
 
     @property
     def count(self) -> int:
@@ -87,5 +84,5 @@ class Survey:
 
     def path(self, state: int) -> list[int]:
         operators = Ints()
-        self.nodes.path(self.visited[state], operators)
+        self.nodes.find_path(self.visited[state], operators)
         return operators.tolist()

@@ -11,9 +11,14 @@ import cython
 
 from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.queues import UNREACHED, MonotoneQueue
-from planner.heuristics.heuristic import DEAD_END, LARGE, Heuristic
-from planner.heuristics.triggers import Triggers
-from planner.spaces.ground import State
+from planner.heuristics.heuristic import DEAD_END, LARGE, REAL_COSTS, UNIT_COSTS, GroundHeuristic
+from planner.heuristics.triggers import Triggers, triggers_of
+from planner.spaces.ground import GroundCursor
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.containers.meter import Meter
+    from planner.spaces.workspace import Workspace
 
 MAXIMUM = 0
 SUM = 1
@@ -26,7 +31,7 @@ MAX_REPEATS = 1 << 16
 
 @cython.final
 @cython.cclass
-class Additive(Heuristic):
+class Additive(GroundHeuristic):
     kind: cython.int
     triggers: Triggers
     pairs: Ints  # The triggers' outcomes; a copy if their costs depend on the state.
@@ -48,9 +53,9 @@ class Additive(Heuristic):
     work: cython.longlong
 
     def __init__(self, triggers: Triggers, kind: cython.int) -> None:
-        Heuristic.__init__(self)
         task = triggers.relaxation.task
-        self.kind, self.triggers, self.admissible = kind, triggers, kind == MAXIMUM
+        GroundHeuristic.__init__(self, task, admissible=kind == MAXIMUM)
+        self.kind, self.triggers = kind, triggers
         self.pairs = triggers.outcomes.items
         if triggers.numeric.size:
             self.pairs = Ints()
@@ -73,7 +78,7 @@ class Additive(Heuristic):
 
     @cython.cfunc
     @cython.nogil
-    def evaluate(self, state: State) -> cython.longlong:
+    def estimate(self, state: GroundCursor) -> cython.longlong:
         self.preferred.size = self.plan.size = self.traced.size = 0
         if self.triggers.numeric.size and self.kind != MAXIMUM:
             self._count_repeats(state)
@@ -82,8 +87,8 @@ class Additive(Heuristic):
         if not reached:
             return DEAD_END
         total: cython.longlong = 0
-        for i in range(state.task.goal.size):
-            cost = self.costs[state.task.goal[i]]
+        for i in range(self.task.goal.size):
+            cost = self.costs[self.task.goal[i]]
             total = max(total, cost) if self.kind == MAXIMUM else total + cost
         if self.kind != MAXIMUM:
             plan_cost = self._trace(state)
@@ -92,7 +97,7 @@ class Additive(Heuristic):
 
     @cython.cfunc
     @cython.nogil
-    def _explore(self, state: State) -> cython.bint:
+    def _explore(self, state: GroundCursor) -> cython.bint:
         costs, counters, is_goal = self.costs.data, self.counters.data, self.is_goal.data
         starts, watchers = self.triggers.watchers.starts.data, self.triggers.watchers.items.data
         sole, ready = self.triggers.sole.data, self.ready.data
@@ -120,13 +125,13 @@ class Additive(Heuristic):
 
     @cython.cfunc
     @cython.nogil
-    def _start(self, state: State) -> cython.int:
+    def _start(self, state: GroundCursor) -> cython.int:
         """Fires what holds in the state. Gives the number of goals that do not."""
         sole, ready, values = self.triggers.sole.data, self.ready.data, state.values.data
         self.work = 20 + ((self.costs.size + self.counters.size) >> 3) + 2 * self.variables.size
         self.costs.fill(UNREACHED)
         self.queue.clear()
-        missing = state.task.goal.size
+        missing = self.task.goal.size
         ready[0] = sole[self.costs.size]
         count: cython.int = ready[0] != NONE
         for i in range(self.variables.size):
@@ -196,15 +201,15 @@ class Additive(Heuristic):
 
     @cython.cfunc
     @cython.nogil
-    def _trace(self, state: State) -> cython.longlong:
+    def _trace(self, state: GroundCursor) -> cython.longlong:
         """Fills `plan` and `preferred`. A traced fact's supporter is complemented."""
         supporters, charged = self.supporters.data, self.charged.data
         starts, conditions = (
             self.triggers.conditions.starts.data,
             self.triggers.conditions.items.data,
         )
-        for i in range(state.task.goal.size):
-            self._need(state.task.goal[i])
+        for i in range(self.task.goal.size):
+            self._need(self.task.goal[i])
         total: cython.longlong = 0
         done: cython.int = 0
         last_trigger: cython.int = NONE
@@ -246,12 +251,12 @@ class Additive(Heuristic):
 
     @cython.cfunc
     @cython.nogil
-    def _count_repeats(self, state: State) -> None:
+    def _count_repeats(self, state: GroundCursor) -> None:
         """Charges each numeric outcome for as many applications as would close the gap."""
         triples = self.triggers.numeric.data
         for index in range(self.triggers.changes.size):
             comparison = triples[3 * index + 1]
-            if state.holds[state.task.numerics.comparison_facts[comparison]]:
+            if state.holds[self.task.numerics.comparison_facts[comparison]]:
                 continue
             gap, change = -state.numbers.gaps[comparison], self.triggers.changes[index]
             repeats: cython.double = gap / change if change else 1 + abs(gap)
@@ -260,3 +265,22 @@ class Additive(Heuristic):
             whole = cython.cast(cython.longlong, max(1, min(repeats + 0.999, MAX_REPEATS)))
             self.pairs[triples[3 * index] + 1] = min(whole * triples[3 * index + 2], LARGE)
         state.meter.spend(6 * self.triggers.changes.size)
+
+
+def hmax(workspace: Workspace, meter: Meter) -> Additive:
+    return Additive(triggers_of(workspace, meter, REAL_COSTS), MAXIMUM)
+
+
+def hadd(workspace: Workspace, meter: Meter, costs: int = REAL_COSTS) -> Additive:
+    return Additive(triggers_of(workspace, meter, _telling_costs(workspace, costs)), SUM)
+
+
+def ff(workspace: Workspace, meter: Meter, costs: int = REAL_COSTS) -> Additive:
+    return Additive(triggers_of(workspace, meter, _telling_costs(workspace, costs)), RELAXED_PLAN)
+
+
+def _telling_costs(workspace: Workspace, costs: int) -> int:
+    """Steps, for an estimate that need not be admissible, if no operator has a cost of its own."""
+    task = workspace.task
+    is_free = not task.scale.exact and not any(task.operators.costs.tolist())
+    return UNIT_COSTS if costs == REAL_COSTS and is_free else costs

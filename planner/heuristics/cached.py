@@ -8,7 +8,7 @@ from planner.containers.arrays import NONE, Longs
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
 from planner.heuristics.heuristic import Heuristic
-from planner.spaces.ground import State
+from planner.spaces.space import Cursor
 
 
 @cython.final
@@ -21,16 +21,15 @@ class Cached(Heuristic):
     estimates: Longs
     room: cython.int
 
-    def __init__(self, heuristic: Heuristic, width: int, meter: Meter, room: int) -> None:
-        Heuristic.__init__(self)
-        self.heuristic, self.admissible = heuristic, heuristic.admissible
+    def __init__(self, heuristic: Heuristic, width: int, meter: Meter, *, room: int) -> None:
+        Heuristic.__init__(self, admissible=heuristic.admissible)
+        self.heuristic = heuristic
         self.states, self.estimates, self.room = Rows(width, meter), Longs(), room
 
-    @cython.cfunc
+    @cython.ccall
     @cython.nogil
-    def evaluate(self, state: State) -> cython.longlong:
+    def evaluate(self, state: Cursor) -> cython.longlong:
         number = self.states.find(state.words)
-        state.meter.spend(15)
         if number != NONE:
             return self.estimates[number]
         estimate = self.heuristic.evaluate(state)

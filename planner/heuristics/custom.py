@@ -6,10 +6,10 @@ import cython
 
 from planner.containers.arrays import NONE, Ints
 from planner.ground_task.task import GroundTask
-from planner.heuristics.heuristic import Heuristic
+from planner.heuristics.heuristic import GroundHeuristic
 from planner.model import results
 from planner.spaces.describing import Describer
-from planner.spaces.ground import State
+from planner.spaces.ground import GroundCursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @cython.final
 @cython.cclass
-class Custom(Heuristic):
+class Custom(GroundHeuristic):
     """`function` gives an estimate in the ground task's costs, or DEAD_END.
 
     One state differs little from the last, so its set of atoms is patched and copied: hashing
@@ -34,22 +34,22 @@ class Custom(Heuristic):
     atoms: set[Ground]
 
     def __init__(
-        self, task: GroundTask, function: Callable[[results.State], int], admissible: bool
+        self, task: GroundTask, function: Callable[[results.State], int], *, admissible: bool
     ) -> None:
-        Heuristic.__init__(self)
-        self.function, self.admissible, self.describer = function, admissible, Describer(task)
+        GroundHeuristic.__init__(self, task, admissible=admissible)
+        self.function, self.describer = function, Describer(task)
         self.names, self.atoms = self.describer.atoms, set(self.describer.constant)
         self.facts = Ints(task.variable_count, NONE)
 
     @cython.cfunc
     @cython.nogil
-    def evaluate(self, state: State) -> cython.longlong:
+    def estimate(self, state: GroundCursor) -> cython.longlong:
         state.meter.spend(3000)
         with cython.gil:
             return self.function(self._describe(state))
 
     @cython.cfunc
-    def _describe(self, state: State) -> results.State:
+    def _describe(self, state: GroundCursor) -> results.State:
         for variable in range(self.facts.size):
             old, new = self.facts[variable], state.values[variable]
             if old != new:

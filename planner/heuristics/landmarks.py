@@ -9,9 +9,16 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints, Lists
-from planner.heuristics.heuristic import Heuristic
+from planner.ground_task.task import GroundTask
+from planner.heuristics.heuristic import REAL_COSTS, GroundHeuristic
 from planner.heuristics.landmark_graph import LandmarkGraph
-from planner.spaces.ground import State
+from planner.heuristics.triggers import triggers_of
+from planner.spaces.ground import GroundCursor
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.containers.meter import Meter
+    from planner.spaces.workspace import Workspace
 
 # A landmark's status in a node.
 HOLDS = 1
@@ -22,28 +29,28 @@ PER_WORD = 10
 
 @cython.final
 @cython.cclass
-class LandmarkCount(Heuristic):
+class LandmarkCount(GroundHeuristic):
     graph: LandmarkGraph
     facts: Lists
     width: cython.int
     history: Ints  # Per node, `width` words of statuses.
     status: Ints  # Per landmark, in the state at hand.
 
-    def __init__(self, graph: LandmarkGraph) -> None:
-        Heuristic.__init__(self)
-        self.admissible, self.graph, self.facts = False, graph, graph.landmarks.lists
+    def __init__(self, task: GroundTask, graph: LandmarkGraph) -> None:
+        GroundHeuristic.__init__(self, task, admissible=False)
+        self.graph, self.facts = graph, graph.landmarks.lists
         self.width = self.facts.count // PER_WORD + 1
         self.history, self.status = Ints(), Ints(self.facts.count)
 
     @cython.cfunc
     @cython.nogil
-    def evaluate(self, state: State) -> cython.longlong:
+    def estimate(self, state: GroundCursor) -> cython.longlong:
         needed = cython.cast(cython.longlong, state.node + 1) * self.width
         if needed > self.history.size:
             self.history.resize(needed, 0)
         self._progress(state)
         status, history = self.status.data, self.history.data
-        goals = state.task.goal.size
+        goals = self.task.goal.size
         for word in range(state.node * self.width, (state.node + 1) * self.width):
             history[word] = 0
         count: cython.int = 0
@@ -59,11 +66,11 @@ class LandmarkCount(Heuristic):
             word = state.node * self.width + landmark // PER_WORD
             history[word] |= status[landmark] << 3 * (landmark % PER_WORD)
         state.meter.spend(10 + 5 * self.status.size)
-        return 0 if state.is_goal() else count
+        return 0 if state.satisfies(self.task.goal) else count
 
     @cython.cfunc
     @cython.nogil
-    def _progress(self, state: State) -> None:
+    def _progress(self, state: GroundCursor) -> None:
         starts, facts, holds = self.facts.starts.data, self.facts.items.data, state.holds.data
         for landmark in range(self.status.size):
             before: cython.int = FUTURE
@@ -85,3 +92,12 @@ class LandmarkCount(Heuristic):
             if not self.status[lists.items[i]] & PAST:
                 return True
         return False
+
+
+def landmark_count(workspace: Workspace, meter: Meter, costs: int = REAL_COSTS) -> LandmarkCount:
+    def build() -> LandmarkGraph:
+        start = workspace.space.cursor(meter)
+        start.load(workspace.problem.start)
+        return LandmarkGraph(triggers_of(workspace, meter, costs), start.holds, meter)
+
+    return LandmarkCount(workspace.task, workspace.shared("landmarks", build))

@@ -19,17 +19,21 @@ from planner.heuristics.heuristic import (
     DEAD_END,
     LARGE,
     REAL_COSTS,
-    Heuristic,
+    GroundHeuristic,
     cost_unit,
     small_costs,
 )
-from planner.heuristics.relaxation import Relaxation
-from planner.spaces.ground import State
+from planner.heuristics.relaxation import Relaxation, relaxation_of
+from planner.spaces.ground import GroundCursor
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.spaces.workspace import Workspace
 
 
 @cython.final
 @cython.cclass
-class LandmarkCut(Heuristic):
+class LandmarkCut(GroundHeuristic):
     unit: cython.longlong
     conditions: Lists  # Per rule. One with none has the fact `always`.
     effects: Lists
@@ -56,7 +60,7 @@ class LandmarkCut(Heuristic):
     work: cython.longlong
 
     def __init__(self, relaxation: Relaxation, meter: Meter, mode: int = REAL_COSTS) -> None:
-        Heuristic.__init__(self)
+        GroundHeuristic.__init__(self, relaxation.task, admissible=True)
         task, source = relaxation.task, relaxation.conditions
         self.unit, self.always = cost_unit(task, mode), task.fact_count
         self.full_costs = small_costs(task, mode)
@@ -82,7 +86,7 @@ class LandmarkCut(Heuristic):
 
     @cython.cfunc
     @cython.nogil
-    def evaluate(self, state: State) -> cython.longlong:
+    def estimate(self, state: GroundCursor) -> cython.longlong:
         if self.bias == NONE:  # Ties matter much, and neither way wins on all tasks: try both.
             self.bias = 1
             other = self._sum_landmarks(state)
@@ -92,15 +96,15 @@ class LandmarkCut(Heuristic):
 
     @cython.cfunc
     @cython.nogil
-    def _sum_landmarks(self, state: State) -> cython.longlong:
+    def _sum_landmarks(self, state: GroundCursor) -> cython.longlong:
         self.costs.assign(self.full_costs)
         self.used.fill(False)
         self._explore(state)
         total: cython.longlong = 0
         while True:
             state.meter.spend(self.work)
-            self.work = 20 + state.task.goal.size
-            hardest = self._hardest_goal(state.task.goal)
+            self.work = 20 + self.task.goal.size
+            hardest = self._hardest_goal(self.task.goal)
             if self.hmax[hardest] == UNREACHED:
                 return DEAD_END
             if self.hmax[hardest] >= LARGE:
@@ -128,7 +132,7 @@ class LandmarkCut(Heuristic):
 
     @cython.cfunc
     @cython.nogil
-    def _explore(self, state: State) -> None:
+    def _explore(self, state: GroundCursor) -> None:
         hmax, starts, watchers = self.hmax.data, self.watchers.starts.data, self.watchers.items.data
         self.counts.assign(self.full_counts)
         self.supporters.fill(NONE)
@@ -228,3 +232,7 @@ class LandmarkCut(Heuristic):
         self.supporters[rule] = best
         self.work += 5
         self._relax(rule)
+
+
+def lmcut(workspace: Workspace, meter: Meter, costs: int = REAL_COSTS) -> LandmarkCut:
+    return LandmarkCut(relaxation_of(workspace, meter), meter, costs)

@@ -12,6 +12,10 @@ from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.meter import Meter
 from planner.ground_task.task import GroundTask
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.spaces.workspace import Workspace
+
 
 @cython.final
 @cython.cclass
@@ -102,3 +106,7 @@ class Relaxation:
         self.conditions.close()
         self.effects.close()
         self.operators.push(operator)
+
+
+def relaxation_of(workspace: Workspace, meter: Meter) -> Relaxation:
+    return workspace.shared("relaxation", lambda: Relaxation(workspace.task, meter))

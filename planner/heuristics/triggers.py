@@ -8,7 +8,11 @@ from planner.containers.arrays import NONE, Doubles, Ints, Lists, Longs, grouped
 from planner.containers.meter import Meter
 from planner.containers.tables import Sequences
 from planner.heuristics.heuristic import LARGE, cost_unit, small_costs
-from planner.heuristics.relaxation import Relaxation
+from planner.heuristics.relaxation import Relaxation, relaxation_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.spaces.workspace import Workspace
 
 
 @cython.final
@@ -105,3 +109,9 @@ class Triggers:
         self.numeric.push(outcome)
         self.numeric.push(self.relaxation.comparisons[index])
         self.numeric.push(cost)
+
+
+def triggers_of(workspace: Workspace, meter: Meter, costs: int) -> Triggers:
+    return workspace.shared(
+        ("triggers", costs), lambda: Triggers(relaxation_of(workspace, meter), costs, meter)
+    )

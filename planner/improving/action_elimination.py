@@ -1,4 +1,4 @@
-"""Removes needless actions from a plan (Nakhost and Müller 2010).
+"""Action elimination: removes needless actions from a plan (Nakhost and Müller 2010).
 
 Each action in turn is left out, along with whatever then no longer applies. If the goal is still
 reached, at no greater cost, the shorter plan is kept. That is quadratic, so it has a budget, past
@@ -9,121 +9,134 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.arrays import NONE, Ints, Lists, ints
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
-from planner.spaces.ground import Space, State
+from planner.spaces.ground import GroundCursor, GroundSpace
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# The budget, beyond as much work as the run has done so far. More shortens longer plans.
 LEAST_WORK = 50_000_000
 WORK_PER_STEP = 1000
+TEST_WORK = 8  # Of finding that a step no longer applies.
 
 
 @cython.final
 @cython.cclass
-class Eliminator:
-    state: State
+class ActionElimination:
+    """It changes the plan in place, and leaves it valid wherever a limit may interrupt."""
+
+    space: GroundSpace
+    state: GroundCursor
     costs_vary: cython.bint  # Leaving steps out may make the metric worse.
     plan: Ints
-    trial: Ints
+    rest: Ints  # What would remain of the plan from the step that is left out.
     seen: Rows
     states: Ints  # Per step, the number in `seen` of the state before it; then of the last.
     last_chance: Ints  # Per step, a goal that no later step can achieve, or NONE.
 
-    def __init__(self, space: Space, meter: Meter, plan: Ints) -> None:
-        self.state, self.plan, self.trial = State(space, meter), plan, Ints()
+    def __init__(self, space: GroundSpace, meter: Meter, plan: Ints) -> None:
+        self.space, self.state, self.plan, self.rest = (
+            space,
+            GroundCursor(space, meter),
+            plan,
+            Ints(),
+        )
         self.costs_vary = space.task.has_charges or space.task.numerics.final != NONE
-        self.seen, self.states, self.last_chance = Rows(space.layout.width, meter), Ints(), Ints()
+        self.seen, self.states, self.last_chance = Rows(space.width, meter), Ints(), Ints()
+        self.states.push(self.seen.insert(space.initial))
+        self._replay(0)
 
     def shorten(self) -> None:
-        """Changes the plan in place. It is valid whenever a limit may interrupt."""
-        if self.state.task.scale.gains:
-            self._trace(0)
-        else:
+        if not self.space.task.scale.gains:
             self.cut_loops()
         meter = self.state.meter
-        # As much again as the run has taken so far is in proportion.
         deadline: cython.longlong = 2 * meter.work + LEAST_WORK + WORK_PER_STEP * len(self.plan)
         step: cython.int = 0
         while step < self.plan.size and meter.work < deadline:
             if self._works_without(step):
-                self.plan.size = step
-                self.plan.extend(self.trial)
-                self._trace(step)
+                self.plan.truncate(step)
+                self.plan.extend(self.rest)
+                self._replay(step)
             else:
                 step += 1
 
     def cut_loops(self) -> None:
-        self._trace(0)
-        latest = Ints(self.seen.count)
+        last_visit = Ints(self.seen.count)
         for step in range(self.states.size):
-            latest[self.states[step]] = step
+            last_visit[self.states[step]] = step
         kept: cython.int = 0
-        step = latest[self.states[0]]
+        step = last_visit[self.states[0]]
         while step < self.plan.size:
             self.plan[kept] = self.plan[step]
             kept += 1
-            step = latest[self.states[step + 1]]
-        self.plan.size = kept
-        self._trace(0)
+            step = last_visit[self.states[step + 1]]
+        if kept < self.plan.size:
+            self.plan.truncate(kept)
+            self._replay(0)
 
     @cython.cfunc
-    def _trace(self, start: cython.int) -> None:
+    def _replay(self, start: cython.int) -> None:
         """Brings `states` and `last_chance` up to date with a plan that changed from `start`."""
-        state, plan, operators = self.state, self.plan, self.state.operators
-        if start:
-            self._go_to(start)
-        else:
-            state.reset()
-        self.states.size = start
-        self.states.push(self.seen.insert(state.words))
-        for step in range(start, plan.size):
-            state.step(plan[step])
-            self.states.push(self.seen.insert(state.words))
-        unclaimed = Ints(state.task.fact_count)
-        state.meter.spend((unclaimed.size >> 2) + 10 * cython.cast(cython.longlong, plan.size))
-        for i in range(state.task.goal.size):
-            unclaimed[state.task.goal[i]] = True
-        self.last_chance = Ints(plan.size, NONE)
-        for step in range(plan.size - 1, -1, -1):
-            operator = plan[step]
-            self._claim(step, operators.effects, operator, operator + 1, unclaimed)
-            first = operators.first_conditional.data
-            self._claim(
-                step, operators.conditional_effects, first[operator], first[operator + 1], unclaimed
-            )
+        task, operators = self.space.task, self.space.task.operators
+        self.state.load_row(self.seen, self.states[start])
+        self.states.truncate(start + 1)
+        for operator in self.plan.between(start, self.plan.size):
+            self.state.step(operator)
+            self.states.push(self.seen.insert(self.state.words))
+        is_open = Ints(task.fact_count)
+        self.state.meter.spend((is_open.size >> 2) + TEST_WORK * len(self.plan))
+        for fact in task.goal:
+            is_open[fact] = True
+        self.last_chance = Ints(self.plan.size, NONE)
+        for step in range(self.plan.size - 1, -1, -1):
+            operator = self.plan[step]
+            self._claim_goals(step, operators.effects, operator, is_open)
+            first = operators.first_conditional
+            for effect in range(first[operator], first[operator + 1]):
+                self._claim_goals(step, operators.conditional_effects, effect, is_open)
 
     @cython.cfunc
-    def _claim(
-        self, step: cython.int, effects: Lists, start: cython.int, stop: cython.int, unclaimed: Ints
+    def _claim_goals(
+        self, step: cython.int, effects: Lists, index: cython.int, is_open: Ints
     ) -> None:
-        for i in range(effects.starts[start], effects.starts[stop]):
-            if unclaimed[effects.items[i]]:
-                unclaimed[effects.items[i]] = False
-                self.last_chance[step] = effects.items[i]
-
-    @cython.cfunc
-    def _go_to(self, step: cython.int) -> None:
-        self.state.load(self.seen.cells.data, self.states[step] * self.seen.width)
+        for fact in effects[index]:
+            if is_open[fact]:
+                is_open[fact], self.last_chance[step] = False, fact
 
     @cython.cfunc
     def _works_without(self, dropped: cython.int) -> cython.bint:
-        """Fills `trial` with what would remain from that step on."""
-        state, plan = self.state, self.plan
-        self._go_to(dropped)
-        self.trial.clear()
-        for step in range(dropped, plan.size):
-            operator, goal = plan[step], self.last_chance[step]
-            state.meter.spend(8)
+        state = self.state
+        state.load_row(self.seen, self.states[dropped])
+        self.rest.clear()
+        for step in range(dropped, self.plan.size):
+            operator, goal = self.plan[step], self.last_chance[step]
+            state.meter.spend(TEST_WORK)
             if step > dropped and state.is_applicable(operator):
-                self.trial.push(operator)
+                self.rest.push(operator)
                 state.step(operator)
             elif goal != NONE and not state.holds[goal]:
                 return False
-        return state.is_goal() and (not self.costs_vary or self._costs_no_more(dropped))
+        if not state.satisfies(self.space.task.goal):
+            return False
+        return not self.costs_vary or self._costs_no_more(dropped)
 
     @cython.cfunc
     def _costs_no_more(self, dropped: cython.int) -> cython.bint:
-        shorter = Ints()
+        shorter, start = Ints(), self.space.initial
         shorter.extend_range(self.plan, 0, dropped)
-        shorter.extend(self.trial)
-        return self.state.exact_cost_of_plan(shorter) <= self.state.exact_cost_of_plan(self.plan)
+        shorter.extend(self.rest)
+        cost = self.state.exact_cost_of_plan(start, shorter)
+        return cost <= self.state.exact_cost_of_plan(start, self.plan)
+
+
+def loop_cutter(space: GroundSpace) -> Callable[[list[int]], list[int]]:
+    def without_loops(plan: list[int]) -> list[int]:
+        operators = ints(plan)
+        ActionElimination(space, Meter(), operators).cut_loops()  # No limit may lose the plan.
+        return operators.tolist()
+
+    return without_loops

@@ -1,4 +1,4 @@
-"""Looks for a cheaper plan near a known one (Nakhost and Müller 2010).
+"""Plan neighbourhood graph search: a cheaper plan near a known one (Nakhost and Müller 2010).
 
 States are expanded breadth-first from all states of the plan at once. Each time their number has
 doubled, Dijkstra's algorithm finds the cheapest path to a goal in the graph so far.
@@ -8,92 +8,83 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, Longs
+from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search
-from planner.spaces.ground import Space
+from planner.spaces.space import Problem
 
-MAX_EDGES = 1 << 24
+MAX_EDGES = 1 << 24  # More could find plans further away, for 16 bytes each.
 
 
 @cython.final
 @cython.cclass
-class Neighbourhood(Search):
+class NeighbourhoodSearch(Search):
     nodes: Nodes
-    edges: Lists  # Per expanded node, pairs of an operator and the node that it leads to.
-    edge_costs: Longs
     is_goal: Ints  # Per expanded node.
-    next_check: cython.int
-    applicable: Ints
+    first_edges: Ints  # Per expanded node, and one more.
+    operators: Ints  # Per edge, as are the next two.
+    targets: Ints
+    edge_costs: Longs
+    next_look: cython.int  # The number of expanded nodes at which to look for a path.
     queue: BucketQueue
 
-    def __init__(self, space: Space, meter: Meter, plan: Ints) -> None:
-        Search.__init__(self, space, meter)
-        self.complete, self.nodes = False, Nodes(self.state)
-        self.edges, self.edge_costs, self.is_goal, self.applicable = (
-            Lists(),
-            Longs(),
-            Ints(),
-            Ints(),
-        )
-        for i in range(plan.size):
-            self.state.step(plan[i])
+    def __init__(self, problem: Problem, meter: Meter, plan: Ints) -> None:
+        Search.__init__(self, problem, meter)
+        self.complete, self.nodes, self.is_goal = False, Nodes(problem.start, meter), Ints()
+        self.first_edges, self.operators, self.targets = Ints(1), Ints(), Ints()
+        self.edge_costs, self.queue = Longs(), BucketQueue()
+        for operator in plan:
+            self.state.step(operator)
             self.nodes.states.insert(self.state.words)
-        self.next_check, self.queue = self.nodes.states.count, BucketQueue()
+        self.next_look = self.nodes.states.count
 
     @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
-        done: cython.bint = (
-            self.edges.count == self.nodes.states.count or self.edge_costs.size > MAX_EDGES
-        )
-        if not done and self.edges.count < self.next_check:
-            self._expand(self.edges.count)
+        expanded = self.is_goal.size
+        is_done: cython.bint = expanded == self.nodes.states.count or self.targets.size > MAX_EDGES
+        if not is_done and expanded < self.next_look:
+            self._expand(expanded)
             return RUNNING
-        self.next_check *= 2
-        return FOUND if self._find_path() else EXHAUSTED if done else RUNNING
+        self.next_look *= 2
+        return FOUND if self._find_path() else EXHAUSTED if is_done else RUNNING
 
     @cython.cfunc
     @cython.nogil
     def _expand(self, node: cython.int) -> None:
-        self.state.load(self.nodes.states.cells.data, node * self.nodes.states.width)
-        self.is_goal.push(self.state.is_goal())
-        self.state.find_applicable(self.applicable)
-        self.expanded += 1
-        self.generated += self.applicable.size
-        for i in range(self.applicable.size):
-            self.state.apply(self.applicable[i])
-            self.edges.items.push(self.applicable[i])
-            self.edges.items.push(self.nodes.states.insert(self.state.child))
-            self.edge_costs.push(self.state.cost(self.applicable[i]))
-            self.meter.spend(30 + 2 * self.state.child.size)
-        self.edges.close()
+        self.state.load_row(self.nodes.states, node)
+        self.is_goal.push(self.state.satisfies(self.problem.goal))
+        self.successors.start()
+        while self.successors.advance():
+            self.operators.push(self.successors.operator)
+            self.targets.push(self.nodes.states.insert(self.state.child))
+            self.edge_costs.push(self.successors.cost)
+        self.first_edges.push(self.targets.size)
 
     @cython.cfunc
     @cython.nogil
     def _find_path(self) -> cython.bint:
-        count, starts, pairs = self.edges.count, self.edges.starts.data, self.edges.items.data
-        self.nodes.parents.resize(count, NONE)
-        self.nodes.operators.resize(count, NONE)
-        self.nodes.costs.size = 1
-        self.nodes.costs.resize(count, self.bound)
-        costs = self.nodes.costs.data
+        expanded = self.is_goal.size
+        self.nodes.parents.resize(expanded, NONE)
+        self.nodes.operators.resize(expanded, NONE)
+        self.nodes.costs.truncate(1)
+        self.nodes.costs.resize(expanded, self.bound)
         goal: cython.int = NONE
         self.queue.push(0, 0, 0)
         while self.queue.size:
             cost = self.queue.least_key()
             node = self.queue.pop()
-            if goal != NONE or cost > costs[node]:
+            if goal != NONE or cost > self.nodes.costs[node]:
                 continue
             if self.is_goal[node] and cost < self.bound:
                 goal = node
-            for i in range(starts[node], starts[node + 1], 2):
-                child, total = pairs[i + 1], cost + self.edge_costs[i >> 1]
-                if child < count and total < costs[child]:
-                    self.nodes.link(child, node, pairs[i], total)
+            for edge in range(self.first_edges[node], self.first_edges[node + 1]):
+                child, total = self.targets[edge], cost + self.edge_costs[edge]
+                if child < expanded and total < self.nodes.costs[child]:
+                    self.nodes.link(child, node, self.operators[edge], total)
                     self.queue.push(total, 0, child)
-            self.meter.spend(30 + starts[node + 1] - starts[node])
+            self.meter.spend_on_item()
         if goal != NONE:
-            self.nodes.path(goal, self.plan)
+            self.nodes.find_path(goal, self.plan)
         return goal != NONE

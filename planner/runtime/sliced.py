@@ -14,27 +14,32 @@ from planner.runtime.limits import WORK_PER_SECOND, Stopped
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator
+    from typing import Any
 
-POLL = 0.02  # Seconds, as are the next two.
-PATIENCE = 1.0
-FAREWELL = 0.05
+# All in seconds.
+POLL = 0.02  # How often the caller looks at its limits while it waits.
+LONGEST_STEP = (
+    1.0  # After this, the caller stops waiting. Less would make fewer runs repeat exactly.
+)
+EXIT_WAIT = 0.05  # How long it waits for abandoned work to free its memory.
 
 
 class Sliced:
     """`work` is given a meter to count on."""
 
-    def __init__(self, work: Callable[[Meter], None]) -> None:
+    def __init__(self, work: Callable[[Meter], Any]) -> None:
         self.work = work
         self.resumed, self.paused = allocate_lock(), allocate_lock()
         self.resumed.acquire()
         self.paused.acquire()
         self.ended = self.abandoned = False
+        self.result: Any = None
         self.error: BaseException | None = None
 
-    def slices(self, meter: Meter, check: Callable[[], None]) -> Generator[None, None, None]:
-        """Yields after each slice, and raises what the work raises. `check` may raise to stop it.
+    def slices(self, meter: Meter, check: Callable[[], None]) -> Generator[None, None, Any]:
+        """Yields after each slice, and returns or raises what the work does. `check` may raise.
 
-        A step that outlasts all patience goes on in the background, and is counted by the clock.
+        A step that takes too long goes on in the background, and is counted by the clock.
         """
         own = Meter(self._pause)
         try:
@@ -49,7 +54,7 @@ class Sliced:
                 while not self.paused.acquire(timeout=POLL):
                     check()
                     waited += POLL
-                    if waited > PATIENCE:
+                    if waited > LONGEST_STEP:
                         counted += int(POLL * WORK_PER_SECOND)
                         meter.spend(int(POLL * WORK_PER_SECOND))
                         yield
@@ -58,6 +63,7 @@ class Sliced:
                 if self.error is not None:
                     raise self.error
                 yield
+            return self.result
         finally:
             self._abandon()
             self.error = None
@@ -65,7 +71,7 @@ class Sliced:
     def _work(self, meter: Meter) -> None:
         try:
             self._wait()
-            self.work(meter)
+            self.result = self.work(meter)
         except Stopped:
             pass
         except MemoryError:
@@ -90,5 +96,5 @@ class Sliced:
         self.abandoned = True
         if self.resumed.locked():
             self.resumed.release()
-        while not self.ended and self.paused.acquire(timeout=FAREWELL):
+        while not self.ended and self.paused.acquire(timeout=EXIT_WAIT):
             pass

@@ -13,31 +13,29 @@ import cython
 from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
 from planner.heuristics.heuristic import DEAD_END, Heuristic
-from planner.model.errors import unsupported
-from planner.search.search import EXHAUSTED, FOUND, RUNNING, UNBOUNDED, Search
-from planner.search.trail import Memory, Path
-from planner.spaces.ground import Space, State
+from planner.search.depth_first_memory import Memory, PathStack
+from planner.search.search import EXHAUSTED, FOUND, RUNNING, UNBOUNDED, Search, within_limit
+from planner.spaces.space import Cursor, Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from planner.model.results import State as Described
+STEP_WORK = 15  # Each word of the state adds 3, for checking the path and storing it there.
 
 
 @cython.final
 @cython.cclass
-class DepthFirst(Search):
+class DepthFirstSearch(Search):
     """Finds the plans of `shortest` to `longest` steps, trying operators in the domain's order.
 
-    With `by_depth` each step counts as 1, and the heuristic must not overestimate the steps left.
-    It stays `complete` until it passes a goal or cuts a path for its length.
+    With `unit_costs`, the heuristic must not overestimate the steps left. It stays `complete`
+    until it passes a goal or cuts a path for its length.
     """
 
     heuristic: Heuristic | None
     shortest: cython.int
     longest: cython.int
-    by_depth: cython.bint
     checks_path: cython.bint
     memory: Memory
     deepens: cython.bint
@@ -48,42 +46,46 @@ class DepthFirst(Search):
     threshold: cython.longlong
     last_threshold: cython.longlong  # What lies within it, an earlier pass has found.
     next_threshold: cython.longlong
-    floor: (
-        cython.longlong
-    )  # No plan that is still to come costs less, if the estimate is admissible.
+    floor: cython.longlong  # With an admissible estimate, no plan that is to come costs less.
     # The threshold rises by at least this part of itself. Plans of a pass then come in any order.
     growth: cython.double
 
-    path: Path
+    path: PathStack
     costs: Longs  # Per depth, as are the next three.
     peaks: Longs  # The highest cost plus estimate on the way.
     counts: Longs  # `count` on entry.
     starts: Ints  # Where its operators start in `untried`.
     untried: Ints
-    applicable: Ints
     loaded: cython.int  # The depth that the cursor is at, or NONE.
-    fresh: cython.bint  # The last state of the path is still to be expanded.
-    spare: State
+    is_fresh: cython.bint  # The last state of the path is still to be expanded.
 
     def __init__(
         self,
-        space: Space,
+        problem: Problem,
         meter: Meter,
-        lengths: tuple[int, int],
         heuristic: Heuristic | None = None,
-        by_depth: bool = False,
+        *,
+        lengths: tuple[int, int],
+        unit_costs: bool = False,
         deepens: bool = False,
+        least_cost: int = 0,
+        growth: float = 0,
+        checks_path: bool = True,
+        memory: Memory | None = None,
+        stops_deepening: bool = False,
+        only_counts: bool = False,
     ) -> None:
-        Search.__init__(self, space, meter)
+        """The passes below `least_cost` are skipped, as no plan that is wanted costs less."""
+        Search.__init__(self, problem, meter, in_domain_order=True, unit_costs=unit_costs)
         self.shortest, self.longest = lengths
-        self.heuristic, self.by_depth, self.deepens = heuristic, by_depth, deepens
-        self.checks_path, self.memory, self.only_counts, self.count = True, Memory(), False, 0
-        self.threshold, self.next_threshold = NONE, 0 if deepens else UNBOUNDED - 1
-        self.floor, self.growth = 0, 0
-        self.path, self.spare = Path(space.layout.width), State(space, meter)
+        self.heuristic, self.deepens, self.stops_deepening = heuristic, deepens, stops_deepening
+        self.checks_path, self.memory = checks_path, memory or Memory()
+        self.only_counts, self.count, self.complete = only_counts, 0, not least_cost
+        self.threshold, self.floor, self.growth = NONE, 0, growth
+        self.next_threshold = min(least_cost, UNBOUNDED - 1) if deepens else UNBOUNDED - 1
         self.costs, self.peaks, self.counts = Longs(), Longs(), Longs()
-        self.starts, self.untried, self.applicable = Ints(), Ints(), Ints()
-        self.loaded, self.fresh, self.stops_deepening = NONE, False, False
+        self.path, self.starts, self.untried = PathStack(problem.space.width), Ints(), Ints()
+        self.loaded, self.is_fresh = NONE, False
 
     @cython.cfunc
     @cython.nogil
@@ -91,23 +93,19 @@ class DepthFirst(Search):
         depth = self.starts.size - 1
         if depth < 0:
             return self._begin_pass()
-        if self.fresh:
+        if self.is_fresh:
             self._expand(depth)
-        self.meter.spend(20 + 3 * self.path.width)
+        self.meter.spend(STEP_WORK + 3 * self.path.width)
         if self.untried.size == self.starts[depth]:
             self._leave(depth)
             return RUNNING
         if self.loaded != depth:
-            self.state.load(self.path.cells.data, depth * self.path.width)
+            self.state.load_from(self.path.cells, depth * self.path.width)
             self.loaded = depth
-        operator = self.untried.pop()
-        cost = self.costs[depth] + (1 if self.by_depth else self.state.cost(operator))
-        if cost >> 60:
-            with cython.gil:
-                raise unsupported("numeric overflow: a path's cost needs more than 60 bits")
-        self.state.apply(operator)
-        self.plan.size = depth
-        self.plan.push(operator)
+        self.successors.take(self.untried.pop())
+        self.plan.truncate(depth)
+        self.plan.push(self.successors.operator)
+        cost = within_limit(self.costs[depth] + self.successors.cost)
         return self._try_child(cost, self.peaks[depth])
 
     @cython.cfunc
@@ -119,10 +117,10 @@ class DepthFirst(Search):
         stride = cython.cast(cython.longlong, self.growth * self.floor)
         self.threshold = min(self.floor + stride, self.bound - 1)
         self.next_threshold = self.bound
-        if self.deepens and self.complete and not self.by_depth:
+        if self.deepens and self.complete and not self.successors.unit_costs:
             if self.heuristic is None or self.heuristic.admissible:
                 self.lower_bound = self.floor
-        self.state.child.assign(self.state.initial)
+        self.state.child.assign(self.problem.start)
         self.plan.clear()
         return self._try_child(0, 0)
 
@@ -131,9 +129,7 @@ class DepthFirst(Search):
     def _try_child(self, cost: cython.longlong, peak: cython.longlong) -> cython.int:
         """Goes down to `state.child`, to which `plan` leads, unless it is ruled out."""
         depth = self.plan.size
-        if self.checks_path and self.path.depth_of(self.state.child) != NONE:
-            return RUNNING
-        if self.memory.excludes(self.state.child, depth):
+        if self._is_ruled_out(self.state.child, depth):
             return RUNNING
         estimate: cython.longlong = 0
         if self.heuristic is not None:
@@ -142,7 +138,7 @@ class DepthFirst(Search):
             self.note_estimate(estimate)
             if estimate == DEAD_END:
                 return RUNNING
-        if depth + (estimate if self.by_depth else 0) > self.longest:
+        if depth + (estimate if self.successors.unit_costs else 0) > self.longest:
             self.complete = False
             return RUNNING
         if cost + estimate > self.threshold:
@@ -151,10 +147,11 @@ class DepthFirst(Search):
         if self.heuristic is None:
             self._load_child(depth)
         self._enter(cost, max(peak, cost + estimate))
-        if self.observed:
+        if self.observer is not None:
             with cython.gil:
-                self._report(cost, estimate)
-        if not self.state.is_goal():
+                is_of_costs = self.heuristic is not None and not self.successors.unit_costs
+                self.observer(estimate if is_of_costs else None)
+        if not self.state.satisfies(self.problem.goal):
             return RUNNING
         self.complete = False
         if depth < self.shortest or self.peaks[depth] <= self.last_threshold:
@@ -164,14 +161,21 @@ class DepthFirst(Search):
 
     @cython.cfunc
     @cython.nogil
+    def _is_ruled_out(self, words: Ints, depth: cython.int) -> cython.bint:
+        if self.checks_path and 0 <= self.path.depth_of(words) < depth:
+            return True
+        return self.memory.excludes(words, depth)
+
+    @cython.cfunc
+    @cython.nogil
     def _load_child(self, depth: cython.int) -> None:
-        self.state.load(self.state.child.data, 0)
+        self.state.load(self.state.child)
         self.state.node, self.state.parent, self.loaded = depth, depth - 1, NONE
 
     @cython.cfunc
     @cython.nogil
     def _enter(self, cost: cython.longlong, peak: cython.longlong) -> None:
-        self.loaded, self.fresh = self.starts.size, True
+        self.loaded, self.is_fresh = self.starts.size, True
         self.memory.note_entry(self.state.words, self.loaded)
         self.path.push(self.state.words, self.meter)
         self.costs.push(cost)
@@ -182,15 +186,12 @@ class DepthFirst(Search):
     @cython.cfunc
     @cython.nogil
     def _expand(self, depth: cython.int) -> None:
-        self.fresh = False
+        self.is_fresh = False
         if depth == self.longest and not self.complete:
             return  # All its successors would be cut, and that one is cut is known already.
-        self.state.find_applicable(self.applicable)
-        self.applicable.sort()
-        self.applicable.reverse()
-        self.untried.extend(self.applicable)
-        self.expanded += 1
-        self.generated += self.applicable.size
+        self.successors.start()
+        self.successors.operators.reverse()
+        self.untried.extend(self.successors.operators)
 
     @cython.cfunc
     @cython.nogil
@@ -198,22 +199,16 @@ class DepthFirst(Search):
         if self.count == self.counts[depth]:
             self.memory.note_failure(self.path, depth)
         self.path.pop()
-        self.costs.size = self.peaks.size = self.counts.size = self.starts.size = depth
+        self.costs.truncate(depth)
+        self.peaks.truncate(depth)
+        self.counts.truncate(depth)
+        self.starts.truncate(depth)
 
-    def _report(self, cost: int, estimate: int) -> None:
-        if self.by_depth:
-            self.observer(self.plan.size, self.spare.cost_of_plan(self.plan), None)
-        else:
-            self.observer(self.plan.size, cost, None if self.heuristic is None else estimate)
-
-    def describe_waiting(self, describe: Callable[[State], Described]) -> list[Described]:
-        described = []
+    def show_waiting(self, spare: Cursor, show: Callable[[], object]) -> None:
         depth: cython.int
         for depth in range(self.starts.size - 2, -1, -1):
-            for i in range(self.starts[depth + 1] - 1, self.starts[depth] - 1, -1):
-                self.spare.load(self.path.cells.data, depth * self.path.width)
-                self.spare.step(self.untried[i])
-                if not (self.checks_path and 0 <= self.path.depth_of(self.spare.words) <= depth):
-                    if not self.memory.excludes(self.spare.words, depth + 1):
-                        described.append(describe(self.spare))
-        return described
+            for position in range(self.starts[depth + 1] - 1, self.starts[depth] - 1, -1):
+                spare.load_from(self.path.cells, depth * self.path.width)
+                spare.step(self.untried[position])
+                if not self._is_ruled_out(spare.words, depth + 1):
+                    show()

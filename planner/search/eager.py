@@ -1,4 +1,4 @@
-"""Best-first search that evaluates each state as it is generated.
+"""Eager best-first search, which evaluates each state as it is generated.
 
 The priority is a weighted sum of a state's cost and its estimate, with ties to the lower estimate
 and then to the older state. Breadth-first, uniform-cost, greedy, A* (Hart, Nilsson and Raphael
@@ -9,245 +9,236 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Longs
+from planner.containers.arrays import NONE, Longs
+from planner.containers.bits import Bits
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.heuristics.heuristic import DEAD_END, Heuristic
-from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search, priority
-from planner.spaces.ground import Space, State
+from planner.search.search import (
+    EXHAUSTED,
+    FOUND,
+    RUNNING,
+    UNBOUNDED,
+    Nodes,
+    OperatorPruning,
+    Search,
+    weighted_sum,
+)
+from planner.spaces.space import Cursor, Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from planner.model.results import State as Described
-
-BOOST = 1000
-STEP_WORK = 1 << 19
-
-
-@cython.cclass
-class Pruner:
-    """Cuts down the operators that a state is expanded with. By itself, it keeps all."""
-
-    @cython.cfunc
-    @cython.nogil
-    def prune(self, state: State, operators: Ints) -> None:
-        pass
-
-
-@cython.cclass
-class Merger:
-    """Says which states share a node. By itself, only equal ones do."""
-
-    @cython.cfunc
-    @cython.nogil
-    def insert(self, nodes: Nodes, words: Ints) -> cython.int:
-        """The node of a packed state, which is the next new one if it has none yet."""
-        return nodes.states.insert(words)
-
-    @cython.cfunc
-    def trace(self, nodes: Nodes, node: cython.int, plan: Ints) -> None:
-        """Fills `plan` with operators that lead to a state of the node."""
-        nodes.path(node, plan)
+POP_WORK = 10
 
 
 @cython.final
 @cython.cclass
-class BestFirst(Search):
-    """With `cost_weight` 0 it never reopens a state. With `by_depth` each step counts as 1."""
+class OpenList:
+    """Gives nodes by key and then tie, lowest first. A node may be in it several times.
+
+    Nodes that are preferred also wait in a second queue. The two take turns, and a boost gives the
+    second so many turns in a row (Richter and Helmert 2009).
+    """
+
+    all: BucketQueue
+    preferred: BucketQueue
+    credit: cython.longlong
+
+    def __init__(self, *, newest_first: bool = False) -> None:
+        self.all, self.preferred, self.credit = BucketQueue(newest_first), BucketQueue(), 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def pop(self) -> cython.int:
+        if not self.preferred.size:
+            return self.all.pop()
+        if self.credit > 0:
+            self.credit -= 1
+            return self.preferred.pop()
+        self.credit += 1
+        return self.all.pop()
+
+
+@cython.cclass
+class EagerSearch(Search):
+    """A variant overrides one of the methods that `step` and `reach` call.
+
+    With a `cost_weight` of 0 it is greedy, and never reopens a state. `nodes` may be a kind that
+    merges states, and `pruning` may leave successors out.
+    """
 
     heuristic: Heuristic | None
     cost_weight: cython.longlong
     estimate_weight: cython.longlong
-    by_depth: cython.bint
-    in_domain_order: cython.bint
-    prefers: cython.bint  # Alternate with a second list, of states reached by preferred operators.
-    pruner: Pruner | None
-    merger: Merger
     admissible: cython.bint
     proves: cython.bint  # The priority is a lower bound on the cost of a plan.
+    least_open: cython.longlong  # If so, no plan that is still to be found costs less,
+    least_cut: cython.longlong  # and no plan that a variant has turned down costs less than this.
 
     nodes: Nodes
     estimates: Longs  # Per node, if there is a heuristic.
-    closed: Ints  # A bit per node, 16 to an item.
-    open: BucketQueue
-    preferred_open: BucketQueue
-    preferred_credit: cython.longlong
-    preferred_at: Ints  # Per operator, the node at which it was last preferred.
-    applicable: Ints
-    # A state with thousands of successors is expanded over several steps, so that a portfolio's
-    # other members get their turns. The cursor stays on it meanwhile.
-    expanding: cython.int
-    tried: cython.int  # How many of `applicable`.
-    successor: State
+    open: OpenList
+    closed: Bits
+    node: cython.int  # The one that is being expanded.
+    spare: Cursor  # For evaluating successors, while `state` stays on their parent.
 
     def __init__(
         self,
-        space: Space,
+        problem: Problem,
         meter: Meter,
         heuristic: Heuristic | None = None,
+        *,
         cost_weight: int = 1,
         estimate_weight: int = 1,
-        by_depth: bool = False,
+        unit_costs: bool = False,
         in_domain_order: bool = False,
-        prefers: bool = False,
+        pruning: OperatorPruning | None = None,
+        nodes: Nodes | None = None,
     ) -> None:
-        Search.__init__(self, space, meter)
-        self.heuristic, self.pruner, self.merger = heuristic, None, Merger()
-        self.cost_weight, self.estimate_weight = cost_weight, estimate_weight
-        self.by_depth, self.in_domain_order, self.prefers = by_depth, in_domain_order, prefers
-        self.admissible = heuristic is None or heuristic.admissible
-        self.proves = (
-            self.admissible and cost_weight == estimate_weight and not (by_depth or prefers)
+        Search.__init__(
+            self,
+            problem,
+            meter,
+            pruning=pruning,
+            in_domain_order=in_domain_order,
+            unit_costs=unit_costs,
         )
-        self.nodes, self.estimates, self.closed = Nodes(self.state), Longs(), Ints()
+        self.heuristic, self.spare = heuristic, problem.cursor(meter)
+        self.cost_weight, self.estimate_weight = cost_weight, estimate_weight
+        self.admissible = heuristic is None or heuristic.admissible
+        self.proves = self.admissible and cost_weight == estimate_weight > 0 and not unit_costs
+        self.least_open, self.least_cut = 0, UNBOUNDED
+        self.nodes = Nodes(problem.start, meter) if nodes is None else nodes
         # An estimate that improves was at its best for the newest states, so ties go to those.
-        self.open = BucketQueue(heuristic is not None and heuristic.improves)
-        self.preferred_open, self.preferred_credit = BucketQueue(), 0
-        self.preferred_at = Ints(space.task.operators.count if prefers else 0, NONE)
-        self.applicable, self.successor = Ints(), State(space, meter)
-        self.expanding = self.tried = 0
-        self._add_node(0)
-        self._push(0, False)
+        self.open = OpenList(newest_first=heuristic is not None and heuristic.improves)
+        self.estimates, self.closed, self.node = Longs(), Bits(1), NONE
+        self.evaluate(0)
+        self.reopen(0)
 
     @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
-        if self.tried < self.applicable.size:
-            self._generate()
-            return RUNNING
-        if not self.open.size:
-            # Without reopening, the costs that were held against the bound may have been too high.
-            self.complete = self.cost_weight > 0 or self.bound >> 61 == 1
-            return EXHAUSTED
-        if self.proves:
-            self.lower_bound = max(self.lower_bound, self.open.least_key() // self.cost_weight)
-            if self.lower_bound >= self.bound:
+        if not self.successors.are_left():
+            if self.is_exhausted():
                 return EXHAUSTED
-        node = self._pop()
-        self.meter.spend(10)
-        if self.closed[node >> 4] >> (node & 15) & 1:
-            return RUNNING
-        self.nodes.load(node, self.state)
-        if self.heuristic is not None and self.heuristic.improves and self._has_risen(node):
-            self._push(node, False)
-            return RUNNING
-        self.closed[node >> 4] |= 1 << (node & 15)
-        if self.observed:
-            with cython.gil:
-                self._report(node)
-        if self.state.is_goal():
-            with cython.gil:
-                self.merger.trace(self.nodes, node, self.plan)
-            return FOUND
-        self._expand(node)
+            self.node = self.open.pop()
+            if not self.close(self.node):
+                return RUNNING
+            if self.ends_plan(self.node):
+                self.nodes.find_path(self.node, self.plan)
+                return FOUND
+            self.expand(self.node)
+        # Thousands of successors may take several slices, so that other searches get their turns.
+        while self.meter.work < self.slice_end and self.successors.advance():
+            cost = self.nodes.costs[self.node] + self.successors.cost
+            self.reach(self.node, self.successors.operator, cost)
         return RUNNING
 
     @cython.cfunc
     @cython.nogil
-    def _expand(self, node: cython.int) -> None:
-        self.state.find_applicable(self.applicable)
-        if self.pruner is not None:
-            self.pruner.prune(self.state, self.applicable)
-        if self.in_domain_order:
-            self.applicable.sort()
-        if self.prefers:
-            self._mark_preferred(node)
-        self.expanded += 1
-        self.generated += self.applicable.size
-        self.expanding, self.tried = node, 0
-        self._generate()
-
-    @cython.cfunc
-    @cython.nogil
-    def _generate(self) -> None:
-        node, deadline = self.expanding, self.meter.work + STEP_WORK
-        while self.tried < self.applicable.size and self.meter.work < deadline:
-            operator = self.applicable[self.tried]
-            self.tried += 1
-            cost = self.nodes.costs[node] + (1 if self.by_depth else self.state.cost(operator))
-            if cost >= self.bound:
-                continue
-            self.state.apply(operator)
-            child = self.merger.insert(self.nodes, self.state.child)
-            self.meter.spend(25 + 2 * self.state.child.size)
-            if child == self.nodes.parents.size:
-                self.nodes.link(child, node, operator, cost)
-                self._add_node(child)
-            elif self.cost_weight and cost < self.nodes.costs[child]:
-                self.nodes.link(child, node, operator, cost)
-                self.closed[child >> 4] &= ~(1 << (child & 15))
-            else:
-                continue
-            self._push(child, self.prefers and self.preferred_at[operator] == node)
-
-    @cython.cfunc
-    @cython.nogil
-    def _add_node(self, node: cython.int) -> None:
-        if node & 15 == 0:
-            self.closed.push(0)
-        if self.heuristic is not None:
-            self.nodes.load(node, self.successor)
-            self.estimates.push(self.heuristic.evaluate(self.successor))
-            if self.note_estimate(self.estimates[node]) and node:
-                self.preferred_credit += BOOST
-
-    @cython.cfunc
-    @cython.nogil
-    def _push(self, node: cython.int, preferred: cython.bint) -> None:
-        cost = self.nodes.costs[node]
-        estimate = 0 if self.heuristic is None else self.estimates[node]
-        if estimate == DEAD_END or (self.admissible and cost + estimate >= self.bound):
+    def reach(self, parent: cython.int, operator: cython.int, cost: cython.longlong) -> None:
+        """Opens the successor in `state.child`, if this is the first or the best way to it."""
+        if cost >= self.bound:
             return
-        key = priority(self.cost_weight, cost, self.estimate_weight, estimate)
-        self.open.push(key, estimate, node)
-        if preferred:
-            self.preferred_open.push(key, estimate, node)
+        child = self.nodes.add(self.state.child)
+        if self.nodes.costs[child] == UNBOUNDED:
+            self.nodes.link(child, parent, operator, cost)
+            self.evaluate(child)
+            self.reopen(child)
+        elif self.cost_weight and cost < self.nodes.costs[child]:
+            self.nodes.link(child, parent, operator, cost)
+            self.reopen(child)
 
     @cython.cfunc
     @cython.nogil
-    def _pop(self) -> cython.int:
-        if not self.preferred_open.size:
-            return self.open.pop()
-        if self.preferred_credit > 0:
-            self.preferred_credit -= 1
-            return self.preferred_open.pop()
-        self.preferred_credit += 1
-        return self.open.pop()
+    def is_exhausted(self) -> cython.bint:
+        if not self.open.all.size:
+            if not self.cost_weight and self.bound != UNBOUNDED:
+                self.complete = False  # It never reopened, so it may have cut paths too early.
+            return True
+        if self.proves:
+            self.least_open = max(self.least_open, self.open.all.least_key() // self.cost_weight)
+            self.lower_bound = min(self.least_open, self.least_cut)
+        return self.least_open >= self.bound
 
     @cython.cfunc
     @cython.nogil
-    def _has_risen(self, node: cython.int) -> cython.bint:
-        assert self.heuristic is not None
-        known, estimate = self.estimates[node], self.heuristic.evaluate(self.state)
-        if known != DEAD_END and estimate != DEAD_END and estimate <= known:
+    def close(self, node: cython.int) -> cython.bint:
+        """Moves the cursor to the node. False if it is closed, or must wait after all."""
+        self.meter.spend(POP_WORK)
+        if self.closed.has(node) or self.is_hopeless(node):
             return False
-        self.estimates[node] = DEAD_END if known == DEAD_END else estimate
+        self.nodes.load(node, self.state)
+        if self.heuristic is not None and self.heuristic.improves:
+            estimate = self.heuristic.evaluate(self.state)
+            if estimate == DEAD_END or estimate > self.estimates[node]:
+                self.estimates[node] = estimate
+                self.reopen(node)
+                return False
+        self.closed.add(node)
+        self.show(self.nodes, node, self.shown_estimate(node))
         return True
 
     @cython.cfunc
     @cython.nogil
-    def _mark_preferred(self, node: cython.int) -> None:
+    def ends_plan(self, node: cython.int) -> cython.bint:
+        return self.state.satisfies(self.problem.goal)
+
+    @cython.cfunc
+    @cython.nogil
+    def expand(self, node: cython.int) -> None:
+        self.successors.start()
+
+    @cython.cfunc
+    @cython.nogil
+    def evaluate(self, node: cython.int) -> None:
+        """Gives a new node its estimate."""
         if self.heuristic is not None:
-            self.heuristic.evaluate(self.state)
-            for i in range(self.heuristic.preferred.size):
-                self.preferred_at[self.heuristic.preferred[i]] = node
+            self.nodes.load(node, self.spare)
+            self.estimates.push(self.heuristic.evaluate(self.spare))
+            self.note_estimate(self.estimates[node])
 
-    def _report(self, node: cython.int) -> None:
-        self.nodes.path(node, self.plan)
-        cost = self.nodes.costs[node]
-        if self.by_depth:
-            cost = self.successor.cost_of_plan(self.plan)
-        if self.heuristic is None:
-            self.observer(self.plan.size, cost, None)
-        else:
-            self.observer(self.plan.size, cost, self.estimates[node])
+    @cython.cfunc
+    @cython.nogil
+    def reopen(self, node: cython.int) -> None:
+        self.closed.make_room(node + 1)
+        self.closed.remove(node)
+        if not self.is_hopeless(node):
+            self.push(node, self.nodes.costs[node], self.estimate(node))
 
-    def describe_waiting(self, describe: Callable[[State], Described]) -> list[Described]:
-        described = []
-        for node in dict.fromkeys(self.open.tolist()):
-            if not self.closed[node >> 4] >> (node & 15) & 1:
-                self.nodes.load(node, self.successor)
-                described.append(describe(self.successor))
-        return described
+    @cython.cfunc
+    @cython.nogil
+    def push(self, node: cython.int, cost: cython.longlong, estimate: cython.longlong) -> None:
+        key = weighted_sum(self.cost_weight, cost, self.estimate_weight, estimate)
+        self.open.all.push(key, estimate, node)
+
+    @cython.cfunc
+    @cython.nogil
+    def is_hopeless(self, node: cython.int) -> cython.bint:
+        """Whether no plan below the bound passes through it."""
+        estimate = self.estimate(node)
+        return estimate == DEAD_END or (
+            self.admissible and self.nodes.costs[node] + estimate >= self.bound
+        )
+
+    @cython.cfunc
+    @cython.nogil
+    def estimate(self, node: cython.int) -> cython.longlong:
+        return 0 if self.heuristic is None else self.estimates[node]
+
+    @cython.cfunc
+    @cython.nogil
+    def shown_estimate(self, node: cython.int) -> cython.longlong:
+        """An estimate of steps would be misread as one of costs."""
+        return (
+            NONE if self.heuristic is None or self.successors.unit_costs else self.estimates[node]
+        )
+
+    def show_waiting(self, spare: Cursor, show: Callable[[], object]) -> None:
+        for node in dict.fromkeys(self.open.all.tolist()):
+            if not self.closed.has(node):
+                self.nodes.load(node, spare)
+                show()

@@ -9,42 +9,41 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Longs, ints
+from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
 from planner.heuristics.heuristic import DEAD_END, Heuristic
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search
-from planner.spaces.ground import Space, State
+from planner.spaces.space import Cursor, Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from planner.model.results import State as Described
-
 
 @cython.final
 @cython.cclass
-class Climbing(Search):
-    """`plan` leads to the `foothold`, which is the root of the tree in `nodes`."""
+class HillClimbing(Search):
+    """The `foothold` is the state climbed to so far, and the root of the tree in `nodes`."""
 
     heuristic: Heuristic
     enforced: cython.bint
     foothold: cython.int
+    climbed: Ints  # The operators that lead to it.
     nodes: Nodes
     estimates: Longs  # Per node, as are the next two.
-    goals: Ints
+    is_goal: Ints
     seen_from: Ints  # The last foothold from which it was reached.
     queue: Ints
-    head: cython.int
-    applicable: Ints
-    steps: Ints
-    successor: State
+    head: cython.int  # The first node of the queue that is still waiting.
+    spare: Cursor
 
-    def __init__(self, space: Space, meter: Meter, heuristic: Heuristic, enforced: bool) -> None:
-        Search.__init__(self, space, meter)
-        self.heuristic, self.enforced, self.successor = heuristic, enforced, State(space, meter)
-        self.nodes, self.estimates, self.goals = Nodes(self.state), Longs(), Ints()
-        self.seen_from, self.queue, self.applicable, self.steps = Ints(), Ints(), Ints(), Ints()
+    def __init__(
+        self, problem: Problem, meter: Meter, heuristic: Heuristic, *, enforced: bool = False
+    ) -> None:
+        Search.__init__(self, problem, meter, in_domain_order=True)
+        self.heuristic, self.enforced, self.spare = heuristic, enforced, problem.cursor(meter)
+        self.nodes, self.estimates, self.is_goal = Nodes(problem.start, meter), Longs(), Ints()
+        self.seen_from, self.queue, self.climbed = Ints(), Ints(), Ints()
         self._evaluate(0)
         self._move_to(0)
 
@@ -56,12 +55,9 @@ class Climbing(Search):
         node = self.queue[self.head]
         self.head += 1
         self.nodes.load(node, self.state)
-        if self.observed:
-            with cython.gil:
-                self.nodes.path(node, self.steps)
-                depth = self.plan.size + self.steps.size
-                self.observer(depth, self.nodes.costs[node], self.estimates[node])
-        if self.goals[node]:
+        self.show(self.nodes, node, self.estimates[node])
+        if self.is_goal[node]:
+            self.plan.assign(self.climbed)
             return FOUND
         best = self._expand(node)
         if best != self.foothold or not self.enforced:
@@ -74,24 +70,19 @@ class Climbing(Search):
     @cython.nogil
     def _expand(self, node: cython.int) -> cython.int:
         """Gives the best of the successors and the foothold."""
-        self.state.find_applicable(self.applicable)
-        self.applicable.sort()
-        self.expanded += 1
         best = self.foothold
-        for i in range(self.applicable.size):
-            operator = self.applicable[i]
-            self.state.apply(operator)
-            self.generated += 1
-            self.meter.spend(25 + 2 * self.state.child.size)
-            child = self.nodes.states.insert(self.state.child)
-            if child < self.seen_from.size and self.seen_from[child] == self.foothold:
+        self.successors.start()
+        while self.successors.advance():
+            child = self.nodes.add(self.state.child)
+            is_new: cython.bint = child == self.seen_from.size
+            if not is_new and self.seen_from[child] == self.foothold:
                 continue
-            cost = self.nodes.costs[node] + self.state.cost(operator)
-            self.nodes.link(child, node, operator, cost)
-            if child == self.seen_from.size:
+            cost = self.nodes.costs[node] + self.successors.cost
+            self.nodes.link(child, node, self.successors.operator, cost)
+            if is_new:
                 self._evaluate(child)
             self.seen_from[child] = self.foothold
-            if self.goals[child]:
+            if self.is_goal[child]:
                 return child
             if self.estimates[child] == DEAD_END:
                 continue
@@ -106,28 +97,27 @@ class Climbing(Search):
     @cython.cfunc
     @cython.nogil
     def _evaluate(self, node: cython.int) -> None:
-        self.nodes.load(node, self.successor)
-        self.estimates.push(self.heuristic.evaluate(self.successor))
+        self.nodes.load(node, self.spare)
+        self.estimates.push(self.heuristic.evaluate(self.spare))
         self.note_estimate(self.estimates[node])
-        self.goals.push(self.successor.is_goal())
+        self.is_goal.push(self.spare.satisfies(self.problem.goal))
         self.seen_from.push(NONE)
 
     @cython.cfunc
     @cython.nogil
     def _move_to(self, node: cython.int) -> None:
-        self.nodes.path(node, self.steps)
-        self.plan.extend(self.steps)
+        self.nodes.find_path(node, self.plan)
+        self.climbed.extend(self.plan)
         self.foothold = self.seen_from[node] = node
         self.nodes.parents[node] = NONE
-        self.head = self.queue.size = 0
+        self.head = 0
+        self.queue.clear()
         self.queue.push(node)
 
-    def tested_path(self) -> Ints:
-        return ints(self.plan.tolist() + self.steps.tolist())
+    def tested_path(self) -> list[int]:
+        return self.climbed.tolist() + self.plan.tolist()
 
-    def describe_waiting(self, describe: Callable[[State], Described]) -> list[Described]:
-        described = []
-        for node in self.queue.tolist()[self.head :]:
-            self.nodes.load(node, self.successor)
-            described.append(describe(self.successor))
-        return described
+    def show_waiting(self, spare: Cursor, show: Callable[[], object]) -> None:
+        for node in self.queue.between(self.head, self.queue.size):
+            self.nodes.load(node, spare)
+            show()

@@ -1,8 +1,8 @@
-"""Best-first search that evaluates a state only when it is taken (Richter and Helmert 2009).
+"""Lazy best-first search, which evaluates a state only when it is taken (Richter and Helmert 2009).
 
-Successors wait under their parent's estimates, in several lanes: by each heuristic, and again for
-the preferred operators alone. Those lanes get a boost whenever an estimate reaches a new low, as
-in LAMA. The search is complete on a finite task.
+Successors wait under their parent's estimates, in several open lists: one for each heuristic, and
+one more for the preferred operators alone. Those get a boost whenever an estimate reaches a new
+low, as in LAMA. The search is complete on a finite task.
 """
 
 from __future__ import annotations
@@ -12,23 +12,42 @@ import cython
 from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
 from planner.heuristics.heuristic import DEAD_END, Heuristic
-from planner.search.lookahead import Lookahead
-from planner.search.open_lists import CURSOR, END, HEADER, PREFERRED_END, Lane, TypeLane
-from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search, priority
-from planner.spaces.ground import Space
+from planner.search.open_lists import Expansions, LazyOpenList, TypeBasedOpenList
+from planner.search.search import EXHAUSTED, FOUND, RUNNING, UNBOUNDED, Nodes, Search, weighted_sum
+from planner.spaces.space import Cursor, Problem
 
-# The pairs of keys that lanes sort by.
-MAIN = 0
-SECOND = 1
-TYPE = 2
+# The keys of an expansion.
+MAIN_PRIORITY = 0
+SECOND_PRIORITY = 1
+ESTIMATE = 2
+DEPTH = 3
+# The work of the open lists.
+CHOICE_WORK = 35
+PUSH_WORK = 80
+
+
+@cython.cclass
+class Lookahead:
+    """Proposes steps to take from a state without evaluating those on the way. By itself, none."""
+
+    @cython.cfunc
+    @cython.nogil
+    def start(self) -> None:
+        """The main heuristic has just evaluated the state."""
+
+    @cython.cfunc
+    @cython.nogil
+    def next_operator(self, state: Cursor) -> cython.int:
+        """An applicable operator, or NONE."""
+        return NONE
 
 
 @cython.final
 @cython.cclass
-class Deferred(Search):
+class LazySearch(Search):
     """Greedy, or with a `cost_weight`, weighted A* that reopens states."""
 
-    heuristic: Heuristic  # Gives the preferred operators.
+    heuristic: Heuristic  # It also gives the preferred operators.
     second: Heuristic | None
     lookahead: Lookahead | None
     cost_weight: cython.longlong
@@ -37,139 +56,129 @@ class Deferred(Search):
 
     nodes: Nodes
     depths: Ints  # Per node; NONE until it has been evaluated.
-    edges: Ints
-    lanes: Lane
+    expansions: Expansions
+    open: LazyOpenList
     keys: Longs
-    upcoming: cython.int  # A node to take before any lane's, or NONE.
+    upcoming: cython.int  # A node to visit before any of the open lists', or NONE.
     upcoming_depth: cython.int
-    applicable: Ints
-    is_preferred: Ints
 
     def __init__(
         self,
-        space: Space,
+        problem: Problem,
         meter: Meter,
         heuristic: Heuristic,
+        *,
         second: Heuristic | None = None,
         lookahead: Lookahead | None = None,
-        explores: bool = False,
+        type_based: bool = False,
         cost_weight: int = 0,
         estimate_weight: int = 1,
     ) -> None:
-        Search.__init__(self, space, meter)
+        Search.__init__(self, problem, meter)
         self.heuristic, self.second, self.lookahead = heuristic, second, lookahead
-        self.cost_weight, self.estimate_weight, self.best_second = (
-            cost_weight,
-            estimate_weight,
-            NONE,
+        self.cost_weight, self.estimate_weight = cost_weight, estimate_weight
+        self.nodes, self.depths, self.expansions = (
+            Nodes(problem.start, meter),
+            Ints(1, NONE),
+            Expansions(),
         )
-        self.nodes, self.depths, self.edges = Nodes(self.state), Ints(1, NONE), Ints()
-        lanes: Lane | None = TypeLane(self.edges, TYPE, None) if explores else None
-        if second is not None:
-            lanes = Lane(self.edges, SECOND, False, Lane(self.edges, SECOND, True, lanes))
-        self.lanes = Lane(self.edges, MAIN, False, Lane(self.edges, MAIN, True, lanes))
-        self.keys, self.upcoming, self.upcoming_depth = Longs(6), 0, 0
-        self.applicable, self.is_preferred = Ints(), Ints(space.task.operators.count)
+        chain: LazyOpenList | None = None
+        if type_based:
+            chain = TypeBasedOpenList(self.expansions, ESTIMATE)
+        for key in [MAIN_PRIORITY] if second is None else [SECOND_PRIORITY, MAIN_PRIORITY]:
+            chain = LazyOpenList(self.expansions, key, preferred_only=True, following=chain)
+            chain = self.open = LazyOpenList(self.expansions, key, following=chain)
+        self.keys, self.best_second = Longs(DEPTH + 1), NONE
+        self.upcoming = self.upcoming_depth = 0
 
     @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
-        node, depth = self.upcoming, self.upcoming_depth
-        self.upcoming = NONE
-        if node == NONE:
-            self.lanes.fewest_turns()
-            entry = self.lanes.take()
-            if entry == NONE:
-                return EXHAUSTED
-            parent = self.edges[entry]
-            self.edges[entry + CURSOR] += 1
-            self.nodes.load(parent, self.state)
-            node = self._follow(parent, self.edges[self.edges[entry + CURSOR] - 1])
-            if node == NONE or self.depths[node] != NONE:
-                return RUNNING
-            depth = self.depths[parent] + 1
+        if self.upcoming != NONE:
+            node, self.upcoming = self.upcoming, NONE
+            return self._visit(node, self.upcoming_depth)
+        expansion = self.open.choose()
+        if expansion == NONE:
+            return EXHAUSTED
+        parent = self.expansions.node(expansion)
+        self.nodes.load(parent, self.state)
+        node = self._follow(parent, self.expansions.take_operator(expansion))
+        if node == NONE or self.depths[node] != NONE:
+            return RUNNING
+        return self._visit(node, self.depths[parent] + 1)
+
+    @cython.cfunc
+    @cython.nogil
+    def _visit(self, node: cython.int, depth: cython.int) -> cython.int:
         self.nodes.load(node, self.state)
         self.depths[node] = depth
         estimate = self.heuristic.evaluate(self.state)
-        if self.observed:
-            with cython.gil:
-                self._report(node, estimate)
-        if self.state.is_goal():
-            self.nodes.path(node, self.plan)
+        self.show(self.nodes, node, estimate)
+        if self.state.satisfies(self.problem.goal):
+            self.nodes.find_path(node, self.plan)
             return FOUND
-        progress = self.note_estimate(estimate)
-        if estimate != DEAD_END:
-            self._set_keys(node, estimate, progress)
-            self._expand(node)
-            if self.lookahead is not None:
-                self._look_ahead(node)
-                if self.upcoming != NONE and self.state.is_goal():
-                    return self.step()  # A long look must not cost the search its turn.
+        is_progress = self.note_estimate(estimate)
+        if estimate == DEAD_END:
+            return RUNNING
+        self._set_keys(node, estimate, is_progress)
+        self.successors.start()
+        expansion = self.expansions.add(node, self.successors.operators, self.heuristic.preferred)
+        self.open.push(expansion, self.keys)
+        self.meter.spend(PUSH_WORK + 2 * self.successors.operators.size)
+        if self.lookahead is not None:
+            self._look_ahead(node)
+            if self.upcoming != NONE and self.state.satisfies(self.problem.goal):
+                return (
+                    self.step()
+                )  # The look may have used up the slice, and the plan must not wait.
         return RUNNING
 
     @cython.cfunc
     @cython.nogil
     def _follow(self, parent: cython.int, operator: cython.int) -> cython.int:
         """The node to which the operator leads from the cursor, or NONE if that costs too much."""
-        self.meter.spend(60 + 2 * self.state.child.size)
-        cost = self.nodes.costs[parent] + self.state.cost(operator)
+        self.meter.spend(CHOICE_WORK)
+        self.successors.take(operator)
+        cost = self.nodes.costs[parent] + self.successors.cost
         if cost >= self.bound:
-            self.complete &= self.cost_weight > 0  # Without reopening, a cost may be too high.
+            if not self.cost_weight:
+                self.complete = False  # It never reopens, so there may be a cheaper way here.
             return NONE
-        self.state.apply(operator)
-        node = self.nodes.states.insert(self.state.child)
-        if node == self.depths.size:
+        node = self.nodes.add(self.state.child)
+        if self.nodes.costs[node] == UNBOUNDED:
             self.depths.push(NONE)
             self.nodes.link(node, parent, operator, cost)
-        elif cost < self.nodes.costs[node] and self.cost_weight:
+        elif self.cost_weight and cost < self.nodes.costs[node]:
             self.depths[node] = NONE
             self.nodes.link(node, parent, operator, cost)
         return node
 
     @cython.cfunc
     @cython.nogil
-    def _set_keys(self, node: cython.int, estimate: cython.longlong, progress: cython.bint) -> None:
-        keys, cost = self.keys.data, self.nodes.costs[node]
-        keys[2 * MAIN] = priority(self.cost_weight, cost, self.estimate_weight, estimate)
-        keys[2 * TYPE], keys[2 * TYPE + 1] = estimate, self.depths[node]
+    def _set_keys(
+        self, node: cython.int, estimate: cython.longlong, is_progress: cython.bint
+    ) -> None:
+        self.keys[MAIN_PRIORITY] = self._priority(node, estimate)
+        self.keys[ESTIMATE], self.keys[DEPTH] = estimate, self.depths[node]
         if self.second is not None:
             other = self.second.evaluate(self.state)
-            keys[2 * SECOND] = priority(self.cost_weight, cost, self.estimate_weight, other)
+            self.keys[SECOND_PRIORITY] = self._priority(node, other)
             if self.best_second == NONE or other < self.best_second:
-                self.best_second, progress = other, True
-        if progress and node:
-            self.lanes.boost()
+                self.best_second, is_progress = other, True
+        if is_progress and node:
+            self.open.boost()
 
     @cython.cfunc
     @cython.nogil
-    def _expand(self, node: cython.int) -> None:
-        self.state.find_applicable(self.applicable)
-        self.expanded += 1
-        self.generated += self.applicable.size
-        entry, is_preferred = self.edges.size, self.is_preferred.data
-        self.edges.resize(cython.cast(cython.longlong, entry) + HEADER + self.applicable.size, node)
-        for i in range(self.heuristic.preferred.size):
-            is_preferred[self.heuristic.preferred[i]] = True
-        edges, front, back = self.edges.data, entry + HEADER, self.edges.size
-        for i in range(self.applicable.size):
-            operator = self.applicable[i]
-            if is_preferred[operator]:
-                edges[front] = operator
-                front += 1
-            else:
-                back -= 1
-                edges[back] = operator
-        for i in range(self.heuristic.preferred.size):
-            is_preferred[self.heuristic.preferred[i]] = False
-        edges[entry + CURSOR], edges[entry + PREFERRED_END] = entry + HEADER, front
-        edges[entry + END] = self.edges.size
-        self.lanes.push(entry, self.keys.data)
-        self.meter.spend(80 + 2 * self.applicable.size)
+    def _priority(self, node: cython.int, estimate: cython.longlong) -> cython.longlong:
+        return weighted_sum(
+            self.cost_weight, self.nodes.costs[node], self.estimate_weight, estimate
+        )
 
     @cython.cfunc
     @cython.nogil
     def _look_ahead(self, node: cython.int) -> None:
-        """States on the way are stored, but stay unevaluated until an edge leads to them."""
+        """States on the way are stored, but stay unevaluated until an open list leads to them."""
         assert self.lookahead is not None
         self.lookahead.start()
         depth = self.depths[node]
@@ -183,11 +192,11 @@ class Deferred(Search):
             steps += 1
             self.nodes.load(node, self.state)
             if self.second is not None and self.depths[node] == NONE:
-                self.second.evaluate(self.state)
-            operator = NONE if self.state.is_goal() else self.lookahead.next_operator(self.state)
+                self.second.evaluate(
+                    self.state
+                )  # It depends on the path, so it must see each step.
+            if self.state.satisfies(self.problem.goal):
+                break
+            operator = self.lookahead.next_operator(self.state)
         if steps > 1 and self.depths[node] == NONE:
             self.upcoming, self.upcoming_depth = node, depth + steps
-
-    def _report(self, node: cython.int, estimate: int) -> None:
-        self.nodes.path(node, self.plan)
-        self.observer(self.plan.size, self.nodes.costs[node], estimate)

@@ -11,14 +11,16 @@ from planner.containers.arrays import NONE, Ints
 from planner.containers.queues import BucketQueue
 from planner.ground_task.task import Operators
 from planner.heuristics.additive import Additive
-from planner.spaces.ground import State
+from planner.search.lazy import Lookahead
+from planner.spaces.ground import GroundCursor
+from planner.spaces.space import Cursor
 
 WINDOW = 512  # Each step looks through `remaining`, so a very long plan enters it bit by bit.
 
 
 @cython.final
 @cython.cclass
-class Lookahead:
+class RelaxedPlanLookahead(Lookahead):
     heuristic: Additive
     operators: Operators
     remaining: Ints  # Outcomes of the relaxed plan, those that are reached soonest first.
@@ -48,7 +50,12 @@ class Lookahead:
 
     @cython.cfunc
     @cython.nogil
-    def next_operator(self, state: State) -> cython.int:
+    def next_operator(self, state: Cursor) -> cython.int:
+        return self._next_operator(cython.cast(GroundCursor, state))
+
+    @cython.cfunc
+    @cython.nogil
+    def _next_operator(self, state: GroundCursor) -> cython.int:
         """An operator that applies and does some of what remains, or NONE."""
         self._find_ready(state, WINDOW)
         while self.sorter.size and not self.ready.size:
@@ -62,7 +69,7 @@ class Lookahead:
 
     @cython.cfunc
     @cython.nogil
-    def _find_ready(self, state: State, window: cython.int) -> None:
+    def _find_ready(self, state: GroundCursor, window: cython.int) -> None:
         while self.sorter.size and self.remaining.size < window:
             self.remaining.push(self.sorter.pop())
         remaining = self.remaining.data
@@ -103,7 +110,7 @@ class Lookahead:
 
     @cython.cfunc
     @cython.nogil
-    def _least_harmful(self, state: State) -> cython.int:
+    def _least_harmful(self, state: GroundCursor) -> cython.int:
         """The first ready operator that undoes nothing that another needs, or else the first."""
         ready = self.ready.data
         starts, effects = self.operators.effects.starts.data, self.operators.effects.items.data
@@ -128,7 +135,7 @@ class Lookahead:
 
     @cython.cfunc
     @cython.nogil
-    def _substitute(self, state: State) -> cython.int:
+    def _substitute(self, state: GroundCursor) -> cython.int:
         """Another way to the earliest fact that is still wanted."""
         remaining, wanted = self.remaining.data, self.wanted.data
         starts, effects = self.operators.effects.starts.data, self.operators.effects.items.data

@@ -10,7 +10,7 @@ from planner.containers.arrays import NONE, Ints
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
 from planner.ground_task.task import GroundTask
-from planner.spaces.ground import State
+from planner.spaces.ground import GroundCursor
 
 STALE = 3
 BITS = 31
@@ -75,7 +75,7 @@ class Novelty:
 
     @cython.cfunc
     @cython.nogil
-    def enter(self, state: State) -> None:
+    def enter(self, state: GroundCursor) -> None:
         """Gets ready to measure the successors of this state."""
         self.current.fill(0)
         for variable in range(state.task.basic_count):
@@ -84,7 +84,7 @@ class Novelty:
     @cython.cfunc
     @cython.nogil
     def record(
-        self, table: cython.int, state: State, gained: Ints, inherits: cython.bint
+        self, table: cython.int, state: GroundCursor, gained: Ints, inherits: cython.bint
     ) -> cython.int:
         """Measures the successor that gains these facts. With `inherits`, the table has `state`."""
         self._flip_changes(state, gained)
@@ -107,7 +107,7 @@ class Novelty:
 
     @cython.cfunc
     @cython.nogil
-    def _flip_changes(self, state: State, gained: Ints) -> None:
+    def _flip_changes(self, state: GroundCursor, gained: Ints) -> None:
         for i in range(gained.size):
             self._flip(gained[i])
             self._flip(state.values[state.task.variable_of[gained[i]]])

@@ -1,155 +1,226 @@
-"""The open lists of a deferred search, which take turns (Röger and Helmert 2010).
+"""The open lists of a lazy search, which take turns (alternation: Röger and Helmert 2010).
 
-An entry stands for all successors of a node. It is a position in a shared array of edges, which
-holds the node, a cursor, the ends of its preferred and of all its operators, and the operators,
-preferred ones first. All lanes move the same cursor, so no edge is taken twice.
+They hold expansions, each of which stands for all successors of a node that are still to be tried.
 """
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import LOW_BITS, NONE, Ints
+from planner.containers.arrays import LOW_BITS, NONE, Ints, Longs
 from planner.containers.queues import BucketQueue
+from planner.containers.random import Random
 from planner.containers.tables import Rows
 
-CURSOR = 1
+# The extra turns that the lists of preferred operators get when an estimate reaches a new low.
+# More follows the heuristic's advice for longer, whether it is good or not.
+BOOST = 1000
+NO_TURN = 1 << 61
+RING_WALK = 8  # A type's entry is drawn from so many. More is fairer, and slower.
+
+# The fields of an expansion. Its operators follow them.
+NODE = 0
+NEXT = 1
 PREFERRED_END = 2
 END = 3
-HEADER = 4
-BOOST = 1000
-NO_TURN = 0x7FFFFFFF
+FIELDS = 4
 
 
+@cython.final
 @cython.cclass
-class Lane:
-    """Entries by the key at `key_index`. Lanes form a chain, and calls run down it."""
+class Expansions:
+    """An expansion is a position in `cells`. Its preferred operators come first.
 
-    edges: Ints
-    key_index: cython.int
-    end: cython.int  # PREFERRED_END or END.
-    turns: cython.longlong  # The lane that has had the fewest goes next.
-    candidate: cython.int
-    queue: BucketQueue
-    following: Lane | None
+    All open lists take operators from the same expansions, so no successor is tried twice.
+    """
 
-    def __init__(
-        self, edges: Ints, key_index: int, preferred_only: bool, following: Lane | None
-    ) -> None:
-        self.edges, self.key_index, self.following = edges, key_index, following
-        self.end = PREFERRED_END if preferred_only else END
-        self.turns, self.queue = 0, BucketQueue()
+    cells: Ints
+    is_preferred: Ints  # Per operator. All false, but during `add`.
+
+    def __init__(self) -> None:
+        self.cells, self.is_preferred = Ints(), Ints()
 
     @cython.cfunc
     @cython.nogil
-    def push(self, entry: cython.int, keys: cython.p_longlong) -> None:
-        if self.is_open(entry):
-            self.insert(entry, keys)
+    def add(self, node: cython.int, operators: Ints, preferred: Ints) -> cython.int:
+        expansion = self.cells.size
+        self.cells.extend_unset(FIELDS + operators.size)
+        self._flag(preferred, True)
+        front, back = expansion + FIELDS, self.cells.size
+        for operator in operators:
+            if operator < self.is_preferred.size and self.is_preferred[operator]:
+                self.cells[front] = operator
+                front += 1
+            else:
+                back -= 1
+                self.cells[back] = operator
+        self._flag(preferred, False)
+        self.cells[expansion + NODE], self.cells[expansion + NEXT] = node, expansion + FIELDS
+        self.cells[expansion + PREFERRED_END], self.cells[expansion + END] = front, self.cells.size
+        return expansion
+
+    @cython.cfunc
+    @cython.nogil
+    def _flag(self, operators: Ints, value: cython.bint) -> None:
+        for operator in operators:
+            if operator >= self.is_preferred.size:
+                self.is_preferred.resize(operator + 1, False)
+            self.is_preferred[operator] = value
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def node(self, expansion: cython.int) -> cython.int:
+        return self.cells[expansion + NODE]
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def has_more(self, expansion: cython.int, preferred_only: cython.bint) -> cython.bint:
+        end = PREFERRED_END if preferred_only else END
+        return self.cells[expansion + NEXT] < self.cells[expansion + end]
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def take_operator(self, expansion: cython.int) -> cython.int:
+        self.cells[expansion + NEXT] += 1
+        return self.cells[self.cells[expansion + NEXT] - 1]
+
+
+@cython.cclass
+class LazyOpenList:
+    """Gives expansions by the key at `key_index`, lowest first.
+
+    Code without the GIL cannot hold a list of objects, so the lists that alternate form a chain,
+    and calls to the first run down it.
+    """
+
+    expansions: Expansions
+    key_index: cython.int
+    preferred_only: cython.bint
+    following: LazyOpenList | None
+    turns: cython.longlong  # The list that has had the fewest goes next.
+    candidate: cython.int
+    queue: BucketQueue
+
+    def __init__(
+        self,
+        expansions: Expansions,
+        key_index: int,
+        *,
+        preferred_only: bool = False,
+        following: LazyOpenList | None = None,
+    ) -> None:
+        self.expansions, self.key_index, self.following = expansions, key_index, following
+        self.preferred_only, self.turns, self.queue = preferred_only, 0, BucketQueue()
+
+    @cython.cfunc
+    @cython.nogil
+    def push(self, expansion: cython.int, keys: Longs) -> None:
+        if self.expansions.has_more(expansion, self.preferred_only):
+            self.insert(expansion, keys)
         if self.following is not None:
-            self.following.push(entry, keys)
+            self.following.push(expansion, keys)
 
     @cython.cfunc
     @cython.nogil
     def boost(self) -> None:
-        if self.end == PREFERRED_END:
+        if self.preferred_only:
             self.turns -= BOOST
         if self.following is not None:
             self.following.boost()
 
     @cython.cfunc
     @cython.nogil
-    def fewest_turns(self) -> cython.longlong:
-        """Among the lanes from here on that have an entry, which each keeps as `candidate`."""
-        fewest = NO_TURN if self.following is None else self.following.fewest_turns()
+    def choose(self) -> cython.int:
+        """The next expansion of the list whose turn it is, or NONE. It stays until used up."""
+        self._fewest_turns()
+        return self._take_turn()
+
+    @cython.cfunc
+    @cython.nogil
+    def _fewest_turns(self) -> cython.longlong:
+        """Among the lists from here on that are not empty. Each that might go has a `candidate`."""
+        fewest = NO_TURN if self.following is None else self.following._fewest_turns()
         self.candidate = self.front() if self.turns <= fewest else NONE
         return fewest if self.candidate == NONE else self.turns
 
     @cython.cfunc
     @cython.nogil
-    def take(self) -> cython.int:
-        """After `fewest_turns`: the entry of the lane whose turn it is, or NONE."""
+    def _take_turn(self) -> cython.int:
         if self.candidate != NONE:
             self.turns += 1
             return self.candidate
-        return NONE if self.following is None else self.following.take()
+        return NONE if self.following is None else self.following._take_turn()
 
     @cython.cfunc
     @cython.nogil
-    def is_open(self, entry: cython.int) -> cython.bint:
-        return self.edges[entry + CURSOR] < self.edges[entry + self.end]
-
-    @cython.cfunc
-    @cython.nogil
-    def insert(self, entry: cython.int, keys: cython.p_longlong) -> None:
-        self.queue.push(keys[2 * self.key_index], keys[2 * self.key_index + 1], entry)
+    def insert(self, expansion: cython.int, keys: Longs) -> None:
+        self.queue.push(keys[self.key_index], 0, expansion)
 
     @cython.cfunc
     @cython.nogil
     def front(self) -> cython.int:
         while self.queue.size:
-            if self.is_open(self.queue.peek()):
+            if self.expansions.has_more(self.queue.peek(), self.preferred_only):
                 return self.queue.peek()
             self.queue.pop()
         return NONE
 
 
 @cython.cclass
-class TypeLane(Lane):
-    """Draws a type, which is a pair of keys, then an entry of it (Xie, Müller, Holte and Imai
-    2014). That explores where the estimates mislead. The draws are seeded, so runs repeat."""
+class TypeBasedOpenList(LazyOpenList):
+    """Draws a type, and then an expansion of it (Xie, Müller, Holte and Imai 2014).
+
+    A type is the key at `key_index` with the one after it. That explores where estimates mislead.
+    """
 
     types: Rows
-    row: Ints
-    members: Ints  # Per type: a ring of cells, by one of them; or NONE.
-    cells: Ints  # Pairs: an entry, and the next cell of its ring.
+    type: Ints
+    rings: Ints  # Per type: one entry of the ring that its entries form, or NONE.
+    entries: Ints  # Per entry, its expansion,
+    next_entries: Ints  # and the next one in its ring.
     occupied: Ints  # The types that have entries.
-    seed: cython.longlong
+    random: Random
 
-    def __init__(self, edges: Ints, key_index: int, following: Lane | None) -> None:
-        Lane.__init__(self, edges, key_index, False, following)
-        self.types, self.row, self.seed = Rows(2), Ints(2), 2027
-        self.members, self.cells, self.occupied = Ints(), Ints(), Ints()
-
-    @cython.cfunc
-    @cython.nogil
-    def _draw(self, count: cython.int) -> cython.int:
-        self.seed = self.seed * 48271 % LOW_BITS
-        return self.seed % count
+    def __init__(self, expansions: Expansions, key_index: int) -> None:
+        LazyOpenList.__init__(self, expansions, key_index)
+        self.types, self.type, self.random = Rows(2), Ints(2), Random(2027)
+        self.rings, self.entries, self.next_entries, self.occupied = Ints(), Ints(), Ints(), Ints()
 
     @cython.cfunc
     @cython.nogil
-    def insert(self, entry: cython.int, keys: cython.p_longlong) -> None:
-        self.row[0] = keys[2 * self.key_index] & LOW_BITS
-        self.row[1] = keys[2 * self.key_index + 1] & LOW_BITS
-        kind = self.types.insert(self.row)
-        if kind == self.members.size:
-            self.members.push(NONE)
-        cell, ring = self.cells.size, self.members[kind]
-        self.cells.push(entry)
-        self.cells.push(cell if ring == NONE else self.cells[ring + 1])
+    def insert(self, expansion: cython.int, keys: Longs) -> None:
+        self.type[0] = keys[self.key_index] & LOW_BITS
+        self.type[1] = keys[self.key_index + 1] & LOW_BITS
+        kind = self.types.insert(self.type)
+        self.rings.resize(self.types.count, NONE)
+        entry, ring = self.entries.size, self.rings[kind]
+        self.entries.push(expansion)
         if ring == NONE:
+            self.next_entries.push(entry)
             self.occupied.push(kind)
-            self.members[kind] = cell
+            self.rings[kind] = entry
         else:
-            self.cells[ring + 1] = cell
+            self.next_entries.push(self.next_entries[ring])
+            self.next_entries[ring] = entry
 
     @cython.cfunc
     @cython.nogil
     def front(self) -> cython.int:
-        cells = self.cells.data
         while self.occupied.size:
-            position = self._draw(self.occupied.size)
+            position = self.random.below(self.occupied.size)
             kind = self.occupied[position]
-            before = self.members[kind]
-            for _ in range(self._draw(8)):  # A short walk round the ring stands in for a draw.
-                before = cells[before + 1]
-            cell = cells[before + 1]
-            self.members[kind] = before
-            if self.is_open(cells[cell]):
-                return cells[cell]
-            cells[before + 1] = cells[cell + 1]
-            if cell == before:
-                self.members[kind] = NONE
-                self.occupied[position] = self.occupied[self.occupied.size - 1]
-                self.occupied.size -= 1
+            before = self.rings[kind]
+            for _ in range(self.random.below(RING_WALK)):
+                before = self.next_entries[before]
+            entry, self.rings[kind] = self.next_entries[before], before
+            if self.expansions.has_more(self.entries[entry], False):
+                return self.entries[entry]
+            self.next_entries[before] = self.next_entries[entry]
+            if entry == before:  # It was the last of its type.
+                self.rings[kind] = NONE
+                self.occupied[position] = self.occupied.last()
+                self.occupied.pop()
         return NONE

@@ -14,10 +14,11 @@ from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.heuristics.additive import Additive
-from planner.heuristics.heuristic import DEAD_END, GoalCount
+from planner.heuristics.heuristic import DEAD_END
 from planner.search.novelty import STALE, Novelty
-from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search
-from planner.spaces.ground import Space, State
+from planner.search.search import EXHAUSTED, FOUND, RUNNING, UNBOUNDED, Nodes, Search
+from planner.spaces.ground import GroundCursor
+from planner.spaces.space import Problem
 
 # The fields of an edge.
 PARENT = 0
@@ -32,9 +33,9 @@ NODE = 4
 
 @cython.final
 @cython.cclass
-class Width(Search):
+class WidthSearch(Search):
     heuristic: Additive
-    goal_count: GoalCount
+    cursor: GroundCursor  # `state`, as what it is.
     novelty: Novelty
     nodes: Nodes
     facts: Ints  # NODE fields per node.
@@ -46,21 +47,20 @@ class Width(Search):
     stamp: cython.int
     is_goal: Ints
     has_derived_goals: cython.bint
-    successor: State
-    applicable: Ints
+    successor: GroundCursor
     gained: Ints
 
-    def __init__(self, space: Space, meter: Meter, heuristic: Additive, pairs: bool) -> None:
-        Search.__init__(self, space, meter)
-        task = space.task
-        self.complete, self.heuristic, self.goal_count = False, heuristic, GoalCount()
+    def __init__(self, problem: Problem, meter: Meter, heuristic: Additive, *, width: int) -> None:
+        Search.__init__(self, problem, meter)
+        self.cursor, task, pairs = cython.cast(GroundCursor, self.state), heuristic.task, width == 2
+        self.complete, self.heuristic = False, heuristic
         self.novelty = Novelty(task, heuristic.triggers.relaxation.needed, meter, pairs)
-        self.nodes, self.facts, self.edges = Nodes(self.state), Ints(), Ints()
+        self.nodes, self.facts, self.edges = Nodes(problem.start, meter), Ints(), Ints()
         self.open, self.relaxed_plans, self.trails = BucketQueue(), Lists(), Ints()
         self.pending, self.stamp, self.is_goal = Ints(task.fact_count), 0, heuristic.is_goal
         first_derived = task.first_fact[task.basic_count]
         self.has_derived_goals = max(task.goal.tolist(), default=NONE) >= first_derived
-        self.successor, self.applicable, self.gained = State(space, meter), Ints(), Ints()
+        self.successor, self.gained = cython.cast(GroundCursor, problem.cursor(meter)), Ints()
 
     @cython.cfunc
     @cython.nogil
@@ -73,14 +73,12 @@ class Width(Search):
             node = self._follow(self.open.pop())
             if node == NONE:
                 return RUNNING
-        self.nodes.load(node, self.state)
-        goals_left = self.goal_count.evaluate(self.state)
+        self.nodes.load(node, self.cursor)
+        goals_left = self._goals_left(self.cursor)
         self.note_estimate(goals_left)
-        if self.observed:
-            with cython.gil:
-                self._report(node, goals_left)
+        self.show(self.nodes, node, goals_left)
         if not goals_left:
-            self.nodes.path(node, self.plan)
+            self.nodes.find_path(node, self.plan)
             return FOUND
         reached = self._enter(node, goals_left)
         if reached != DEAD_END:
@@ -92,15 +90,15 @@ class Width(Search):
     def _follow(self, edge: cython.int) -> cython.int:
         """The new node at the end of the edge, or NONE."""
         parent, operator = self.edges[edge + PARENT], self.edges[edge + OPERATOR]
-        self.nodes.load(parent, self.state)
-        self.state.apply(operator)
-        self.meter.spend(60 + 2 * self.state.child.size)
-        node = self.nodes.states.insert(self.state.child)
-        if node < self.nodes.parents.size:
+        self.nodes.load(parent, self.cursor)
+        self.successors.take(operator)
+        self.meter.spend_on_item()
+        node = self.nodes.add(self.cursor.child)
+        if self.nodes.costs[node] != UNBOUNDED:
             return NONE
-        cost = self.nodes.costs[parent] + self.state.cost(operator)
+        cost = self.nodes.costs[parent] + self.successors.cost
         self.nodes.link(node, parent, operator, cost)
-        self.state.find_gained(self.gained)
+        self.cursor.find_gained(self.gained)
         return node
 
     @cython.cfunc
@@ -112,7 +110,7 @@ class Width(Search):
         facts[own + GOALS_LEFT] = goals_left
         facts[own + DEPTH] = facts[parent + DEPTH] + 1 if node else 0
         if not node or goals_left < facts[parent + GOALS_LEFT]:
-            if self.heuristic.evaluate(self.state) == DEAD_END:
+            if self.heuristic.evaluate(self.cursor) == DEAD_END:
                 return DEAD_END
             facts[own + RELAXED_PLAN] = self.relaxed_plans.count
             self.relaxed_plans.append(self.heuristic.traced)
@@ -146,18 +144,15 @@ class Width(Search):
     @cython.cfunc
     @cython.nogil
     def _expand(self, node: cython.int, goals_left: cython.int, reached: cython.int) -> None:
-        values, variable_of = self.state.values.data, self.state.task.variable_of.data
-        self.novelty.enter(self.state)
+        values, variable_of = self.cursor.values.data, self.cursor.task.variable_of.data
+        self.novelty.enter(self.cursor)
         if not node:
-            self.novelty.record(self.novelty.table(goals_left, 0), self.state, self.gained, False)
-        self.state.find_applicable(self.applicable)
-        self.expanded += 1
-        self.generated += self.applicable.size
-        self.meter.spend(2 * self.state.task.basic_count)
-        for i in range(self.applicable.size):
-            self.meter.spend(40 + self.state.child.size)
-            self.state.apply(self.applicable[i])
-            self.state.find_gained(self.gained)
+            self.novelty.record(self.novelty.table(goals_left, 0), self.cursor, self.gained, False)
+        self.successors.start()
+        self.meter.spend(2 * self.cursor.task.basic_count)
+        while self.successors.advance():
+            self.meter.spend(35 + self.cursor.child.size)
+            self.cursor.find_gained(self.gained)
             left: cython.int = goals_left
             count: cython.int = reached
             for j in range(self.gained.size):
@@ -165,17 +160,22 @@ class Width(Search):
                 left += self.is_goal[values[variable_of[fact]]] - self.is_goal[fact]
                 count += self.pending[fact] == self.stamp
             if self.has_derived_goals:
-                self.successor.load(self.state.child.data, 0)
-                left = self.goal_count.evaluate(self.successor)
+                self.successor.load(self.cursor.child)
+                left = self._goals_left(self.successor)
             table = self.novelty.table(left, 0 if left < goals_left else count)
             inherits: cython.bint = left == goals_left and count == reached
-            newness = self.novelty.record(table, self.state, self.gained, inherits)
+            newness = self.novelty.record(table, self.cursor, self.gained, inherits)
             if newness != STALE or not left:
                 rank = cython.cast(cython.longlong, newness if left else 0) << 31 | left
                 self.open.push(rank, self.facts[NODE * node + DEPTH], self.edges.size)
                 self.edges.push(node)
-                self.edges.push(self.applicable[i])
+                self.edges.push(self.successors.operator)
 
-    def _report(self, node: cython.int, estimate: int) -> None:
-        self.nodes.path(node, self.plan)
-        self.observer(self.plan.size, self.nodes.costs[node], estimate)
+    @cython.cfunc
+    @cython.nogil
+    def _goals_left(self, state: GroundCursor) -> cython.int:
+        self.meter.spend(self.problem.goal.size)
+        missing: cython.int = 0
+        for fact in self.problem.goal:
+            missing += not state.holds[fact]
+        return missing

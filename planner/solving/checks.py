@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from planner.model.errors import UsageError
-from planner.solving.estimates import HEURISTICS
 from planner.solving.options import Options, flag
-from planner.solving.strategies import NO, STRATEGIES, Strategy, strategy_for
+from planner.solving.tables import HEURISTICS, NO, STRATEGIES, Strategy, strategy_for
 
 MOST_STEPS = 10**9
 MOST_WEIGHT = 10**6
@@ -112,7 +111,7 @@ def _check_strategy(options: Options, strategy: Strategy, given: set[str]) -> No
         if name in given and name not in strategy.takes:
             takers = ", ".join([key for key, other in STRATEGIES.items() if name in other.takes])
             raise UsageError(f"{who} takes no {flag(name)}, which is for --search {takers}")
-    if options.heuristic is not None and not strategy.takes_heuristic:
+    if options.heuristic is not None and not strategy.heuristic:
         raise UsageError(f"{who} takes no --heuristic")
     if options.search == "subgoals" and options.has_custom_heuristic:
         raise UsageError(f"{who} needs an estimate for each stage, and yours is for the whole goal")

@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from planner.ground_task.names import Names
     from planner.model.formulas import Number
     from planner.model.results import Plan
-    from planner.model.task import Ground
-    from planner.solving.run import Run
+    from planner.model.task import Ground, Task
+    from planner.solving.bounds import Bounds
+    from planner.solving.monitor import Monitor
+    from planner.solving.options import Options
 
 GRACE = 0.1  # Seconds past a limit in which a later plan may still be validated.
 
@@ -33,66 +35,74 @@ class ActionNames(dict[int, "Ground"]):
 
 
 class Referee:
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, task: Task, options: Options, monitor: Monitor) -> None:
+        self.task, self.options, self.monitor = task, options, monitor
         self.best: Plan | None = None
         self.has_value = True  # Whether the metric, if there is one, is defined after `best`.
         self._rank: tuple[bool, Number] | None = None
-        self._deadline = (run.options.time_limit or float("inf")) + GRACE
-        self._validator: Validator | None = None
-        self._names: ActionNames | None = None
+        self._deadline = (options.time_limit or float("inf")) + GRACE
+        self.validator: Validator | None = None
+        self._bounds: Bounds | None = None
+        self._names: dict[int, Ground] = {}
         self._last_operators: list[int] | None = None
 
+    def follow(self, bounds: Bounds, names: Names) -> None:
+        """The task is ground now, and its plans come as operators."""
+        self._bounds, self._names = bounds, ActionNames(names)
+
     def validate(self, actions: Iterable[Ground]) -> Plan:
-        run, started, phase = self.run, self.run.limits.elapsed(), self.run.phase
+        monitor, options, is_first = self.monitor, self.options, self.best is None
+        started, phase = monitor.limits.elapsed(), monitor.phase
         # One that was interrupted may be half way through a step, so it is not used again.
-        validator, self._validator = self._validator or Validator(run.task, self._tick), None
-        is_first = self.best is None
-        run.phase = "validating" if is_first else phase
+        validator, self.validator = self.validator or Validator(self.task, self._tick), None
+        monitor.phase = "validating" if is_first else phase
         try:
-            plan = validator.validate(actions, run.options.states)
+            plan = validator.validate(actions, options.states)
         except InvalidPlan as error:
             raise AssertionError(f"the search gave an invalid plan: {error}") from error
         self._consider(plan, validator)
-        seconds = run.limits.elapsed() - started
-        run.seconds["validate"] = run.seconds.get("validate", 0) + seconds
-        if is_first and run.options.time_limit is not None and not run.options.lists:
-            run.limits.time_limit = run.options.time_limit - seconds
-        self._validator, run.phase = validator, phase
+        seconds = monitor.limits.elapsed() - started
+        monitor.seconds["validate"] = monitor.seconds.get("validate", 0) + seconds
+        if is_first and options.time_limit is not None and not options.lists:
+            monitor.limits.time_limit = options.time_limit - seconds
+        self.validator, monitor.phase = validator, phase
         return plan
 
     def validate_operators(self, operators: list[int]) -> Plan:
-        if self._names is None:
-            self._names = ActionNames(self.run.ground.names)
         return self.validate(map(self._names.__getitem__, operators))
 
-    def catch_up(self) -> None:
-        """Validates the run's best plan, unless that has been done."""
-        operators = self.run.best
+    def catch_up(self) -> Plan:
+        """Validates the best plan of the bounds unless that has been done, and gives the best."""
+        operators = self._bounds.best if self._bounds else None
         if operators is not None and operators is not self._last_operators:
             self.validate_operators(operators)
             self._last_operators = operators
+        assert self.best is not None
+        return self.best
 
     def secure(self) -> None:
         """Makes sure of one valid plan, before time is spent on a better one."""
-        if self.best is None:
+        if self.best is None and self._bounds and self._bounds.best is not None:
             self.catch_up()
 
-    def finish(self, timed_out: bool) -> None:
-        """The run has been stopped. Its best plan still counts, unless validating it takes long."""
-        if not timed_out:
-            self._deadline = min(self._deadline, self.run.limits.elapsed() + 2 * GRACE)
+    def finish(self, stop: BaseException | None) -> None:
+        """The run has ended. Its best plan counts even after a stop, unless it takes long."""
+        if stop and not (isinstance(stop, LimitError) and stop.status == "timeout"):
+            self._deadline = min(self._deadline, self.monitor.limits.elapsed() + 2 * GRACE)
+        if self._bounds is None:
+            return
         try:
-            for operators in self.run.unoffered:
-                self.run.keep(operators)
-            self.catch_up()
+            for operators in self._bounds.unoffered if stop else ():
+                self._bounds.keep(operators)
+            if self._bounds.best is not None:
+                self.catch_up()
         except (LimitError, MemoryError):
-            if self.best is None:
+            if self.best is None or not stop:
                 raise
 
     def _consider(self, plan: Plan, validator: Validator) -> None:
         """A plan after which the metric is undefined comes after all those that give it a value."""
-        metric = self.run.task.metric
+        metric = self.task.metric
         valued = (
             metric is None or validator.interpreter.metric(validator.world, len(plan)) is not None
         )
@@ -103,6 +113,6 @@ class Referee:
             self.best = plan
 
     def _tick(self) -> None:
-        self.run.show_progress()
-        if self.best is not None and self.run.limits.elapsed() > self._deadline:
+        self.monitor.show_progress()
+        if self.best is not None and self.monitor.limits.elapsed() > self._deadline:
             raise LimitError("timeout")

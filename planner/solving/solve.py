@@ -2,81 +2,39 @@
 
 from __future__ import annotations
 
+from planner.containers.meter import Meter
+from planner.grounding.ground import Grounder
 from planner.model.errors import LimitError, UnsupportedError, UsageError, warning
 from planner.model.formulas import parenthesised
-from planner.model.results import Result
+from planner.model.results import Plan, Result
 from planner.search.search import UNBOUNDED
+from planner.solving.bounds import Bounds
 from planner.solving.checks import check_options
+from planner.solving.monitor import Monitor
+from planner.solving.openings import try_if_tiny
 from planner.solving.referee import Referee
 from planner.solving.run import Run
-from planner.solving.shortcut import Race, Shortcut
-from planner.solving.strategies import (
-    ANYTIME,
-    DEFAULT,
-    IF_UNIFORM,
-    NO,
-    OPTIMAL,
-    Strategy,
-    strategy_for,
-)
+from planner.solving.tables import IF_UNIFORM, NO, PARTS, strategy_for
+from planner.spaces.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Generator, Iterator
 
+    from planner.ground_task.task import GroundTask
     from planner.model.errors import Diagnostic
-    from planner.model.results import Plan
     from planner.model.task import Task
     from planner.solving.options import Options
 
-OPTIMAL_MUTEX_EFFORT = 4
+OPTIMAL_MUTEX_EFFORT = 4  # A proof gains more from small states than a first plan does.
 CUSTOM_RESOLUTION = 1000  # A user's estimates count to three decimals.
+QUICK_GROUNDING = 1_000_000  # With fewer possible instances than this, nothing races the grounder.
 MOST_STEPS_NAMED = 8
 
 
 def solve(task: Task, options: Options) -> Result:
     check_options(options)
-    run = Run(task, options)
-    referee = Referee(run)
-    found: list[Plan] = []
-    reasons: tuple[str, ...] = ()
-    errors: tuple[Diagnostic, ...] = ()
-    try:
-        for plan in _shown_plans(run, referee):
-            if options.lists:
-                found.append(plan)
-        status = "solved" if referee.best or run.count else _verdict(run)
-        if status == "unsolvable" and options.admissible and run.ground.goal_reachable:
-            reasons = ("this rests on your word that the heuristic's dead ends are real",)
-    except LimitError as error:
-        status, reasons = error.status, (error.detail,) * bool(error.detail)
-    except MemoryError:
-        status = "out-of-memory"
-    except UnsupportedError as error:
-        if referee.best is None:
-            raise
-        status, errors = error.status, error.diagnostics
-    finally:
-        warnings = _metric_warnings(run, referee)
-        run.release()
-    if referee.best and not options.lists:
-        found = [referee.best]
-        if run.finished or (strategy_for(options).optimal == NO and not options.optimal):
-            status, reasons, errors = "solved", (), ()  # Nothing more was asked for.
-    run.seconds["search"] = run.limits.elapsed() - sum(run.seconds.values())
-    return Result(
-        status,
-        tuple(found),
-        bool(found) and status == "solved" and _is_optimal(run, referee),
-        len(found) if run.count is None else run.count,
-        run.lower_bound(),
-        reasons,
-        (*errors, *warnings),
-        tuple(run.trace),
-        {**run.counts, "seconds": run.seconds},
-        unbounded=bool(run.endless_gain),
-        maximizes=run.scale.sign < 0,
-    )
+    return Solver(task, options).result()
 
 
 def plans(task: Task, options: Options) -> Iterator[Plan]:
@@ -90,123 +48,194 @@ def plans(task: Task, options: Options) -> Iterator[Plan]:
     every = options.replace(all=True)
     if options.top is None and "all" in strategy_for(every).takes:
         options = every
-    run = Run(task, options)
-    return _shown_plans(run, Referee(run))
+    return Solver(task, options).plans()
 
 
-def _verdict(run: Run) -> str:
-    """Of a run that has ended with no plan. Only complete searches take a length."""
-    if run.lower >= UNBOUNDED:
-        return "unsolvable"
-    return "no-plan-within-bound" if run.options.bounded else "gave-up"
+class Solver:
+    """One solve: it grounds the task, runs the strategy, and has each plan validated."""
 
+    def __init__(self, task: Task, options: Options) -> None:
+        self.task, self.options, self.strategy = task, options, strategy_for(options)
+        self.monitor = Monitor(options)
+        self.referee = Referee(task, options, self.monitor)
+        self.run: Run | None = None  # Once the task is ground.
+        self.shown: Plan | None = None
 
-def _is_optimal(run: Run, referee: Referee) -> bool:
-    """Whether no plan is better than the first, of those whose length and loops fit the options."""
-    options = run.options
-    if run.endless_gain or not (referee.has_value or run.scale.exact):
-        return False
-    return run.finished or (options.cheapest and (options.lists or options.bounded))
-
-
-def _metric_warnings(run: Run, referee: Referee) -> list[Diagnostic]:
-    place = run.task.metric.place if run.task.metric else None
-    found = []
-    if not referee.has_value:
-        message = "the metric has no value after this plan, so its cost is its number of steps"
-        found.append(warning(message, place))
-    if loop := run.endless_gain:
-        steps = [parenthesised(*run.ground.names.action(op)) for op in loop[:MOST_STEPS_NAMED]]
-        message = (
-            "the metric can be improved without end, so no plan is optimal: a plan can repeat "
-            f"{' '.join(steps)}{' ...' * (len(loop) > len(steps))}, and gains each time"
-        )
-        found.append(warning(message, place))
-    return found
-
-
-def _shown_plans(run: Run, referee: Referee) -> Iterator[Plan]:
-    """Whatever stops the search, the best plan that it had found comes before the exception."""
-    options, shown = run.options, None
-
-    def show(plan: Plan) -> Iterator[Plan]:
-        nonlocal shown
-        if options.lists or shown is None or plan.cost != shown.cost:
-            shown = plan
-            if options.on_plan:
-                options.on_plan(plan)
-            yield plan
-
-    run.secure = referee.secure
-    stop: BaseException | None = None
-    try:
-        for plan in _validated_plans(run, referee):
-            yield from show(plan)
-    except (LimitError, MemoryError, UnsupportedError, KeyboardInterrupt) as error:
-        # Without its traceback, it no longer keeps the searches' memory in use.
-        stop = error.with_traceback(None)
-    if not (options.count or (options.lists and shown)):
-        if stop:
-            referee.finish(isinstance(stop, LimitError) and stop.status == "timeout")
-        else:
-            referee.catch_up()
-        if referee.best:
-            yield from show(referee.best)
-    if stop:
+    def plans(self) -> Iterator[Plan]:
+        """Whatever stops the search, the best plan that it had found comes before the exception."""
+        stop = None
         try:
+            try:
+                for plan in self._validated_plans():
+                    yield from self._show(plan)
+                yield from self._show_best(None)
+                return
+            except (LimitError, MemoryError, UnsupportedError, KeyboardInterrupt) as error:
+                # Without its traceback, it no longer keeps the searches' memory in use.
+                stop = error.with_traceback(None)
+            yield from self._show_best(stop)
             raise stop
         finally:
-            stop = None  # Its new traceback holds this frame, which must not hold it in turn.
+            # Each of these is part of a cycle, which only the garbage collector would free.
+            stop = self.monitor.bounds = self.referee.validator = None
 
+    def _show_best(self, stop: BaseException | None) -> Iterator[Plan]:
+        if not (self.options.count or (self.options.lists and self.shown)):
+            self.referee.finish(stop)
+            if self.referee.best:
+                yield from self._show(self.referee.best)
 
-def _validated_plans(run: Run, referee: Referee) -> Iterator[Plan]:
-    """Each plan of a list, or else the best so far whenever the strategy has a plan to show."""
-    options, strategy = run.options, strategy_for(run.options)
-    races = strategy in (DEFAULT, OPTIMAL, ANYTIME) and not options.loop_free
-    actions = None
-    try:
-        _prepare(run, strategy, Race(run) if races else None)
-    except Shortcut as shortcut:
-        actions = shortcut.actions
-    if actions is not None:
-        yield referee.validate(actions)
-        if options.optimal:  # The shortcut was then a shortest plan, and there is no metric.
-            run.lower = run.upper = run.exact_upper = len(actions)
-        if options.optimal or not options.anytime:
+    def _show(self, plan: Plan) -> Iterator[Plan]:
+        if self.options.lists or self.shown is None or plan.cost != self.shown.cost:
+            self.shown = plan
+            if self.options.on_plan:
+                self.options.on_plan(plan)
+            yield plan
+
+    def _validated_plans(self) -> Iterator[Plan]:
+        """Each plan of a list, or else the best so far whenever the strategy has one to show."""
+        options, referee = self.options, self.referee
+        ground = yield from self._ground()
+        if ground is None:
             return
-        _prepare(run, strategy, None)
-    if not (run.ground.goal_reachable or options.observed or options.has_custom_heuristic):
-        run.prove(UNBOUNDED)
-        return
-    for operators in strategy.start(run):
-        if operators is None:
-            continue
-        if options.lists:
-            if referee.best is None:
-                run.keep(operators)
-            yield referee.validate_operators(operators)
-            run.tick()
-        else:
-            run.offer(operators)
-            referee.catch_up()
-            assert referee.best is not None
-            yield referee.best
+        self.run = run = self.run_on(ground)
+        if not (ground.goal_reachable or options.observed or options.has_custom_heuristic):
+            run.bounds.prove(UNBOUNDED)
+            return
+        if self.strategy.is_portfolio:
+            try_if_tiny(run)
+            if run.bounds.finished and run.scale.uniform:  # So no step of its plan is needless.
+                return
+        for operators in self.strategy.start(run):
+            if operators is not None and options.lists:
+                if referee.best is None:
+                    run.bounds.keep(operators)
+                yield referee.validate_operators(operators)
+                self.monitor.tick()
+            elif operators is not None:
+                run.bounds.offer(operators)
+                yield referee.catch_up()
 
-
-def _prepare(run: Run, strategy: Strategy, race: Race | None) -> None:
-    options = run.options
-    if options.stages:
-        from planner.solving.subgoals import with_stages
-
-        run.task = with_stages(run.task, options.stages)
-    run.prepare(
-        strategy.keeps_all_plans or options.observed or options.has_custom_heuristic,
-        OPTIMAL_MUTEX_EFFORT if options.optimal else 1,
-        CUSTOM_RESOLUTION if options.has_custom_heuristic else 1,
-        race,
-    )
-    if options.optimal and strategy.optimal == IF_UNIFORM and not run.scale.uniform:
-        raise UsageError(
-            f"--optimal contradicts --search {options.search}, which finds a shortest plan: "
-            "here that need not be a cheapest, so use ucs or idastar"
+    def _ground(self) -> Generator[Plan, None, GroundTask | None]:
+        """A search on the lifted task may have a plan first. If that is the answer, gives None."""
+        options, task = self.options, self.task
+        grounder = Grounder(
+            PARTS["with stages"](task, options.stages) if options.stages else task,
+            keep_all_plans=(
+                self.strategy.keeps_all_plans or options.observed or options.has_custom_heuristic
+            ),
+            mutex_effort=OPTIMAL_MUTEX_EFFORT if options.optimal else 1,
+            resolution=CUSTOM_RESOLUTION if options.has_custom_heuristic else 1,
         )
+        # The lifted search finds a shortest plan, which is a cheapest only if there is no metric.
+        may_race = not (options.loop_free or (options.optimal and task.metric))
+        try:
+            if self.strategy.is_portfolio and may_race and _instances(task) > QUICK_GROUNDING:
+                ground: GroundTask | None = yield from PARTS["race"](grounder, self.referee)
+                return ground
+            return grounder.ground(Meter(self.monitor.tick))
+        except (LimitError, MemoryError) as error:
+            raise grounder.blamed(error) from None
+
+    def run_on(self, ground: GroundTask) -> Run:
+        options, monitor, meter = self.options, self.monitor, Meter(self.monitor.tick)
+        if options.optimal and self.strategy.optimal == IF_UNIFORM and not ground.scale.uniform:
+            raise UsageError(
+                f"--optimal contradicts --search {options.search}, which finds a shortest plan: "
+                "here that need not be a cheapest, so use ucs or idastar"
+            )
+        workspace = Workspace(ground, meter, spare_memory=monitor.limits.spare_memory)
+        if options.loop_free and not options.lists:
+            bounds = Bounds(workspace.exact_space(meter), PARTS["loop cutter"](workspace.space))
+        else:
+            bounds = Bounds(workspace.exact_space(meter))
+        self.referee.follow(bounds, ground.names)
+        monitor.bounds, monitor.phase = bounds, "searching"
+        monitor.seconds["ground"] = monitor.limits.elapsed()
+        tracer = PARTS["tracer"](workspace, options, monitor) if options.observed else None
+        return Run(
+            self.task, options, workspace, meter, bounds, monitor, tracer, self.referee.secure
+        )
+
+    def result(self) -> Result:
+        listed: list[Plan] = []
+        try:
+            listed.extend(self.plans())
+            result = self._verdict()
+        except LimitError as error:
+            result = Result(error.status, reasons=(error.detail,) if error.detail else ())
+        except MemoryError:
+            result = Result("out-of-memory")
+        except UnsupportedError as error:
+            if self.referee.best is None:
+                raise
+            result = Result(error.status, diagnostics=error.diagnostics)
+        if self.referee.best and not self.options.lists:
+            listed = [self.referee.best]
+            needs_proof = self.options.optimal or self.strategy.optimal != NO
+            if not needs_proof or (self.run and self.run.bounds.finished):
+                result = Result("solved")  # The stop came when nothing more was asked for.
+        return self._completed(result.replace(plans=tuple(listed), count=len(listed)))
+
+    def _verdict(self) -> Result:
+        """Of a run that has come to its end. Only complete searches take a length."""
+        run = self.run
+        if run is None or self.referee.best or run.bounds.count:
+            return Result("solved")
+        if not run.bounds.unsolvable:
+            return Result("no-plan-within-bound" if self.options.bounded else "gave-up")
+        if self.options.admissible and run.task.goal_reachable:
+            reason = "this rests on your word that the heuristic's dead ends are real"
+            return Result("unsolvable", reasons=(reason,))
+        return Result("unsolvable")
+
+    def _completed(self, result: Result) -> Result:
+        """With what has been proved, the warnings, and the figures."""
+        monitor, run = self.monitor, self.run
+        monitor.seconds["search"] = monitor.limits.elapsed() - sum(monitor.seconds.values())
+        result = result.replace(
+            optimal=bool(result.plans) and result.status == "solved" and self._is_optimal(),
+            diagnostics=(*result.diagnostics, *self._metric_warnings()),
+            statistics={**monitor.counts, "seconds": monitor.seconds},
+        )
+        if run is None:
+            proved = result.plan.cost if result.plan and result.optimal else None
+            return result.replace(lower_bound=proved or None)
+        return result.replace(
+            count=result.count if run.bounds.count is None else run.bounds.count,
+            lower_bound=run.bounds.proved_value(),
+            trace=tuple(run.tracer.visits) if run.tracer else (),
+            unbounded=bool(run.bounds.endless_gain),
+            maximizes=run.scale.sign < 0,
+        )
+
+    def _is_optimal(self) -> bool:
+        """Whether no plan is better than the first, among those that fit the options."""
+        options, run = self.options, self.run
+        if run is None:
+            return options.optimal  # The lifted search was then breadth-first.
+        if run.bounds.endless_gain or not (self.referee.has_value or run.scale.exact):
+            return False
+        return run.bounds.finished or (options.cheapest and (options.lists or options.bounded))
+
+    def _metric_warnings(self) -> Iterator[Diagnostic]:
+        place = self.task.metric.place if self.task.metric else None
+        if not self.referee.has_value:
+            message = "the metric has no value after this plan, so its cost is its number of steps"
+            yield warning(message, place)
+        if self.run and (loop := self.run.bounds.endless_gain):
+            named = map(self.run.task.names.action, loop[:MOST_STEPS_NAMED])
+            steps = " ".join([parenthesised(*action) for action in named])
+            rest = " ..." if len(loop) > MOST_STEPS_NAMED else ""
+            message = (
+                "the metric can be improved without end, so no plan is optimal: a plan can repeat "
+                f"{steps}{rest}, and gains each time"
+            )
+            yield warning(message, place)
+
+
+def _instances(task: Task) -> int:
+    """A rough bound on the size of the ground task, which allows for two quantified variables."""
+    parameters = max([len(action.parameters) for action in task.domain.actions], default=0)
+    count: int = len(task.objects) ** (parameters + 2)
+    return count

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Doubles, Lists, Longs
+from planner.containers.arrays import Doubles, Lists, Longs
 from planner.containers.meter import Meter
 from planner.ground_task.task import NEGATIVE, POSITIVE, ZERO
 from planner.ground_task.terms import Operation, approximately, as_linear
@@ -36,6 +36,7 @@ CODES = {
     "abs": DISTANCE,
 }
 SMALL_BITS = 62
+TERM_WORK = 500
 
 
 @cython.ccall
@@ -52,42 +53,65 @@ def close_float(number: Number) -> cython.double:
 
 @cython.final
 @cython.cclass
+class Fractions:
+    """An array of them. A denominator may also be UNDEFINED or BIG."""
+
+    numerators: Longs
+    denominators: Longs
+
+    def __init__(self, size: int = 0) -> None:
+        self.numerators, self.denominators = Longs(size), Longs(size)
+
+    @cython.cfunc
+    def push(self, number: Number) -> None:
+        small = is_small(number)
+        self.numerators.push(number.numerator if small else 0)
+        self.denominators.push(number.denominator if small else BIG)
+
+
+@cython.final
+@cython.cclass
 class Programs:
     """A task's expressions, laid out for the calculator.
 
-    Linear form `f` has an entry for each item of `slots[f]`, in which NONE stands for the constant.
+    Linear form `f` has an entry for its constant, and then one for each of `slots[f]`.
     """
 
     codes: Lists  # Per expression.
     slots: Lists
-    weights: Longs  # Per entry, a numerator and a denominator.
+    weights: Fractions  # Per entry.
     float_weights: Doubles
 
     def __init__(self, expressions: list[Term], meter: Meter) -> None:
-        self.codes, self.slots, self.weights = Lists(), Lists(), Longs()
+        self.codes, self.slots, self.weights = Lists(), Lists(), Fractions()
         floats: list[float] = []
         for term in expressions:
-            self._add(term, floats, meter)
+            self._add(term, floats)
             self.codes.close()
+            meter.spend(TERM_WORK)
         self.float_weights = Doubles(floats)
 
     @cython.cfunc
-    def _add(self, term: Term, floats: list[float], meter: Meter) -> None:
+    def _add(self, term: Term, floats: list[float]) -> None:
         if isinstance(term, Operation):
-            self._add(term.left, floats, meter)
-            self._add(term.right, floats, meter)
+            self._add(term.left, floats)
+            self._add(term.right, floats)
             self.codes.items.push(CODES[term.operator])
             return
         linear = as_linear(term)
-        for slot, weight in [(NONE, linear.constant), *linear.weights.items()]:
+        for slot in linear.weights:
             self.slots.items.push(slot)
-            small = is_small(weight)
-            self.weights.push(weight.numerator if small else 0)
-            self.weights.push(weight.denominator if small else BIG)
+        for weight in [linear.constant, *linear.weights.values()]:
+            self.weights.push(weight)
             floats.append(close_float(weight))
-            meter.spend(200)
         self.codes.items.push(self.slots.count)
         self.slots.close()
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def constant_entry(self, form: cython.int) -> cython.int:
+        return self.slots.starts[form] + form
 
 
 @cython.cfunc
@@ -119,45 +143,64 @@ class Calculator:
     programs: Programs
     numerator: cython.longlong
     denominator: cython.longlong
-    stack: Longs
+    stack: Fractions
 
     def __init__(self, programs: Programs) -> None:
         self.programs = programs
         longest: cython.int = 0
         for expression in range(programs.codes.count):
             longest = max(longest, programs.codes.length(expression))
-        self.stack = Longs(2 * longest)
+        self.stack = Fractions(longest)
 
     @cython.cfunc
     @cython.nogil
-    def evaluate(self, expression: cython.int, numbers: cython.p_longlong) -> None:
-        """`numbers` has a numerator and a denominator for each slot."""
-        starts, stack = self.programs.codes.starts.data, self.stack.data
+    def evaluate(self, expression: cython.int, numbers: Fractions) -> None:
+        """`numbers` has the value of each slot."""
         top: cython.int = 0
-        for i in range(starts[expression], starts[expression + 1]):
-            code = self.programs.codes.items[i]
+        for code in self.programs.codes[expression]:
             if code >= 0:
                 self._sum(code, numbers)
             else:
-                top -= 4
-                self.numerator, self.denominator = stack[top], stack[top + 1]
-                self._operate(code, stack[top + 2], stack[top + 3])
+                top -= 2
+                self.recall(self.stack, top)
+                self._operate(
+                    code, self.stack.numerators[top + 1], self.stack.denominators[top + 1]
+                )
             if self.denominator <= 0:
                 return
-            stack[top], stack[top + 1] = self.numerator, self.denominator
-            top += 2
+            self.store(self.stack, top)
+            top += 1
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def recall(self, fractions: Fractions, index: cython.int) -> None:
+        self.numerator, self.denominator = (
+            fractions.numerators[index],
+            fractions.denominators[index],
+        )
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def store(self, fractions: Fractions, index: cython.int) -> None:
+        fractions.numerators[index], fractions.denominators[index] = (
+            self.numerator,
+            self.denominator,
+        )
 
     @cython.cfunc
     @cython.nogil
-    def _sum(self, form: cython.int, numbers: cython.p_longlong) -> None:
-        starts, weights = self.programs.slots.starts.data, self.programs.weights.data
-        first = starts[form]
-        self.numerator, self.denominator = weights[2 * first], weights[2 * first + 1]
-        for entry in range(first + 1, starts[form + 1]):
-            slot = self.programs.slots.items[entry]
+    def _sum(self, form: cython.int, numbers: Fractions) -> None:
+        entry = self.programs.constant_entry(form)
+        self.recall(self.programs.weights, entry)
+        for slot in self.programs.slots[form]:
+            entry += 1
             so_far, so_far_denominator = self.numerator, self.denominator
-            self.numerator, self.denominator = numbers[2 * slot], numbers[2 * slot + 1]
-            self.multiply(weights[2 * entry], weights[2 * entry + 1])
+            self.recall(numbers, slot)
+            self.multiply(
+                self.programs.weights.numerators[entry], self.programs.weights.denominators[entry]
+            )
             self.add(so_far, so_far_denominator)
 
     @cython.cfunc
@@ -241,20 +284,20 @@ class Calculator:
 
     @cython.cfunc
     @cython.nogil
-    def estimate(self, expression: cython.int, floats: cython.p_double) -> cython.double:
+    def estimate(self, expression: cython.int, floats: Doubles) -> cython.double:
         """A float with the sign of the expression's value, or 0 if floats cannot be sure of that.
 
         Each float, product and sum is off by a few parts in 2**53, and the margin covers them all.
         """
-        starts, slots = self.programs.slots.starts.data, self.programs.slots.items.data
         if self.programs.codes.length(expression) > 1:
             return 0
-        form = self.programs.codes.items[self.programs.codes.starts[expression]]
-        first, weights = starts[form], self.programs.float_weights.data
-        total: cython.double = weights[first]
+        form = self.programs.codes.item(expression, 0)
+        entry = self.programs.constant_entry(form)
+        total: cython.double = self.programs.float_weights[entry]
         size: cython.double = abs(total)
-        for entry in range(first + 1, starts[form + 1]):
-            part: cython.double = weights[entry] * floats[slots[entry]]
+        for slot in self.programs.slots[form]:
+            entry += 1
+            part: cython.double = self.programs.float_weights[entry] * floats[slot]
             total += part
             size += abs(part)
-        return total if abs(total) > size * (starts[form + 1] - first + 8) * 2.3e-16 else 0
+        return total if abs(total) > size * (self.programs.slots.length(form) + 9) * 2.3e-16 else 0

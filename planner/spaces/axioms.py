@@ -21,7 +21,7 @@ class AxiomEvaluator:
     watchers: Lists  # Per fact, the axioms that first wait on it; last, those with no body.
     inputs: Ints  # The variables that bodies use and axioms do not set.
     negations: Lists  # Per layer, the negative facts that bodies use.
-    moved: Ints  # Per fact, the first axiom that has come to wait on it, plus one.
+    moved: Ints  # Per fact, the first axiom that has come to wait on it, or NONE.
     next_moved: Ints  # Per axiom.
     awaited: Ints  # The facts for which `moved` is set.
     derived: Ints  # The positive facts that hold.
@@ -32,13 +32,12 @@ class AxiomEvaluator:
         bodies = task.axiom_bodies
         watched = Ints(bodies.count, task.fact_count)
         for axiom in range(bodies.count):
-            if bodies.length(axiom):
-                watched[axiom] = bodies.items[bodies.starts[axiom + 1] - 1]
+            for fact in bodies[axiom]:
+                watched[axiom] = fact  # Derived facts come last.
         self.watchers = grouped(watched, task.fact_count + 1)
         self.inputs, self.derived = Ints(), Ints()
         is_input, layer_of = Ints(task.variable_count), Ints(task.fact_count, NONE)
-        for i in range(bodies.items.size):
-            fact = bodies.items[i]
+        for fact in bodies.items:
             variable = task.variable_of[fact]
             if task.layers[variable] == NONE:
                 is_input[variable] = True
@@ -50,67 +49,68 @@ class AxiomEvaluator:
             if task.layers[variable] != NONE:
                 self.derived.push(task.first_fact[variable])  # As in a new cursor.
         self.negations = grouped(layer_of, max(task.layers.tolist(), default=0) + 1)
-        self.moved, self.next_moved = Ints(task.fact_count + 1), Ints(bodies.count)
+        self.moved, self.next_moved = Ints(task.fact_count + 1, NONE), Ints(bodies.count)
         self.awaited, self.waiting = Ints(), Ints()
 
     @cython.cfunc
     @cython.nogil
-    def derive(self, values: cython.p_int, holds: cython.p_int, meter: Meter) -> None:
-        """Sets the derived variables, once the basic ones and the comparisons are set."""
-        variable_of, negations = self.task.variable_of.data, self.negations.items.data
-        for i in range(self.derived.size):
-            fact = self.derived[i]
-            holds[fact], holds[fact + 1], values[variable_of[fact]] = False, True, fact + 1
-        for i in range(self.negations.items.size):
-            holds[negations[i]] = False  # Until its layer is done.
-        for i in range(self.awaited.size):
-            self.moved[self.awaited[i]] = 0
-        self.derived.size = self.awaited.size = self.waiting.size = 0
+    def derive(self, values: Ints, holds: Ints, meter: Meter) -> None:
+        """Sets the derived variables, once the basic ones and the comparisons are set.
+
+        A derived variable's positive fact is followed by its negative one.
+        """
+        for fact in self.derived:
+            holds[fact], holds[fact + 1] = False, True
+            values[self.task.variable_of[fact]] = fact + 1
+        for fact in self.negations.items:
+            holds[fact] = False  # Until its layer is done.
+        for fact in self.awaited:
+            self.moved[fact] = NONE
+        self.derived.clear()
+        self.awaited.clear()
         self.waiting.push(self.task.fact_count)
-        for i in range(self.inputs.size):
-            self.waiting.push(values[self.inputs[i]])
+        for variable in self.inputs:
+            self.waiting.push(values[variable])
         work = self._propagate(holds)
         for layer in range(self.negations.count):
-            for i in range(self.negations.starts[layer], self.negations.starts[layer + 1]):
-                if not holds[negations[i] - 1]:
-                    holds[negations[i]] = True
-                    self.waiting.push(negations[i])
+            for fact in self.negations[layer]:
+                if not holds[fact - 1]:
+                    holds[fact] = True
+                    self.waiting.push(fact)
             work += self._propagate(holds)
-        for i in range(self.derived.size):
-            fact = self.derived[i]
-            holds[fact + 1], values[variable_of[fact]] = False, fact
+        for fact in self.derived:
+            holds[fact + 1], values[self.task.variable_of[fact]] = False, fact
         meter.spend(work + 4 * (self.derived.size + self.awaited.size))
 
     @cython.cfunc
     @cython.nogil
-    def _propagate(self, holds: cython.p_int) -> cython.int:
-        starts, watchers = self.watchers.starts.data, self.watchers.items.data
+    def _propagate(self, holds: Ints) -> cython.int:
+        """Gives the work that it took."""
         work: cython.int = 0
         while self.waiting.size:
             fact = self.waiting.pop()
-            for i in range(starts[fact], starts[fact + 1]):
-                self._wake(watchers[i], holds)
-            work += 4 + 6 * (starts[fact + 1] - starts[fact])
-            following = self.moved[fact]
-            while following:
-                axiom = following - 1
+            for axiom in self.watchers[fact]:
+                self._wake(axiom, holds)
+            work += 4 + 6 * self.watchers.length(fact)
+            axiom = self.moved[fact]
+            while axiom != NONE:
                 following = self.next_moved[axiom]
                 self._wake(axiom, holds)
+                axiom = following
         return work
 
     @cython.cfunc
     @cython.nogil
-    def _wake(self, axiom: cython.int, holds: cython.p_int) -> None:
+    def _wake(self, axiom: cython.int, holds: Ints) -> None:
+        """Fires the axiom, or has it wait on a fact of its body that does not hold yet."""
         head = self.task.axiom_heads[axiom]
         if holds[head]:
             return
-        starts, body = self.task.axiom_bodies.starts.data, self.task.axiom_bodies.items.data
-        for i in range(starts[axiom], starts[axiom + 1]):
-            if not holds[body[i]]:
-                if not self.moved[body[i]]:
-                    self.awaited.push(body[i])
-                self.next_moved[axiom] = self.moved[body[i]]
-                self.moved[body[i]] = axiom + 1
+        for fact in self.task.axiom_bodies[axiom]:
+            if not holds[fact]:
+                if self.moved[fact] == NONE:
+                    self.awaited.push(fact)
+                self.next_moved[axiom], self.moved[fact] = self.moved[fact], axiom
                 return
         holds[head] = True
         self.derived.push(head)

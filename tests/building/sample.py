@@ -90,3 +90,26 @@ def gathered(small: list[int], large: list[int]) -> list[float]:
     for half in halves:
         found.append(half)
     return found
+
+
+@cython.cclass
+class Adder:
+    @cython.ccall
+    @cython.nogil
+    def apply(self, value: cython.int) -> cython.int:
+        return value + 1
+
+
+@cython.final
+@cython.cclass
+class DoublingAdder(Adder):
+    @cython.cfunc
+    @cython.nogil
+    def apply(self, value: cython.int) -> cython.int:
+        return 2 * Adder.apply(self, value)
+
+
+@cython.ccall
+@cython.nogil
+def applied_twice(adder: Adder, value: cython.int) -> cython.int:
+    return adder.apply(adder.apply(value))

@@ -44,6 +44,11 @@ def observed(sample):
         "empty": sample.nonempty(ints([])),
         "gathered": sample.gathered([1, 2, 3], [2**40, -(2**50)]),
         "constant": sample.MODULUS,
+        "overridden": [
+            sample.DoublingAdder().apply(3),
+            sample.applied_twice(sample.DoublingAdder(), 3),
+            sample.applied_twice(sample.Adder(), 3),
+        ],
     }
 
 

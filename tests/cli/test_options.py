@@ -6,8 +6,7 @@ import pytest
 
 from planner.cli.options import COMMANDS, OPTIONS, match_solve, seconds, size
 from planner.cli.parser import SYNOPSES, parse
-from planner.solving.estimates import HEURISTICS
-from planner.solving.strategies import STRATEGIES
+from planner.solving.tables import HEURISTICS, STRATEGIES
 
 
 def test_the_quick_match_agrees_with_argparse():

@@ -1,12 +1,12 @@
 """Uncompiled, each use of an array that would corrupt memory in C is an error."""
 
-import runpy
 from pathlib import Path
 
 import pytest
 
 SOURCE = Path(__file__).resolve().parents[2] / "planner" / "containers" / "arrays.py"
-UNCOMPILED = runpy.run_path(str(SOURCE))
+UNCOMPILED = {}
+exec(SOURCE.read_text(encoding="utf-8"), UNCOMPILED)
 
 
 @pytest.fixture(params=["Ints", "Longs", "Doubles"])

@@ -2,13 +2,14 @@
 
 import pytest
 
-from planner.containers.arrays import Ints, ints
+from planner.containers.arrays import Ints
 from planner.containers.meter import Meter
 from planner.grounding.ground import ground
 from planner.solving.options import Options
 from planner.solving.solve import solve
 from planner.spaces.describing import Describer
-from planner.spaces.ground import Space, State
+from planner.spaces.ground import GroundSpace
+from tests.tasks import walk
 from tools.random_tasks import random_task
 from tools.reference import explore, task_from
 
@@ -20,12 +21,13 @@ def test_same_states_actions_and_costs(seed):
     task = task_from(*random_task(seed))
     graph = explore(task)
     grounded = ground(task, keep_all_plans=True)
-    state, describe = State(Space(grounded, Meter()), Meter()), Describer(grounded).describe
+    space = GroundSpace(grounded, Meter())
+    state, describe = space.cursor(Meter()), Describer(grounded).describe
     paths, packed = {0: []}, set()
     for number, edges in enumerate(graph.edges):
-        state.cost_of_plan(ints(paths[number]))
+        walk(state, space, paths[number])
         assert describe(state) == graph.states[number]
-        assert state.is_goal() == (number in graph.goals)
+        assert state.satisfies(grounded.goal) == (number in graph.goals)
         packed.add(tuple(state.words.tolist()))
         for group in grounded.mutex_groups:
             assert sum(state.holds[fact] for fact in group) <= 1

@@ -1,9 +1,9 @@
 import pytest
 
 import planner
-from planner.containers.arrays import Ints, ints
-from planner.solving.estimates import HEURISTICS
-from tests.tasks import prepared
+from planner.containers.arrays import Ints
+from planner.solving.tables import HEURISTICS
+from tests.tasks import prepared, walk
 from tools.random_tasks import random_task
 from tools.reference import explore, task_from
 
@@ -15,17 +15,18 @@ def test_dead_ends_are_true_and_admissible_estimates_are_never_too_high(seed):
     task = task_from(*random_task(seed))
     graph, run = explore(task), prepared(task, keep_all_plans=True)
     costs, paths, applicable = graph.distances, {0: []}, Ints()
-    heuristics = {name: row.build(run, run.meter) for name, row in HEURISTICS.items()}
+    heuristics = {name: row.build(run.workspace, run.meter) for name, row in HEURISTICS.items()}
+    cursor = run.problem.cursor(run.meter)
     for state, edges in enumerate(graph.edges):
-        run.cursor.cost_of_plan(ints(paths[state]))
+        walk(cursor, run.workspace.space, paths[state])
         for name, heuristic in heuristics.items():
-            estimate = heuristic(run.cursor)
+            estimate = heuristic.evaluate(cursor)
             assert heuristic.admissible == HEURISTICS[name].admissible
             if costs[state] is not None:
                 assert estimate >= 0, name
                 assert not heuristic.admissible or run.scale.amount(estimate) <= costs[state], name
                 assert estimate == 0 or state not in graph.goals, name
-        run.cursor.find_applicable(applicable)
+        cursor.find_applicable(applicable)
         for operator, edge in zip(sorted(applicable.tolist()), edges, strict=True):
             paths.setdefault(edge.target, [*paths[state], operator])
 
@@ -40,12 +41,16 @@ SHOPPING = """
   (:metric minimize (total-cost)))"""
 
 
+def first_estimate(run, name):
+    return HEURISTICS[name].build(run.workspace, run.meter).evaluate(run.problem.cursor(run.meter))
+
+
 @pytest.mark.parametrize("leave", [10, 100_000])
 def test_values_worked_out_by_hand(leave):
     run = prepared(planner.loads(ERRANDS.format(leave=leave), SHOPPING), keep_all_plans=True)
     expected = {"blind": 0, "goal-count": 2, "landmarks": 3, "hmax": leave + 3}
     expected |= {"hadd": 2 * leave + 5, "ff": leave + 5, "lmcut": leave + 5}
-    assert {n: HEURISTICS[n].build(run, run.meter)(run.cursor) for n in expected} == expected
+    assert {n: first_estimate(run, n) for n in expected} == expected
 
 
 def test_ff_counts_how_often_a_numeric_action_must_be_repeated():
@@ -55,4 +60,4 @@ def test_ff_counts_how_often_a_numeric_action_must_be_repeated():
         "(define (problem p) (:domain d) (:init (= (x) 0)) (:goal (>= (x) 20)))",
     )
     run = prepared(task, keep_all_plans=True)
-    assert HEURISTICS["ff"].build(run, run.meter)(run.cursor) == 7
+    assert first_estimate(run, "ff") == 7

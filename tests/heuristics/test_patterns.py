@@ -2,15 +2,15 @@
 
 import pytest
 
-from planner.containers.arrays import Ints, ints
+from planner.containers.arrays import Ints
 from planner.containers.meter import Meter
 from planner.grounding.ground import ground
 from planner.heuristics.heuristic import DEAD_END
 from planner.heuristics.patterns.growth import saturated_patterns
 from planner.solving.options import Options
 from planner.solving.solve import solve
-from planner.spaces.ground import Space, State
-from tests.tasks import DOMAINS
+from planner.spaces.workspace import Workspace
+from tests.tasks import DOMAINS, walk
 from tools.random_tasks import STRIPS, random_task
 from tools.reference import explore, task_from
 
@@ -45,30 +45,31 @@ def roads(step, toll):
     return task_from(ROADS.replace("STEP", str(step)).replace("TOLL", str(toll)), TRIP)
 
 
-def paths_to_states(graph, state):
+def paths_to_states(graph, space, state):
     paths = {0: []}
     for number, edges in enumerate(graph.edges):
-        state.cost_of_plan(ints(paths[number]))
+        walk(state, space, paths[number])
         found = Ints()
         state.find_applicable(found)
         for operator, edge in zip(sorted(found.tolist()), edges, strict=True):
             paths.setdefault(edge.target, [*paths[number], operator])
-    return [ints(paths[number]) for number in range(len(paths))]
+    return [paths[number] for number in range(len(paths))]
 
 
 def grown_estimates(task, graph, passes=3, spare_memory=lambda: 1e9):
     """Checks each estimate as the heuristic grows. Gives those of the last pass over the states."""
     grounded, meter = ground(task, keep_all_plans=True), Meter()
-    space = Space(grounded, meter)
-    state, heuristic = State(space, meter), saturated_patterns(space, meter, spare_memory)
-    paths = paths_to_states(graph, state)
+    workspace = Workspace(grounded, meter, spare_memory=spare_memory)
+    space, heuristic = workspace.space, saturated_patterns(workspace, meter)
+    state = space.cursor(meter)
+    paths = paths_to_states(graph, space, state)
     for _ in range(passes):
         estimates = []
         for number, (path, distance) in enumerate(zip(paths, graph.distances, strict=True)):
             if number % (len(paths) // 2 + 1) == 0:
                 heuristic.due = 0
-            state.cost_of_plan(path)
-            value = heuristic(state)
+            walk(state, space, path)
+            value = heuristic.evaluate(state)
             estimate = None if value == DEAD_END else grounded.scale.amount(value)
             assert distance is None or (estimate is not None and 0 <= estimate <= distance)
             estimates.append(estimate)

@@ -30,7 +30,7 @@ def test_an_error_reaches_the_caller():
 
 
 def test_a_stuck_step_lets_others_run_then_meets_a_limit_and_ends(monkeypatch):
-    monkeypatch.setattr(sliced, "PATIENCE", 0)
+    monkeypatch.setattr(sliced, "LONGEST_STEP", 0)
     release, ended, meter, steps = Event(), Event(), Meter(), []
 
     def work(own):

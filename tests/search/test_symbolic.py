@@ -10,6 +10,7 @@ from random import Random
 
 import pytest
 
+from planner.containers.arrays import ints
 from planner.containers.meter import Meter
 from planner.grounding.ground import ground
 from planner.model.errors import UnsupportedError
@@ -18,9 +19,9 @@ from planner.search.symbolic.bidirectional import Bidirectional
 from planner.search.symbolic.direction import Direction
 from planner.search.symbolic.invariants import invariants
 from planner.search.symbolic.order import variable_order
-from planner.solving import symbolic as solving
 from planner.solving.options import Options
 from planner.solving.solve import solve
+from planner.solving.strategies import symbolic as solving
 from tests.tasks import case, prepared
 from tools.random_tasks import CLASSICAL, random_task
 from tools.reference import explore, optimal_cost, task_from
@@ -94,22 +95,26 @@ def test_bounds_hold_whichever_direction_goes_next(seed, monkeypatch):
         effort = property(lambda direction, lean=lean: random.random() + lean * direction.heading)
         monkeypatch.setattr(Direction, "effort", effort)
         run = prepared(task, keep_all_plans=True)
-        search = Bidirectional(run.space, 1 << 16, Meter())
+        search = Bidirectional(run.workspace.space, 1 << 16, Meter())
         for plan in search.plans():
             if plan is not None:
-                assert run.offer(plan)
-                assert run.cursor.is_goal()
-                assert run.upper <= search.bound  # A cheaper operator may join the same states.
-                search.bound = run.upper
-            assert cost is None or run.ground.scale.metric(search.lower_bound) <= cost
-        assert search.lower_bound == run.upper
-        assert cost == (None if run.best is None else run.ground.scale.metric(run.upper))
+                assert run.bounds.offer(plan)
+                cursor = run.problem.cursor(run.meter)
+                cursor.follow(ints(plan))
+                assert cursor.satisfies(run.task.goal)
+                assert (
+                    run.bounds.upper <= search.bound
+                )  # A cheaper operator may join the same states.
+                search.bound = run.bounds.upper
+            assert cost is None or run.scale.metric(search.lower_bound) <= cost
+        assert search.lower_bound == run.bounds.upper
+        assert cost == (None if run.bounds.best is None else run.scale.metric(run.bounds.upper))
 
 
 @pytest.mark.parametrize("seed", range(200, 215))
 def test_reaches_just_the_reachable_states_and_all_keep_the_invariants(seed):
     task = classical_task(seed)
-    search = Bidirectional(prepared(task, keep_all_plans=True).space, 1 << 16, Meter())
+    search = Bidirectional(prepared(task, keep_all_plans=True).workspace.space, 1 << 16, Meter())
     list(search.forward.explore())
     encoding, states = search.encoding, search.forward.closed
     assert all(states.imp(invariant).valid() for invariant in invariants(encoding))
@@ -170,24 +175,24 @@ def test_refuses_by_name_alone_and_steps_aside_in_a_portfolio(effect, feature):
     )
     with pytest.raises(UnsupportedError, match=feature):
         solve(task, SYMBOLIC)
-    assert list(solving.symbolic(prepared(task), Meter())) == []
+    assert list(solving.symbolic_steps(prepared(task))) == []
 
 
 def test_proves_a_known_plan_optimal_without_finding_another():
     run = prepared(task_from(*hanoi(4)))
-    run.upper = 15
-    assert not any(solving.symbolic(run, Meter()))
-    assert run.lower == 15
+    run.bounds.upper = 15
+    assert not any(solving.symbolic_steps(run))
+    assert run.bounds.lower == 15
 
 
 def test_repeats_exactly_and_leaves_no_thread():
     threads, results = _thread._count(), []
     for _ in range(2):
-        run, meter = prepared(task_from(*hanoi(7))), Meter()
-        results.append((list(solving.symbolic(run, meter)), meter.work, run.lower))
+        run = prepared(task_from(*hanoi(7)))
+        results.append((list(solving.symbolic_steps(run)), run.meter.work, run.bounds.lower))
     assert results[0] == results[1]
     assert results[0][2] == 127
-    steps = solving.symbolic(prepared(task_from(*hanoi(7))), Meter())
+    steps = solving.symbolic_steps(prepared(task_from(*hanoi(7))))
     next(steps)
     steps.close()
     for _ in range(500):
@@ -218,8 +223,8 @@ def test_alone_it_grows_a_table_that_the_task_itself_fills(monkeypatch):
 def test_ends_quietly_in_a_portfolio_when_no_table_is_large_enough(monkeypatch):
     monkeypatch.setattr(solving, "MOST_NODES", 1 << 14)
     run = prepared(reversal(8))
-    assert not any(solving.symbolic(run, Meter()))
-    assert 0 < run.lower < 28
+    assert not any(solving.symbolic_steps(run))
+    assert 0 < run.bounds.lower < 28
     assert solve(reversal(8), SYMBOLIC).status == "out-of-memory"
 
 

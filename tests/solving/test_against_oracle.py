@@ -10,11 +10,10 @@ import pytest
 
 from planner.model.errors import UnsupportedError
 from planner.model.formulas import And, Atom, Not
-from planner.solving.estimates import HEURISTICS
-from planner.solving.graph import state_graph
 from planner.solving.options import Options
 from planner.solving.solve import plans, solve
-from planner.solving.strategies import IF_ADMISSIBLE, IF_UNIFORM, NO, STRATEGIES, YES
+from planner.solving.state_graph import state_graph
+from planner.solving.tables import HEURISTICS, IF_ADMISSIBLE, IF_UNIFORM, NO, STRATEGIES, YES
 from tools.random_tasks import STRIPS, random_task
 from tools.reference import explore, task_from
 

@@ -5,11 +5,10 @@ from threading import Event, get_ident
 import pytest
 
 import planner
-from planner.solving import portfolio
-from planner.solving.options import Options
-from planner.solving.portfolio import Member, Portfolio
-from planner.solving.run import Run
-from planner.solving.strategies import STRATEGIES
+from planner.solving.portfolios import portfolio
+from planner.solving.portfolios.portfolio import Member, Portfolio
+from planner.solving.tables import STRATEGIES
+from tests.tasks import prepared
 
 MODES = [{}, {"optimal": True}, {"anytime": True}, *[{"search": name} for name in STRATEGIES]]
 FINISH = "(:action finish :effect (and (done) (increase (total-cost) 3)))"
@@ -87,28 +86,27 @@ def test_an_overflow_that_stops_every_search_proves_nothing(mode):
 def test_no_thread_goes_on_past_a_plan_that_has_not_been_offered(monkeypatch):
     """A search that did would run out of states, and so prove that there is no plan at all."""
     monkeypatch.setattr(portfolio, "HARD", 0)
-    run = Run(task(FINISH), Options(jobs=2))
-    run.prepare(False)
+    run = prepared(task(FINISH))
     owner, went_on, bounds = get_ident(), Event(), []
 
-    def search(run, meter):
+    def search(meter):
         while get_ident() == owner:
             yield None
         yield [0]
-        bounds.append(run.upper)
+        bounds.append(run.bounds.upper)
         went_on.set()
-        run.prove(run.upper)
+        run.bounds.prove(run.bounds.upper)
 
-    def slow(run, meter):
+    def slow(meter):
         while True:
             meter.spend(1000)
-            if get_ident() == owner and pool.threads:
+            if get_ident() == owner and pool.jobs == 1:
                 went_on.wait(0.05)
             yield None
 
-    pool = Portfolio(run, [Member(slow), Member(search)])
-    for plan in pool.plans():
-        run.offer(plan)
+    pool = Portfolio([Member(slow), Member(search)], run.monitor, jobs=2)
+    for plan in pool.results(lambda: run.bounds.finished):
+        run.bounds.offer(plan)
     assert bounds == [1]
 
 

@@ -10,7 +10,8 @@ from planner.model.errors import LimitError
 from planner.runtime import limits
 from planner.search.search import UNBOUNDED
 from planner.situations.validation import Validator
-from planner.solving import improvement, run
+from planner.solving.bounds import Bounds
+from planner.solving.portfolios import default
 from tests.tasks import bundled, fault, prepared
 
 MODES = [{}, {"optimal": True}, {"anytime": True}, {"search": "symbolic"}, {"search": "lama"}]
@@ -22,7 +23,7 @@ def counter(steps):
 
 
 def stop_once_there_is_a_plan(monkeypatch, error):
-    keep = run.Run.keep
+    keep = Bounds.keep
     stops = [error]
 
     def keep_and_stop(self, plan):
@@ -31,7 +32,7 @@ def stop_once_there_is_a_plan(monkeypatch, error):
             raise stops.pop()
         return is_better
 
-    monkeypatch.setattr(run.Run, "keep", keep_and_stop)
+    monkeypatch.setattr(Bounds, "keep", keep_and_stop)
 
 
 @pytest.mark.parametrize("options", MODES)
@@ -86,12 +87,12 @@ def test_a_plan_is_validated_before_it_is_polished_and_time_is_kept_for_the_next
         return validate(self, actions, states)
 
     def polish(run):
-        deadlines.append(run.limits.time_limit)
+        deadlines.append(run.monitor.limits.time_limit)
         raise LimitError("timeout")
 
     monkeypatch.setattr(limits.Limits, "elapsed", lambda self: clock[0])
     monkeypatch.setattr(Validator, "validate", validate_slowly)
-    monkeypatch.setattr(improvement, "_polish", polish)
+    monkeypatch.setattr(default, "polish", polish)
     walk = fault("long-plan-lost")
     parts = [p.replace(right=p.right.replace(value=500)) for p in walk.goal.parts]
     result = planner.solve(walk.replace(goal=walk.goal.replace(parts=tuple(parts))), time_limit=10)
@@ -110,7 +111,7 @@ def test_a_number_that_grows_too_large_does_not_cost_the_best_plan():
 
 
 def test_no_thread_erases_anothers_proof():
-    shared = prepared(bundled("monkey/bananas"))
+    shared = prepared(bundled("monkey/bananas")).bounds
 
     def prove_little():
         for _ in range(3000):
@@ -138,7 +139,7 @@ def test_fluents_that_nothing_needs_are_in_no_state():
         f"""(define (problem p) (:domain d) (:objects {" ".join(objects)})
           (:init {" ".join(f"(= (f {name}) 0)" for name in objects)}) (:goal (>= (f o0) 3)))""",
     )
-    ground = prepared(task).ground
+    ground = prepared(task).task
     assert (ground.numerics.slot_count, ground.operators.count) == (1, 1)
 
 

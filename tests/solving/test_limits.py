@@ -139,12 +139,12 @@ def test_the_endless_walk_ends_with_no_stated_limit(monkeypatch):
 def test_a_run_is_freed_without_the_collector(monkeypatch):
     runs = []
 
-    class Run(solve.Run):
+    class Monitor(solve.Monitor):
         def __init__(self, *arguments):
             super().__init__(*arguments)
             runs.append(weakref.ref(self))
 
-    monkeypatch.setattr(solve, "Run", Run)
+    monkeypatch.setattr(solve, "Monitor", Monitor)
     gc.disable()
     try:
         assert planner.solve(walk(), search="dfs", time_limit=0.02).status == "timeout"

@@ -7,8 +7,7 @@ import pytest
 
 import planner
 from planner.grounding.ground import ground
-from planner.solving import shortcut
-from planner.spaces.ground import State
+from planner.solving.portfolios import racing
 from tests.tasks import case, fault, prepared
 
 pytestmark = pytest.mark.uncompiled
@@ -189,7 +188,7 @@ def test_anytime_only_ever_improves():
 
 
 def test_anytime_goes_on_after_a_plan_that_came_without_grounding(monkeypatch):
-    monkeypatch.setattr(shortcut, "PATIENCE", 0)
+    monkeypatch.setattr(racing, "LIFTED_DELAY", 0)
     whole = fault("anytime-shortcut")
     fewer = whole.replace(objects=dict(list(whole.objects.items())[:14]))
     found = []
@@ -211,9 +210,9 @@ def test_a_big_number_means_the_same_in_a_space_that_tracks_tallies():
         "(= (x) 1) (= (y) 0)",
     )
     run = prepared(growing)
-    tracking, plain = State(run.exact_space, run.meter), State(run.space, run.meter)
+    tracking = run.workspace.exact_space(run.meter).cursor(run.meter)
+    plain = run.workspace.space.cursor(run.meter)
     tracking.step(1)
-    plain.initial = tracking.words
-    plain.reset()
+    plain.load(tracking.words)
     assert plain.numbers.value(0) == tracking.numbers.value(0) == 10**30
     assert planner.solve(growing, search="astar", heuristic="scp").plan.cost == 4

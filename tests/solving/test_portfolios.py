@@ -7,11 +7,9 @@ import pytest
 
 import planner
 from planner.containers.arrays import ints
-from planner.improving.action_elimination import Eliminator
-from planner.solving import portfolio, shortcut
-from planner.solving.options import Options
-from planner.solving.run import Run
-from tests.tasks import bundled
+from planner.improving.action_elimination import ActionElimination
+from planner.solving.portfolios import portfolio, racing
+from tests.tasks import bundled, prepared
 
 POST = """(define (domain post) (:predicates (van ?p) (at ?x ?p) (in ?x) (road ?p ?q))
   (:action drive :parameters (?p ?q) :precondition (and (van ?p) (road ?p ?q))
@@ -89,9 +87,8 @@ def test_one_core_repeats_exactly_across_hash_seeds(plan, tmp_path):
 def test_needless_actions_are_removed():
     problem = """(define (problem p) (:domain post) (:objects a b x y)
       (:init (van a) (road a b) (road b a) (at x a) (at y a)) (:goal (at x b)))"""
-    run = Run(planner.loads(POST, problem), Options())
-    run.prepare(keep_all_plans=True)
-    names = [" ".join(run.ground.names.action(o)) for o in range(run.ground.operators.count)]
+    run = prepared(planner.loads(POST, problem), keep_all_plans=True)
+    names = [" ".join(run.task.names.action(o)) for o in range(run.task.operators.count)]
     steps = [
         "drive a b",
         "drive b a",
@@ -102,13 +99,13 @@ def test_needless_actions_are_removed():
         "unload x b",
     ]
     operators = ints(map(names.index, steps))
-    Eliminator(run.space, run.meter, operators).shorten()
+    ActionElimination(run.workspace.space, run.meter, operators).shorten()
     assert [names[o] for o in operators] == ["load x a", "drive a b", "unload x b"]
 
 
 @pytest.mark.parametrize("optimal", [False, True])
 def test_a_task_too_large_to_ground_is_searched_as_it_is(optimal, monkeypatch):
-    monkeypatch.setattr(shortcut, "PATIENCE", 1)
+    monkeypatch.setattr(racing, "LIFTED_DELAY", 1)
     domain = """(define (domain d) (:predicates (token ?x) (marked ?a ?b ?c ?d ?e ?f))
       (:action pass :parameters (?x ?y) :precondition (token ?x)
         :effect (and (not (token ?x)) (token ?y)))

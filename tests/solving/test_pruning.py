@@ -5,15 +5,13 @@ from random import Random
 import pytest
 
 from planner.analysis.symmetries import find_symmetries
-from planner.containers.arrays import ints
 from planner.containers.meter import Meter
-from planner.search.eager import BestFirst
+from planner.search.eager import EagerSearch
 from planner.search.pruning.orbits import Orbits
 from planner.search.pruning.stubborn_sets import stubborn_sets
 from planner.search.search import RUNNING, UNBOUNDED
 from planner.situations.validation import Validator
-from planner.solving import estimates
-from planner.solving.pruning import pruned, pruned_astar
+from planner.solving.portfolios.provers import pruned, pruned_astar
 from tests.tasks import prepared
 from tools.random_tasks import random_task
 from tools.reference import optimal_cost, task_from
@@ -26,24 +24,25 @@ def seeds(count):
     return [*range(count), *checked]
 
 
-def cost_found(run, search):
+def cost_found(run, search, names=None):
     """The cost of the search's plan, by the interpreter; None if it proves that there is none."""
+    names = names or run.task.names
     plans = [plan for plan in run.follow(search) if plan is not None]
     if not plans:
-        assert run.lower == UNBOUNDED
+        assert run.bounds.lower == UNBOUNDED
         return None
-    names = getattr(run, "whole", run).ground.names
-    return Validator(run.task, lambda: None).validate(map(names.action, plans[0]), False).cost
+    return Validator(run.source, lambda: None).validate(map(names.action, plans[0]), False).cost
 
 
 def check_all_prunings(task):
     expected = optimal_cost(task)
     run = prepared(task)
-    assert cost_found(run, pruned_astar(run, Meter(), None)) == expected
+    assert cost_found(run, pruned_astar(run, "blind")) == expected
     run = prepared(task)
-    assert cost_found(run, pruned_astar(run, Meter(), None, symmetry_work=0)) == expected
-    view = pruned(prepared(task), Meter(), UNLIMITED)
-    assert cost_found(view, pruned_astar(view, Meter(), estimates.lmcut(view, Meter()))) == expected
+    assert cost_found(run, pruned_astar(run, "blind", symmetry_work=0)) == expected
+    run = prepared(task)
+    smaller = pruned(run, UNLIMITED)
+    assert cost_found(smaller, pruned_astar(smaller, "lmcut"), run.task.names) == expected
 
 
 @pytest.mark.parametrize("seed", seeds(60))
@@ -92,14 +91,14 @@ def test_random_tasks_with_symmetries(seed):
 def test_merging_may_stop_at_any_time(seed):
     task = workshop(seed)
     run = prepared(task)
-    expected = cost_found(run, BestFirst(run.space, Meter()))
+    expected = cost_found(run, EagerSearch(run.problem, Meter()))
     run = prepared(task)
-    search = pruned_astar(run, Meter(), None)
-    if isinstance(search.merger, Orbits) and search.advance(1 + 20 * seed) == RUNNING:
-        search.merger.trial.pays = False
+    search = pruned_astar(run, "blind")
+    if isinstance(search.nodes, Orbits) and search.advance(1 + 20 * seed) == RUNNING:
+        search.nodes.trial.pays = False
         assert cost_found(run, search) == expected
     else:
-        assert cost_found(run, pruned_astar(run, Meter(), None)) == expected
+        assert cost_found(run, pruned_astar(run, "blind")) == expected
 
 
 LAMPS = """
@@ -118,13 +117,12 @@ def lamps(count, init=""):
 
 def test_independent_actions_are_tried_in_one_order():
     run = lamps(8)
-    search = BestFirst(run.space, Meter())
-    search.pruner = stubborn_sets(run.ground, Meter())
-    assert (cost_found(run, search), search.expanded) == (16, 16)
+    search = EagerSearch(run.problem, run.meter, pruning=stubborn_sets(run.task, run.meter))
+    assert (cost_found(run, search), search.successors.expanded) == (16, 16)
 
 
 def test_finds_every_permutation_of_like_objects():
-    task = lamps(4).ground
+    task = lamps(4).task
     generators = list(find_symmetries(task, Meter(), UNLIMITED))
     group = [tuple(range(task.fact_count))]
     for known in group:
@@ -135,21 +133,20 @@ def test_finds_every_permutation_of_like_objects():
 
 def test_symmetric_states_are_expanded_once():
     run = lamps(8)
-    search = pruned_astar(run, Meter(), None)
-    search.pruner = None
+    search = pruned_astar(run, "blind")
+    search.successors.pruning = None
     # There are 45 ways to say how many of eight lamps are wired, and how many lit.
-    assert (cost_found(run, search), search.expanded) == (16, 44)
+    assert (cost_found(run, search), search.successors.expanded) == (16, 44)
 
 
-def test_a_view_shares_bounds_and_plans_with_its_run():
+def test_a_pruned_run_shares_bounds_and_plans_with_the_whole():
     run = lamps(3)
-    view = pruned(run, Meter(), UNLIMITED)
-    assert pruned(run, Meter(), 0) is view
-    *_, plan = view.follow(BestFirst(view.space, Meter()))
-    assert view.offer(plan)
-    assert (run.lower, run.upper, run.cursor.cost_of_plan(ints(run.best))) == (6, 6, 6)
+    smaller = pruned(run, UNLIMITED)
+    assert pruned(run, 0).workspace is smaller.workspace is not run.workspace
+    smaller.exhaust(smaller.follow(EagerSearch(smaller.problem, Meter())))
+    assert (run.bounds.lower, run.bounds.upper, len(run.bounds.best)) == (6, 6, 6)
 
 
 def test_past_the_budget_the_run_stays_as_it_is():
     run = lamps(3)
-    assert pruned(run, Meter(), 10) is run
+    assert pruned(run, 10) is run

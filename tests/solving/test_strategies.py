@@ -7,7 +7,7 @@ from time import sleep
 import pytest
 
 import planner
-from planner.solving.strategies import STRATEGIES
+from planner.solving.tables import STRATEGIES
 from tests.tasks import DOMAINS, bundled
 
 ROADS = """(define (domain roads) (:requirements :action-costs)
@@ -78,7 +78,7 @@ def test_depth_first_returns_to_a_visited_state_by_a_shorter_way():
 @pytest.mark.parametrize("search", ["dfs", "dfs-graph", "iddfs", "idastar", "ehc", "subgoals"])
 def test_searches_end_on_a_cyclic_task_with_no_plan(search):
     task = roads("ab1 ba1 bc1 ca1 cz1", "(and (at z) (at a))")
-    blind = {"heuristic": "blind"} if STRATEGIES[search].takes_heuristic else {}
+    blind = {"heuristic": "blind"} if STRATEGIES[search].heuristic else {}
     assert planner.solve(task, search=search, **blind).status == "unsolvable"
 
 

@@ -6,11 +6,10 @@ from math import inf
 import pytest
 
 from planner.model.results import Plan, Result, State
-from planner.solving import agile
-from planner.solving.optimal import Provers
-from planner.solving.options import Options
-from planner.solving.run import Run
-from tests.tasks import bundled
+from planner.solving.portfolios import default
+from planner.solving.portfolios.optimal import Provers
+from planner.solving.tables import PARTS
+from tests.tasks import bundled, prepared
 from tools import differential, downward_oracle
 from tools.differential import AGREED, best_cost, compare, false_claim, faults
 from tools.random_tasks import FEATURES, ODDITIES, odd_task
@@ -55,14 +54,14 @@ def test_the_slice_has_every_feature():
     assert features == {*FEATURES, *ODDITIES}
 
 
-def test_every_member_of_a_portfolio_runs_alone():
-    run = Run(bundled("monkey/bananas"), Options())
-    run.prepare(False)
-    alone = {start for member in differential.MEMBERS.values() for start in member.starts}
-    members = {member.start for member in agile.members(run)}
+def test_every_member_of_a_portfolio_runs_alone(monkeypatch):
+    run = prepared(bundled("monkey/bananas"))
+    started = []
+    monkeypatch.setattr(default, "member", lambda run, start, **keywords: started.append(start))
+    default.members(run)
     provers = Provers(run)
     assert provers.members == [provers.scp, provers.lmcut, provers.symbolic]  # These run by name.
-    assert members - alone == {agile.width}  # That one is the strategy bfws.
+    assert set(started) - set(differential.DEFAULT_MEMBERS.values()) == {PARTS["width"]}  # bfws
 
 
 @pytest.mark.parametrize(("back", "best"), [(2, -1), (1, -inf)])

@@ -2,11 +2,12 @@
 
 import pytest
 
-from planner.containers.arrays import Ints, ints
+from planner.containers.arrays import Ints
 from planner.containers.meter import Meter
 from planner.grounding.ground import ground
-from planner.spaces.ground import Space, State
+from planner.spaces.ground import GroundSpace
 from planner.transforms.h2_pruning import prune_by_h2
+from tests.tasks import walk
 from tools.random_tasks import random_task
 from tools.reference import task_from
 
@@ -16,13 +17,14 @@ UNLIMITED = float("inf")
 
 def state_graph(task):
     """Per packed state, its facts and its successors by operator; and the states on plans."""
-    state = State(Space(task, Meter()), Meter())
+    space = GroundSpace(task, Meter())
+    state = space.cursor(Meter())
     queue = [(tuple(state.words.tolist()), [])]
     facts, edges, on_plans = {}, {queue[0][0]: {}}, set()
     for words, path in queue:
-        state.cost_of_plan(ints(path))
+        walk(state, space, path)
         facts[words] = set(state.values.tolist())
-        if state.is_goal():
+        if state.satisfies(task.goal):
             on_plans.add(words)
         found = Ints()
         state.find_applicable(found)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from planner.heuristics.patterns.partitions import Partition
     from planner.heuristics.patterns.projection import Projection
     from planner.heuristics.patterns.systematic import Pattern
-    from planner.spaces.ground import State
+    from planner.spaces.ground import GroundCursor
 
 LEAST_GAIN = 0.0002  # What a partition must add to the samples' estimates, as a part of them.
 
@@ -26,7 +26,7 @@ class Collection:
         self.samples = Ints()  # Packed states.
         self.held = 0  # Integers.
 
-    def judge_by(self, samples: Ints, count: int, cursor: State) -> None:
+    def judge_by(self, samples: Ints, count: int, cursor: GroundCursor) -> None:
         partitioner = self.partitioner
         self.samples.assign(samples)
         partitioner.take_samples(samples, count, cursor)

@@ -10,7 +10,7 @@ from planner.heuristics.heuristic import LARGE
 from planner.heuristics.patterns.outline import Outline
 from planner.heuristics.patterns.projection import Projection
 from planner.heuristics.patterns.saturation import Saturator
-from planner.spaces.ground import State
+from planner.spaces.ground import GroundCursor
 
 STEPS_PER_COST = 16
 
@@ -20,15 +20,15 @@ STEPS_PER_COST = 16
 class FlawFinder:
     outline: Outline
     saturator: Saturator
-    cursor: State
+    cursor: GroundCursor
 
-    def __init__(self, outline: Outline, saturator: Saturator, cursor: State) -> None:
+    def __init__(self, outline: Outline, saturator: Saturator, cursor: GroundCursor) -> None:
         self.outline, self.saturator, self.cursor = outline, saturator, cursor
 
     def flaws(self, projection: Projection, costs: Ints, words: Ints, sample: int) -> list[int]:
         """What the pattern would need to see that its cheapest plan fails, the earliest first."""
         cursor, saturator = self.cursor, self.saturator
-        cursor.load(words.data, sample * cursor.words.size)
+        cursor.load_from(words, sample * cursor.words.size)
         state = projection.state_of(cursor.values.data, 0)
         if state == NONE:
             return []

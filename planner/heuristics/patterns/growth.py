@@ -17,17 +17,17 @@ from planner.heuristics.patterns.outline import Outline
 from planner.heuristics.patterns.projector import Projector
 from planner.heuristics.patterns.refinement import Refinement
 from planner.heuristics.patterns.systematic import CausalGraph
-from planner.spaces.ground import State
+from planner.spaces.ground import GroundCursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
 
     from planner.containers.meter import Meter
     from planner.heuristics.patterns.partitions import Partition
     from planner.heuristics.patterns.projection import Projection
     from planner.heuristics.patterns.systematic import Pattern
-    from planner.spaces.ground import Space
+    from planner.spaces.workspace import Workspace
 
 FIRST_BUDGET = 100_000
 GROWTH = 1.4
@@ -39,28 +39,27 @@ MAX_HELD = 1 << 30  # Integers.
 MAX_PROJECTION_WORK = 1 << 29
 
 
-def saturated_patterns(
-    space: Space, meter: Meter, spare_memory: Callable[[], float]
-) -> GrowingHeuristic:
-    return Growth(space, meter, spare_memory).heuristic
+def saturated_patterns(workspace: Workspace, meter: Meter) -> GrowingHeuristic:
+    return Growth(workspace, meter).heuristic
 
 
 class Growth:
     """Each way to grow yields where it may be paused: True if nothing is lost by ending there."""
 
-    def __init__(self, space: Space, meter: Meter, spare_memory: Callable[[], float]) -> None:
-        outline = Outline(space.task, meter)
-        self.task, self.goal = space.task, outline.goal.tolist()
-        self.meter, self.spare_memory, self.cursor = meter, spare_memory, State(space, meter)
+    def __init__(self, workspace: Workspace, meter: Meter) -> None:
+        space, spare_memory = workspace.space, workspace.spare_memory
+        outline = Outline(workspace.task, meter)
+        self.task, self.goal = workspace.task, outline.goal.tolist()
+        self.meter, self.spare_memory, self.cursor = meter, spare_memory, GroundCursor(space, meter)
         self.projector, self.collection = Projector(outline), Collection(outline)
         self.partitioner = self.collection.partitioner
         self.finder = FlawFinder(outline, self.partitioner.saturator, self.cursor)
         self.graph = CausalGraph(outline)
         self.untried = self.graph.patterns()
         self.random = Random(1).random
-        self.budget = FIRST_BUDGET + 20 * space.task.size  # The work of a round,
+        self.budget = FIRST_BUDGET + 20 * workspace.task.size  # The work of a round,
         self.limit = 0  # and of one projection.
-        self.heuristic = GrowingHeuristic(space.task, space.layout.width, meter)
+        self.heuristic = GrowingHeuristic(workspace.task, space.layout.width, meter)
         self.heuristic.growth = self._rounds()
 
     def _rounds(self) -> Iterator[int]:

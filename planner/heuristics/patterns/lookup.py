@@ -14,9 +14,9 @@ from planner.containers.meter import Meter
 from planner.containers.queues import UNREACHED
 from planner.containers.tables import Rows
 from planner.ground_task.task import GroundTask
-from planner.heuristics.heuristic import DEAD_END, REAL_COSTS, Heuristic, cost_unit
+from planner.heuristics.heuristic import DEAD_END, REAL_COSTS, GroundHeuristic, cost_unit
 from planner.heuristics.patterns.projection import DIRECT, Projection, hashed_cell
-from planner.spaces.ground import State
+from planner.spaces.ground import GroundCursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -195,7 +195,7 @@ class Lookup:
 
 @cython.final
 @cython.cclass
-class GrowingHeuristic(Heuristic):
+class GrowingHeuristic(GroundHeuristic):
     """Answers from `lookup`, and lets `growth` replace that as the search goes on.
 
     `growth` does a piece of work at each call, and gives the meter's reading at which it wants
@@ -218,8 +218,8 @@ class GrowingHeuristic(Heuristic):
     sample_due: cython.longlong
 
     def __init__(self, task: GroundTask, width: cython.int, meter: Meter) -> None:
-        Heuristic.__init__(self)
-        self.improves, self.lookup, self.samples = True, Lookup(task, 0, meter), Ints()
+        GroundHeuristic.__init__(self, task, admissible=True, improves=True)
+        self.lookup, self.samples = Lookup(task, 0, meter), Ints()
         self.width, self.unit = width, cost_unit(task, REAL_COSTS)
         self.ceiling = (cython.cast(cython.longlong, 1) << 60) // self.unit
         self.due = self.evaluations = self.sample_due = self.sample_count = 0
@@ -227,7 +227,7 @@ class GrowingHeuristic(Heuristic):
 
     @cython.cfunc
     @cython.nogil
-    def evaluate(self, state: State) -> cython.longlong:
+    def estimate(self, state: GroundCursor) -> cython.longlong:
         self.evaluations += 1
         if self.evaluations >= self.sample_due:
             self._sample(state)
@@ -239,7 +239,7 @@ class GrowingHeuristic(Heuristic):
 
     @cython.cfunc
     @cython.nogil
-    def _sample(self, state: State) -> None:
+    def _sample(self, state: GroundCursor) -> None:
         self.sample_due = self.evaluations + self.stride
         place, width = self.sample_count, self.width
         if place < self.most_samples:

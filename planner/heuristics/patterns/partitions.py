@@ -15,7 +15,7 @@ from planner.containers.queues import UNREACHED
 from planner.heuristics.patterns.outline import Outline
 from planner.heuristics.patterns.projection import Projection
 from planner.heuristics.patterns.saturation import UNUSED, Saturator
-from planner.spaces.ground import State
+from planner.spaces.ground import GroundCursor
 
 
 @cython.final
@@ -51,11 +51,11 @@ class Partitioner:
         self.outline, self.meter, self.saturator = outline, outline.meter, Saturator(outline.meter)
         self.values, self.dead, self.best = Ints(), Ints(), Longs()
 
-    def take_samples(self, words: Ints, count: cython.int, cursor: State) -> None:
+    def take_samples(self, words: Ints, count: cython.int, cursor: GroundCursor) -> None:
         """Projections must then be located anew, and partitions measured."""
         self.values.clear()
         for sample in range(count):
-            cursor.load(words.data, sample * cursor.words.size)
+            cursor.load_from(words, sample * cursor.words.size)
             self.values.extend_range(cursor.values, 0, self.outline.task.basic_count)
         self.dead, self.best = Ints(count), Longs(count)
 

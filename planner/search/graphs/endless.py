@@ -15,7 +15,7 @@ from planner.containers.arrays import NONE
 from planner.ground_task.task import CHARGE, INCREASE, NEGATIVE, POSITIVE, ZERO
 from planner.ground_task.terms import Linear, Operation, as_linear, combine, substitute
 from planner.model.formulas import quotient
-from planner.spaces.ground import State
+from planner.spaces.ground import GroundCursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from planner.containers.meter import Meter
     from planner.ground_task.terms import Term
     from planner.model.formulas import Number
-    from planner.spaces.ground import Space
+    from planner.spaces.ground import GroundSpace
 
     Values = list[Number | Linear | None]
 
@@ -39,7 +39,7 @@ class DependsOnK(Exception):
     """A condition, or a value's being linear or defined, is not the same for every K."""
 
 
-def gainful_loop(space: Space, meter: Meter, plan: list[int]) -> list[int] | None:
+def gainful_loop(space: GroundSpace, meter: Meter, plan: list[int]) -> list[int] | None:
     """The operators of a loop in the plan that can be repeated for ever, and gains each time."""
     replay = Replay(space, meter, plan)
     for start, stop in islice(replay.loops(), MOST_LOOPS):
@@ -54,7 +54,7 @@ def gainful_loop(space: Space, meter: Meter, plan: list[int]) -> list[int] | Non
 class Replay:
     """Position `i` is the state before step `i`."""
 
-    def __init__(self, space: Space, meter: Meter, plan: list[int]) -> None:
+    def __init__(self, space: GroundSpace, meter: Meter, plan: list[int]) -> None:
         self.task, self.meter, self.plan = space.task, meter, plan
         numerics = self.task.numerics
         self.comparisons = {fact: n for n, fact in enumerate(numerics.comparison_facts.tolist())}
@@ -63,7 +63,7 @@ class Replay:
         self.values: list[list[Number | None]] = []
         self.costs: list[Number] = []  # Of the plan, if it ended there.
         self.firing: list[list[int]] = []
-        state, operators = State(space, meter), self.task.operators
+        state, operators = GroundCursor(space, meter), self.task.operators
         spent: Number = 0
         for operator in [*plan, NONE]:
             meter.spend(STEP_WORK // 4 + 100 * len(numerics.initial))

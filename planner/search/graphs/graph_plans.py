@@ -44,7 +44,6 @@ class GraphPlans:
 
     def __init__(self, search: GraphSearch, limit: Number | None) -> None:
         self.search, self.limit = search, limit if search.bounded else None
-        search.last_edges.resize(search.statuses.size, NONE)
         finals = {goal: search.exact_final_cost(goal) for goal in search.goals.tolist()}
         self._find_ways(finals)
         if self.cycle and NO_VALUE in finals.values():
@@ -53,7 +52,7 @@ class GraphPlans:
 
     @cython.cfunc
     def _find_ways(self, finals: dict[int, Number]) -> None:
-        count = self.search.statuses.size
+        count = self.search.last_edges.size
         self.finals, self.cycle, self.rest = finals, [], [None] * count
         self.next_edges, self.has_changed = Ints(count, NONE), Ints(count)
         for goal, cost in finals.items():
@@ -101,7 +100,7 @@ class GraphPlans:
     @cython.cfunc
     def _find_cycle(self) -> None:
         """The cheapest ways on can only form a cycle whose cost is negative."""
-        targets, next_edges = self.search.targets.data, self.next_edges.data
+        targets, next_edges = self.search.targets, self.next_edges
         walked_from = Ints(self.next_edges.size, NONE)
         self.search.meter.spend(10 * cython.cast(cython.longlong, walked_from.size))
         for start in range(walked_from.size):
@@ -122,7 +121,7 @@ class GraphPlans:
         # A candidate takes so many of an earlier plan's edges, and then a sidetrack.
         candidates: list[tuple[Number, int, list[int], int, int]] = []
         if self.rest[0] is not None and not self.cycle:
-            cheapest = self.rest[0] + self.search.state.task.scale.credit
+            cheapest = self.rest[0] + self.search.judge.task.scale.credit
             if self.limit is None or cheapest <= self.limit:
                 candidates.append((cheapest, 0, [], 0, NONE))
         proposed = 0

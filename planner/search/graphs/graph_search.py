@@ -14,144 +14,157 @@ from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.heuristics.heuristic import Heuristic
-from planner.search.bounded import NEW, Layered
-from planner.search.search import EXHAUSTED, FOUND, RUNNING
-from planner.spaces.ground import Space
+from planner.search.bounded import BoundedSearch
+from planner.search.search import EXHAUSTED, FOUND, MAX_PATH_COST
+from planner.spaces.ground import GroundCursor
+from planner.spaces.space import Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.model.formulas import Number
+    from planner.search.bounded import StepCosts
+
+MAX_SIGNED_COST = 1 << 59
 
 
 @cython.final
 @cython.cclass
-class GraphSearch(Layered):
+class GraphSearch(BoundedSearch):
     """It gives FOUND, with no plan, once it has a goal and its meter has reached `pause_at`.
 
-    The heuristic must be admissible, and the space must track the tallies.
+    The heuristic must be admissible, and the space a ground one that tracks the tallies. The graph
+    has every plan of an exact cost below `least_open`.
     """
 
     bounded: cython.bint  # As in the cost scale,
     gains: cython.bint  # and so is this.
-    ceiling: cython.longlong  # The graph has every plan of a lower exact cost.
     pause_at: cython.longlong
+    judge: GroundCursor  # For working out costs.
 
     goals: Ints
     last_edges: Ints  # Per node, as are the next two: the last edge into it,
-    first_edges: Ints  # and the range of the edges that leave it.
+    first_edges: Ints  # and the range of the edges that leave it. NONE until it is expanded.
     edge_stops: Ints
     earlier_edges: Ints  # Per edge, as are the next four: the one before it with the same target.
     sources: Ints
     targets: Ints
     operators: Ints
     edge_costs: list[Number | None]  # Those exact costs that needed a state to work out.
-
-    # Where steps gain, every second node is the one whose path has been best for the metric.
-    promising: BucketQueue
-    signed_costs: Longs  # Per node.
-    takes_promising: cython.bint
+    is_first_visit: cython.bint  # The node at hand has not been expanded before.
+    signed_costs: Longs  # Per node, if steps gain: what the first path to it added to the metric.
 
     def __init__(
-        self, space: Space, meter: Meter, lengths: tuple[int, int], heuristic: Heuristic | None
+        self,
+        problem: Problem,
+        meter: Meter,
+        heuristic: Heuristic | None,
+        *,
+        lengths: tuple[int, int],
+        step_costs: StepCosts,
     ) -> None:
-        self.bounded, self.gains = space.task.scale.bounded, space.task.scale.gains
-        self.promising, self.signed_costs, self.takes_promising = BucketQueue(True), Longs(), False
-        weight = int(self.bounded)
-        Layered.__init__(self, space, meter, lengths, heuristic, cost_weight=weight)
+        self.judge = cython.cast(GroundCursor, problem.cursor(meter))
+        self.bounded, self.gains = self.judge.task.scale.bounded, self.judge.task.scale.gains
+        self.pause_at, self.goals, self.signed_costs = 0, Ints(), Longs()
+        self.last_edges, self.first_edges, self.edge_stops = Ints(1, NONE), Ints(1, NONE), Ints(1)
+        self.sources, self.targets, self.operators = Ints(), Ints(), Ints()
+        self.earlier_edges, self.edge_costs = Ints(), []
+        BoundedSearch.__init__(
+            self,
+            problem,
+            meter,
+            heuristic,
+            lengths=lengths,
+            step_costs=step_costs,
+            cost_weight=int(self.bounded),
+        )
         self.drops_dominated = False
-        self.ceiling = self.pause_at = 0
-        self.goals, self.last_edges = Ints(), Ints(1, NONE)
-        self.first_edges, self.edge_stops, self.earlier_edges = Ints(), Ints(), Ints()
-        self.sources, self.targets, self.operators, self.edge_costs = Ints(), Ints(), Ints(), []
+        self.open.preferred = BucketQueue(newest_first=True)  # So that it dives for gains.
 
     @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
-        if not self.open.size:
-            return EXHAUSTED
-        if self.bounded:
-            self.ceiling = max(self.ceiling, self.open.least_key())
-            if self.ceiling >= self.bound:
-                return EXHAUSTED
-        if self.goals.size and self.meter.work >= self.pause_at:
-            return FOUND
-        node = self.select()
-        if node == NONE:
-            return RUNNING
-        is_new: cython.bint = self.statuses[node] == NEW
-        is_goal, first = self.ends_plan(node), self.sources.size
-        self.expand(node)
-        if is_new:
-            self.first_edges.resize(self.statuses.size, 0)
-            self.edge_stops.resize(self.statuses.size, 0)
-            self.first_edges[node], self.edge_stops[node] = first, self.sources.size
-            if is_goal:
-                self.goals.push(node)
-        return RUNNING
+        if self.goals.size and self.meter.work >= self.pause_at and not self.successors.are_left():
+            return EXHAUSTED if self.is_exhausted() else FOUND
+        return BoundedSearch.step(self)
 
     @cython.cfunc
     @cython.nogil
-    def take(self) -> cython.int:
-        self.takes_promising = not self.takes_promising
-        while self.takes_promising and self.promising.size:
-            node = self.promising.pop()
-            if self.statuses[node] == NEW and self.least_cost(node) < self.bound:
-                return node
-        return self.open.pop()
+    def ends_plan(self, node: cython.int) -> cython.bint:
+        """No plan ends the search, since better ones may pass through its goal."""
+        self.is_first_visit = self.first_edges[node] == NONE
+        if BoundedSearch.ends_plan(self, node) and self.is_first_visit:
+            self.goals.push(node)
+        if self.is_first_visit:
+            self.first_edges[node] = self.edge_stops[node] = self.sources.size
+        return False
 
     @cython.cfunc
     @cython.nogil
-    def put(self, node: cython.int, key: cython.longlong, estimate: cython.longlong) -> None:
+    def reach(self, parent: cython.int, operator: cython.int, cost: cython.longlong) -> None:
+        child = self.child_node(parent, operator, cost)
+        if child == self.last_edges.size:
+            self.last_edges.push(NONE)
+            self.first_edges.push(NONE)
+            self.edge_stops.push(NONE)
+        if child != NONE and self.is_first_visit:
+            self.earlier_edges.push(self.last_edges[child])
+            self.last_edges[child] = self.sources.size
+            self.sources.push(parent)
+            self.targets.push(child)
+            self.operators.push(operator)
+            self.edge_stops[parent] = self.sources.size
+
+    @cython.cfunc
+    @cython.nogil
+    def push(self, node: cython.int, cost: cython.longlong, estimate: cython.longlong) -> None:
+        """Where steps gain, every second node is the one whose path is best for the metric."""
         final: cython.longlong = 0
-        if self.state.task.numerics.final != NONE:
-            self.load(node, self.successor)
-            final = self.successor.final_cost()
+        if self.judge.numbers.final.size:
+            self.nodes.load(node, self.judge)
+            final = self.judge.final_cost()
         if not self.gains:  # Then the final cost can only rise.
-            self.open.push(key + final, estimate, node)
+            self.open.all.push(self.priority(node, cost, estimate) + final, estimate, node)
             return
-        self.open.push(key * self.bounded, estimate * self.bounded, node)
-        if node == self.signed_costs.size:
-            parent = self.nodes.parents[node]
-            cost: cython.longlong = 0
-            if parent != NONE:
-                step = self.state.signed_cost(self.nodes.operators[node])
-                cost = self.signed_costs[parent] + step
-            most: cython.longlong = 1
-            most <<= 59
-            self.signed_costs.push(max(-most, min(cost, most)))
-            self.promising.push(2 * most + self.signed_costs[node] + final, estimate, node)
+        if self.bounded:
+            BoundedSearch.push(self, node, cost, estimate)
+        else:
+            self.open.all.push(0, 0, node)
+        if node >= self.signed_costs.size:
+            self.signed_costs.resize(node + 1, self._signed_cost(node))
+            self.open.preferred.push(
+                MAX_PATH_COST + self.signed_costs[node] + final, estimate, node
+            )
 
     @cython.cfunc
     @cython.nogil
-    def note_edge(self, source: cython.int, operator: cython.int, target: cython.int) -> None:
-        self.last_edges.resize(self.statuses.size, NONE)
-        self.earlier_edges.push(self.last_edges[target])
-        self.last_edges[target] = self.sources.size
-        self.sources.push(source)
-        self.targets.push(target)
-        self.operators.push(operator)
+    def _signed_cost(self, node: cython.int) -> cython.longlong:
+        """Of a new node, whose parent the cursor is on."""
+        if not node:
+            return 0
+        step = cython.cast(GroundCursor, self.state).signed_cost(self.nodes.operators[node])
+        cost = self.signed_costs[self.nodes.parents[node]] + step
+        return max(-MAX_SIGNED_COST, min(cost, MAX_SIGNED_COST))
 
     @cython.cfunc
     def exact_cost(self, edge: cython.int) -> Number:
         operator = self.operators[edge]
-        if not self.successor.numbers.tables.charged[operator]:
-            return self.successor.exact_cost(operator)
+        if not self.judge.numbers.tables.charged[operator]:
+            return self.judge.exact_cost(operator)
         if edge >= len(self.edge_costs):
             self.edge_costs.extend([None] * (self.sources.size - len(self.edge_costs)))
         cost = self.edge_costs[edge]
         if cost is None:
-            self.load(self.sources[edge], self.successor)
-            cost = self.edge_costs[edge] = self.successor.exact_cost(operator)
+            self.nodes.load(self.sources[edge], self.judge)
+            cost = self.edge_costs[edge] = self.judge.exact_cost(operator)
         return cost
 
     @cython.cfunc
     def exact_final_cost(self, goal: cython.int) -> Number:
-        if self.state.task.numerics.final == NONE:
-            return 0
-        self.load(goal, self.successor)
-        return self.successor.exact_final_cost()
+        if self.judge.numbers.final.size:
+            self.nodes.load(goal, self.judge)
+        return self.judge.exact_final_cost()
 
     def some_plan(self) -> list[int]:
         """The path by which the latest goal was reached."""
-        self.nodes.path(self.goals[self.goals.size - 1], self.plan)
+        self.nodes.find_path(self.goals.last(), self.plan)
         return self.plan.tolist()

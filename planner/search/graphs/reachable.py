@@ -13,28 +13,32 @@ from planner.containers.arrays import Ints, Lists
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
 from planner.search.search import EXHAUSTED, RUNNING, Search
-from planner.spaces.ground import Space
+from planner.spaces.space import Problem
+
+SUM_WORK = 40  # Adding up two counts, before they grow long.
 
 
 @cython.cclass
 class Reachable(Search):
-    """States below `expanded` have been expanded, and `generated` transitions leave them."""
+    """States are expanded in the order of their numbers."""
 
     states: Rows
-    applicable: Ints
     targets: Ints  # Of the state last expanded.
 
-    def __init__(self, space: Space, meter: Meter) -> None:
-        Search.__init__(self, space, meter)
-        self.complete = False
-        self.states = Rows(space.layout.width, meter)
-        self.states.insert(self.state.words)
-        self.applicable, self.targets = Ints(), Ints()
+    def __init__(self, problem: Problem, meter: Meter) -> None:
+        Search.__init__(self, problem, meter, unit_costs=True)
+        self.complete, self.states, self.targets = False, Rows(problem.space.width, meter), Ints()
+        self.states.insert(problem.start)
+
+    @cython.ccall
+    @cython.nogil
+    def has_seen_all(self) -> cython.bint:
+        return self.successors.expanded == self.states.count
 
     @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
-        if self.expanded == self.states.count:
+        if self.has_seen_all():
             return EXHAUSTED
         self.expand_next()
         return RUNNING
@@ -42,15 +46,11 @@ class Reachable(Search):
     @cython.cfunc
     @cython.nogil
     def expand_next(self) -> None:
-        self.state.load(self.states.cells.data, self.expanded * self.states.width)
-        self.state.find_applicable(self.applicable)
+        self.state.load_row(self.states, self.successors.expanded)
         self.targets.clear()
-        for i in range(self.applicable.size):
-            self.state.apply(self.applicable[i])
+        self.successors.start()
+        while self.successors.advance():
             self.targets.push(self.states.insert(self.state.child))
-            self.meter.spend(25 + 2 * self.states.width)
-        self.expanded += 1
-        self.generated += self.applicable.size
 
 
 @cython.final
@@ -65,23 +65,24 @@ class PlanCounter(Reachable):
     longest: cython.longlong
     length: cython.longlong
     count: int
-    successors: Lists  # Per expanded state.
-    goals: Ints  # A flag per state that has been tested.
+    edges: Lists  # Per expanded state, the states that it leads to.
+    is_goal: Ints  # Per state that has been tested.
     ways: dict[int, int]  # The number of paths of `length` steps to each state.
 
-    def __init__(self, space: Space, meter: Meter, shortest: int, longest: int) -> None:
-        Reachable.__init__(self, space, meter)
-        self.shortest, self.longest, self.length, self.count = shortest, longest, 0, 0
-        self.successors, self.goals, self.ways = Lists(), Ints(), {0: 1}
+    def __init__(self, problem: Problem, meter: Meter, *, lengths: tuple[int, int]) -> None:
+        Reachable.__init__(self, problem, meter)
+        self.shortest, self.longest = lengths
+        self.length, self.count = 0, 0
+        self.edges, self.is_goal, self.ways = Lists(), Ints(), {0: 1}
 
     @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
-        for number in range(self.goals.size, self.states.count):
-            self.state.load(self.states.cells.data, number * self.states.width)
-            self.goals.push(self.state.is_goal())
-        if self.expanded == self.states.count and not self.complete:
-            self.complete = not self.goals.has(True)
+        for number in range(self.is_goal.size, self.states.count):
+            self.state.load_row(self.states, number)
+            self.is_goal.push(self.state.satisfies(self.problem.goal))
+        if self.has_seen_all() and not self.complete:
+            self.complete = not self.is_goal.has(True)
         with cython.gil:
             return self._lengthen()
 
@@ -90,20 +91,19 @@ class PlanCounter(Reachable):
         source: cython.int
         if self.length >= self.shortest:
             for source, ways in self.ways.items():
-                if self.goals[source]:
+                if self.is_goal[source]:
                     self.count += ways
         if self.length == self.longest or self.complete:
             return EXHAUSTED
-        while self.expanded < self.goals.size:
+        while self.edges.count < self.is_goal.size:
             self.expand_next()
-            self.successors.append(self.targets)
+            self.edges.append(self.targets)
         following: dict[int, int] = {}
-        starts, targets = self.successors.starts.data, self.successors.items.data
         for source, ways in self.ways.items():
-            for i in range(starts[source], starts[source + 1]):
-                following[targets[i]] = following.get(targets[i], 0) + ways
-            self.meter.spend((starts[source + 1] - starts[source]) * (40 + (self.length >> 4)))
+            for target in self.edges[source]:
+                following[target] = following.get(target, 0) + ways
+            self.meter.spend(self.edges.length(source) * (SUM_WORK + (self.length >> 4)))
         self.ways, self.length = following, self.length + 1
         if not following:
-            self.complete = not self.goals.has(True)
+            self.complete = not self.is_goal.has(True)
         return RUNNING if following else EXHAUSTED

@@ -19,10 +19,9 @@ from planner.containers.bits import BITS, Bits, bit_of
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
 from planner.ground_task.task import GroundTask
-from planner.search.eager import Merger
 from planner.search.pruning.payoff import Trial
 from planner.search.search import Nodes
-from planner.spaces.ground import Space, State
+from planner.spaces.ground import GroundCursor, GroundSpace
 from planner.spaces.layout import Layout
 
 WORTH = 2000  # To merge one successor in a hundred may halve the search.
@@ -39,7 +38,7 @@ def _is_row(rows: Rows, number: cython.int, words: Ints) -> cython.bint:
 
 @cython.final
 @cython.cclass
-class Orbits(Merger):
+class Orbits(Nodes):
     task: GroundTask
     layout: Layout
     meter: Meter
@@ -56,10 +55,11 @@ class Orbits(Merger):
     new_values: Ints
     least: Ints  # Packed.
     applied: Ints  # The generators that led to `least`.
-    stored: State
-    real: State
+    stored: GroundCursor
+    real: GroundCursor
 
-    def __init__(self, space: Space, meter: Meter, generators: Lists) -> None:
+    def __init__(self, space: GroundSpace, meter: Meter, generators: Lists) -> None:
+        Nodes.__init__(self, space.initial, meter)
         self.task, self.layout, self.meter = space.task, space.layout, meter
         self.generators, self.moves, self.trial = generators, Lists(), Trial(meter, WORTH)
         count = self.task.basic_count
@@ -67,7 +67,7 @@ class Orbits(Merger):
         self.values.assign(self.task.initial)
         self.movers, self.untried = Longs(self.task.fact_count), Bits(BITS)
         self.least, self.applied = Ints(self.layout.width), Ints()
-        self.stored, self.real = State(space, meter), State(space, meter)
+        self.stored, self.real = GroundCursor(space, meter), GroundCursor(space, meter)
         self.keeps_initial = True
         for generator in range(generators.count):
             self._list_moves(generator)
@@ -97,23 +97,28 @@ class Orbits(Merger):
 
     @cython.cfunc
     @cython.nogil
-    def insert(self, nodes: Nodes, words: Ints) -> cython.int:
+    def add(self, words: Ints) -> cython.int:
+        return self.with_room(self._insert(words))
+
+    @cython.cfunc
+    @cython.nogil
+    def _insert(self, words: Ints) -> cython.int:
         if not self.trial.pays:
-            return self._node(nodes, words, words)
+            return self._node(words, words)
         self._descend(words.data)
-        node = self._node(nodes, self.least, words)
-        merged: cython.bint = node < nodes.parents.size and not _is_row(nodes.states, node, words)
+        node = self._node(self.least, words)
+        merged: cython.bint = node < self.parents.size and not _is_row(self.states, node, words)
         self.trial.record(self.work, merged, not merged)
         return node
 
     @cython.cfunc
     @cython.nogil
-    def _node(self, nodes: Nodes, key: Ints, words: Ints) -> cython.int:
+    def _node(self, key: Ints, words: Ints) -> cython.int:
         if self.keeps_initial:
-            return nodes.states.insert(key)
+            return self.states.insert(key)
         node = self.keys.insert(key)
-        if node == nodes.states.count:
-            nodes.states.append(words)
+        if node == self.states.count:
+            self.states.append(words)
         return node
 
     @cython.cfunc
@@ -176,35 +181,41 @@ class Orbits(Merger):
         self.applied.push(generator)
         self.work += 10 + 2 * (stop - start)
 
+    @cython.ccall
+    @cython.nogil
+    def find_path(self, node: cython.int, operators: Ints) -> None:
+        with cython.gil:
+            self._trace(node, operators)
+
     @cython.cfunc
-    def trace(self, nodes: Nodes, node: cython.int, plan: Ints) -> None:
+    def _trace(self, node: cython.int, plan: Ints) -> None:
         """Follows the path, with a symmetry `to_real` from its states to those of the plan."""
         path, to_real = Ints(), Ints()
         while node != NONE:
             path.push(node)
-            node = nodes.parents[node]
+            node = self.parents[node]
         for fact in range(self.task.fact_count):
             to_real.push(fact)
         plan.clear()
-        self.real.reset()
-        self.stored.reset()
+        self.real.load_row(self.states, 0)
+        self.stored.load_row(self.states, 0)
         for step in range(path.size - 2, -1, -1):
-            self.stored.step(nodes.operators[path[step]])
+            self.stored.step(self.operators[path[step]])
             plan.push(self._operator_towards(to_real))
             self.real.step(plan[plan.size - 1])
-            self._find_way_to_key(nodes, path[step])
+            self._find_way_to_key(path[step])
             for i in range(self.applied.size):
                 self._compose(to_real, self.applied[i], True)
-            nodes.load(path[step], self.stored)
-            self._find_way_to_key(nodes, path[step])
+            self.load(path[step], self.stored)
+            self._find_way_to_key(path[step])
             while self.applied.size:
                 self._compose(to_real, self.applied.pop(), False)
 
     @cython.cfunc
-    def _find_way_to_key(self, nodes: Nodes, node: cython.int) -> None:
+    def _find_way_to_key(self, node: cython.int) -> None:
         """Fills `applied` with the generators from `stored` to the state the node is known by."""
         self.applied.clear()
-        if not _is_row(nodes.states if self.keeps_initial else self.keys, node, self.stored.words):
+        if not _is_row(self.states if self.keeps_initial else self.keys, node, self.stored.words):
             self._descend(self.stored.words.data)
 
     @cython.cfunc

@@ -15,9 +15,10 @@ import cython
 from planner.containers.arrays import LOW_BITS, NONE, Ints, Lists
 from planner.containers.meter import Meter
 from planner.ground_task.task import GroundTask
-from planner.search.eager import Pruner
 from planner.search.pruning.payoff import Trial
-from planner.spaces.ground import State
+from planner.search.search import OperatorPruning
+from planner.spaces.ground import GroundCursor
+from planner.spaces.space import Cursor
 
 WORTH = 8
 ALL = -2
@@ -50,7 +51,7 @@ class FactMarks:
 
 @cython.final
 @cython.cclass
-class StubbornSets(Pruner):
+class StubbornSets(OperatorPruning):
     task: GroundTask
     achievers: FactMarks
     users: FactMarks
@@ -75,14 +76,14 @@ class StubbornSets(Pruner):
 
     @cython.cfunc
     @cython.nogil
-    def prune(self, state: State, operators: Ints) -> None:
+    def prune(self, state: Cursor, operators: Ints) -> None:
         if not self.trial.pays or operators.size < 2 or self.clock == LOW_BITS:
             return
         self.clock += 1
         self.left_out, self.work = operators.size, 20 + 2 * operators.size
         for i in range(operators.size):
             self.applicable_at[operators[i]] = self.clock
-        self._build(state)
+        self._build(cython.cast(GroundCursor, state))
         kept: cython.int = 0
         for i in range(operators.size):
             operators[kept] = operators[i]
@@ -92,7 +93,7 @@ class StubbornSets(Pruner):
 
     @cython.cfunc
     @cython.nogil
-    def _build(self, state: State) -> None:
+    def _build(self, state: GroundCursor) -> None:
         """Stops early once it is clear that nothing will be pruned."""
         starts = state.operators.preconditions.starts.data
         preconditions = state.operators.preconditions.items.data
@@ -112,7 +113,7 @@ class StubbornSets(Pruner):
     @cython.cfunc
     @cython.nogil
     def _enable(
-        self, state: State, facts: cython.p_int, start: cython.int, stop: cython.int
+        self, state: GroundCursor, facts: cython.p_int, start: cython.int, stop: cython.int
     ) -> None:
         """Adds the achievers of one fact that is missing, unless some such are in already."""
         missing: cython.int = NONE

@@ -17,7 +17,7 @@ from planner.search.symbolic.encoding import Encoding
 from planner.search.symbolic.invariants import invariants
 from planner.search.symbolic.order import variable_order
 from planner.search.symbolic.relations import BACKWARD, FORWARD, transition_relations
-from planner.spaces.ground import State
+from planner.spaces.ground import GroundCursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from planner.containers.meter import Meter
     from planner.search.symbolic.diagrams import Diagram
-    from planner.spaces.ground import Space
+    from planner.spaces.ground import GroundSpace
 
 INVARIANT_WORK = 3_000  # Per fact in a mutex group: what the backward direction needs to start.
 
@@ -33,7 +33,7 @@ INVARIANT_WORK = 3_000  # Per fact in a mutex group: what the backward direction
 class Bidirectional:
     """Looks for plans that cost less than `bound`. None costs less than `lower_bound`."""
 
-    def __init__(self, space: Space, capacity: int, meter: Meter) -> None:
+    def __init__(self, space: GroundSpace, capacity: int, meter: Meter) -> None:
         self.space, self.meter, task = space, meter, space.task
         self.diagrams = diagrams = Diagrams(capacity, meter)
         self.encoding = encoding = Encoding(task, variable_order(task, meter), diagrams)
@@ -90,7 +90,7 @@ class Bidirectional:
     def _plan(self, middle: list[int], before: int, after: int) -> list[int]:
         first = list(self._retrace(self.forward, middle, before))
         second = list(self._retrace(self.backward, middle, after))
-        state, layout = State(self.space, self.meter), self.space.layout
+        state, layout = GroundCursor(self.space, self.meter), self.space.layout
         plan, applicable = [], Ints()
         for facts in [*reversed(first), middle, *second][1:]:
             words = [0] * layout.width

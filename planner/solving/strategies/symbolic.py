@@ -5,8 +5,9 @@ from __future__ import annotations
 from planner.model.errors import unsupported
 from planner.runtime.limits import address_space_left
 from planner.runtime.sliced import Sliced
-from planner.solving.improvement import proved_exactly
-from planner.solving.pruning import pruned_if_affordable
+from planner.search.symbolic.bidirectional import Bidirectional
+from planner.solving.portfolios.provers import pruned_if_affordable
+from planner.solving.tables import PARTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,41 +39,40 @@ def obstacle(task: GroundTask) -> str:
     return ""
 
 
-def symbolic(run: Run, meter: Meter) -> Steps:
+def symbolic_steps(run: Run) -> Steps:
     """A member of a portfolio. It leaves to the others what it cannot take or has no room for."""
-    if not obstacle(run.ground):
+    if not obstacle(run.task):
         try:
-            yield from _search(run, meter, PORTFOLIO_SHARE)
+            yield from _search(run, share=PORTFOLIO_SHARE)
         except MemoryError:
             return
 
 
-def symbolic_alone(run: Run) -> Steps:
-    if feature := obstacle(run.ground):
+def symbolic(run: Run) -> Steps:
+    if feature := obstacle(run.task):
         raise unsupported(f"symbolic search does not take {feature}: try --search astar")
-    for plan in _search(run, run.meter, 1, persists=True):
-        if plan is not None:
-            run.offer(plan)
-    yield from proved_exactly(run)
+    yield from run.offer_all(_search(run, persists=True))
+    if not run.bounds.finished:  # Its costs were rounded.
+        yield from run.offer_all(PARTS["exact A*"](run))
 
 
-def _search(run: Run, meter: Meter, share: float, persists: bool = False) -> Steps:
+def _search(run: Run, *, share: float = 1, persists: bool = False) -> Steps:
     """Starts again with a larger table of nodes whenever the search fills one.
 
     A table cannot grow, and nothing but a full table stops an operation that explodes. So a table
     in proportion to the work done keeps such an operation short, and its cache fit for the size.
     Unless it `persists`, it gives up if the diagrams of the task itself fill the first table.
     """
-    run = pruned_if_affordable(run, meter)
+    run = pruned_if_affordable(run)
     wanted = FIRST_NODES
-    while not run.settled:
-        spare = min(run.limits.spare_memory() - FIXED_BYTES, address_space_left() - THREAD_BYTES)
+    while not run.bounds.settled:
+        spare = min(run.workspace.spare_memory() - FIXED_BYTES, address_space_left() - THREAD_BYTES)
         affordable = int(min(MOST_NODES, share * spare / (NODE_BYTES + INDEX_BYTES)))
         if affordable < max(FEWEST_NODES, wanted // 4 if wanted > FIRST_NODES else 0):
             raise MemoryError
-        attempt = Attempt(run, min(wanted, affordable))
+        attempt = TableAttempt(run, min(wanted, affordable))
         try:
-            yield from attempt.steps(meter)
+            yield from attempt.steps()
             return
         except MemoryError:
             if wanted > affordable:
@@ -82,7 +82,7 @@ def _search(run: Run, meter: Meter, share: float, persists: bool = False) -> Ste
         wanted *= 8
 
 
-class Attempt:
+class TableAttempt:
     """A search with room for `capacity` nodes. It raises `MemoryError` if it needs more."""
 
     def __init__(self, run: Run, capacity: int) -> None:
@@ -91,30 +91,28 @@ class Attempt:
         self.lower = 0
         self.found: list[list[int]] = []
 
-    def steps(self, meter: Meter) -> Steps:
+    def steps(self) -> Steps:
         run, limited = self.run, address_space_left() < float("inf")
-        slices = Sliced(self._work).slices(meter, run.tick)
+        slices = Sliced(self._work).slices(run.meter, run.monitor.tick)
         try:
             for _ in slices:
                 lower = self.lower  # Read first, so that it is not proved ahead of its plan.
                 while self.found:
                     yield self.found.pop(0)
-                run.prove(lower, meter)
+                run.bounds.prove(lower, run.meter)
                 yield None
                 # OxiDD aborts the process if it cannot allocate, and other members may have grown.
                 if limited and address_space_left() < INDEX_BYTES * self.capacity:
                     raise MemoryError
         finally:
             slices.close()
-            run.unoffered += self.found
+            run.bounds.unoffered += self.found
 
     def _work(self, meter: Meter) -> None:
-        from planner.search.symbolic.bidirectional import Bidirectional
-
         run = self.run
-        search = Bidirectional(run.space, self.capacity, meter)
+        search = Bidirectional(run.workspace.space, self.capacity, meter)
         self.started = True
         for plan in search.plans():
             if plan is not None:
-                self.found.append(run.original(plan))
-            search.bound, self.lower = min(search.bound, run.upper), search.lower_bound
+                self.found.append(run.workspace.restore(plan))
+            search.bound, self.lower = min(search.bound, run.bounds.upper), search.lower_bound

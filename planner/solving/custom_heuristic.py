@@ -9,11 +9,10 @@ import traceback
 from time import monotonic
 
 from planner.heuristics.custom import Custom
-from planner.heuristics.heuristic import DEAD_END
+from planner.heuristics.heuristic import DEAD_END, HOPELESS
 from planner.model.errors import Diagnostic, InputError, LimitError, UsageError
 from planner.model.places import Place
 from planner.reading.files import read_source
-from planner.solving.run import HOPELESS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ TICK_PERIOD = 0.01
 def custom_heuristic(run: Run, given: str | Callable[..., object]) -> Custom:
     function = load_function(given) if isinstance(given, str) else given
     name = getattr(function, "__name__", type(function).__name__)
-    task, with_task, admissible = run.task, takes_task(function, name), run.options.admissible
+    task, with_task, admissible = run.source, takes_task(function, name), run.options.admissible
     factor, next_tick = run.scale.factor, 0.0
     largest = HOPELESS // factor
     # Where true costs are whole in these units, rounding up keeps an estimate admissible too.
@@ -42,7 +41,7 @@ def custom_heuristic(run: Run, given: str | Callable[..., object]) -> Custom:
         nonlocal next_tick
         if monotonic() > next_tick:  # No count of work can tell how long the function takes.
             next_tick = monotonic() + TICK_PERIOD
-            run.tick()
+            run.monitor.tick()
         try:
             value: Any = function(state, task) if with_task else function(state)
         except (LimitError, MemoryError):
@@ -64,9 +63,7 @@ def custom_heuristic(run: Run, given: str | Callable[..., object]) -> Custom:
         )
         raise InputError(Diagnostic("error", message))
 
-    heuristic = Custom(run.ground, estimate, admissible)
-    heuristic.sees_exact_costs = not run.scale.exact
-    return heuristic
+    return Custom(run.task, estimate, admissible=admissible)
 
 
 def load_function(reference: str) -> Callable[..., object]:

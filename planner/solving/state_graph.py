@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from planner.containers.arrays import Ints, ints
+from planner.containers.meter import Meter
+from planner.grounding.ground import ground
 from planner.model.errors import LimitError, UsageError
 from planner.model.formulas import parenthesised
 from planner.model.results import StateGraph
 from planner.search.graphs.reachable import Reachable
+from planner.search.search import EXHAUSTED
 from planner.solving.checks import check_limits
-from planner.solving.run import Run
+from planner.solving.monitor import Monitor
 from planner.spaces.describing import Describer
-from planner.spaces.ground import State as Cursor
+from planner.spaces.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 
 # Around a plan the picture matters most, and the space may be infinite: about a second's work.
 COUNTING_WORK = 200_000_000
+STATE_WORK = 100_000  # Of naming a state and its actions.
 
 
 def state_graph(task: Task, options: Options, keep: int, plan: Plan | None) -> StateGraph:
@@ -31,36 +35,37 @@ def state_graph(task: Task, options: Options, keep: int, plan: Plan | None) -> S
     check_limits(options)
     if not isinstance(keep, int) or keep < 0:
         raise UsageError(f"keep must be a whole number, 0 or more, and not {keep!r}")
-    run = Run(task, options)
-    run.prepare(keep_all_plans=True)
-    run.phase = "exploring"
-    part = Excerpt(run, keep).around(plan.actions if plan else ())
-    search = Reachable(run.space, run.meter)
+    monitor = Monitor(options)
+    meter = Meter(monitor.tick)
+    workspace = Workspace(ground(task, monitor.tick, keep_all_plans=True), meter)
+    monitor.phase = "exploring"
+    part = Excerpt(workspace, meter, keep).around(plan.actions if plan else ())
+    search, deadline = Reachable(workspace.problem, meter), meter.work + COUNTING_WORK
     try:
-        for _ in run.follow(search, COUNTING_WORK if plan else float("inf")):
+        while monitor.advance(search) != EXHAUSTED and (plan is None or meter.work < deadline):
             pass
     except (LimitError, MemoryError) as error:
         if plan is None:
             raise error if isinstance(error, LimitError) else LimitError("out-of-memory") from None
     return part.replace(
         state_count=max(search.states.count, len(part.states)),
-        transition_count=max(search.generated, len(part.edges)),
-        complete=search.expanded == search.states.count,
+        transition_count=max(search.successors.generated, len(part.edges)),
+        complete=search.has_seen_all(),
     )
 
 
 class Excerpt:
     """Up to `keep` packed states, numbered as they are met."""
 
-    def __init__(self, run: Run, keep: int) -> None:
-        self.run, self.keep, self.cursor = run, keep, Cursor(run.space, run.meter)
+    def __init__(self, workspace: Workspace, meter: Meter, keep: int) -> None:
+        self.task, self.keep, self.cursor = workspace.task, keep, workspace.problem.cursor(meter)
         self.numbers: dict[tuple[int, ...], int] = {}
         self.packed: list[tuple[int, ...]] = []
 
     def around(self, actions: tuple[Ground, ...]) -> StateGraph:
-        self._number(self.cursor.initial)
+        self._number(self.cursor.words)
         steps = self._walk(actions) if self.packed else []
-        describe = Describer(self.run.ground).describe
+        describe = Describer(self.task).describe
         states: list[State] = []
         edges: dict[tuple[int, Ground, int], int] = {}
         goals = set()
@@ -69,7 +74,7 @@ class Excerpt:
                 if (target := self._target(operator)) is not None:
                     edges[source, action, target] = len(edges)
             states.append(describe(self.cursor))
-            if self.cursor.is_goal():
+            if self.cursor.satisfies(self.task.goal):
                 goals.add(source)
         plan = tuple([edges[step] for step in steps])
         return StateGraph(0, 0, tuple(states), tuple(edges), frozenset(goals), plan)
@@ -90,12 +95,11 @@ class Excerpt:
 
     def _leaving(self, number: int) -> dict[Ground, int]:
         """Moves the cursor to a state, and gives the operators that apply there by name."""
-        self.run.tick()
-        self.cursor.initial = ints(self.packed[number])
-        self.cursor.reset()
+        self.cursor.meter.spend(STATE_WORK)
+        self.cursor.load(ints(self.packed[number]))
         found = Ints()
         self.cursor.find_applicable(found)
-        name = self.run.ground.names.action
+        name = self.task.names.action
         return {name(operator): operator for operator in sorted(found.tolist())}
 
     def _target(self, operator: int) -> int | None:

@@ -6,14 +6,14 @@ import cython
 
 from planner.containers.arrays import NONE, Ints
 from planner.containers.meter import Meter
-from planner.containers.tables import Rows, hash_of
+from planner.containers.tables import Rows, hash_of, same_items
 
-MOST_WORDS = 1 << 23  # Of a table that only saves time.
+MOST_WORDS = 1 << 23  # Of the table of failures. More would save time on large tasks.
 
 
 @cython.final
 @cython.cclass
-class Path:
+class PathStack:
     """A stack of packed states, in which one is found in constant time.
 
     States with the same hash form a chain from the deepest up, so a pop only unlinks a head.
@@ -47,16 +47,15 @@ class Path:
         if self.links.size > self.heads.size:
             self.heads.resize(2 * self.heads.size, NONE)
             self.heads.fill(NONE)
-            for depth in range(self.links.size - 1):
+            for depth in meter.each(self.links.size - 1):
                 self._link(depth)
-                meter.spend(10)
         self._link(self.links.size - 1)
 
     @cython.cfunc
     @cython.nogil
     def pop(self) -> None:
         chain = self._chain(self.cells, self.cells.size - self.width)
-        self.cells.size -= self.width
+        self.cells.truncate(self.cells.size - self.width)
         self.heads[chain] = self.links.pop()
 
     @cython.cfunc
@@ -64,13 +63,9 @@ class Path:
     def depth_of(self, words: Ints) -> cython.int:
         """NONE if the state is not on the path."""
         depth = self.heads[self._chain(words, 0)]
-        while depth != NONE:
-            same: cython.int = 0
-            start = depth * self.width
-            while same < self.width and self.cells[start + same] == words[same]:
-                same += 1
-            if same == self.width:
-                break
+        while depth != NONE and not same_items(
+            self.cells, depth * self.width, words, 0, self.width
+        ):
             depth = self.links[depth]
         return depth
 
@@ -91,7 +86,7 @@ class Memory:
 
     @cython.cfunc
     @cython.nogil
-    def note_failure(self, path: Path, depth: cython.int) -> None:
+    def note_failure(self, path: PathStack, depth: cython.int) -> None:
         """No plan was found below the path's last state."""
 
 
@@ -144,7 +139,7 @@ class Failures(Memory):
 
     @cython.cfunc
     @cython.nogil
-    def note_failure(self, path: Path, depth: cython.int) -> None:
+    def note_failure(self, path: PathStack, depth: cython.int) -> None:
         if self.pairs.cells.size < MOST_WORDS:
             self.pair.clear()
             self.pair.extend_range(path.cells, depth * path.width, path.cells.size)

@@ -8,14 +8,12 @@ from __future__ import annotations
 
 from heapq import heappop, heappush, nsmallest
 
-from planner.containers.arrays import ints
-from planner.search.search import UNBOUNDED
-from planner.solving.run import INFINITY
+from planner.solving.bounds import INFINITY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.model.formulas import Number
-    from planner.search.depth_first import DepthFirst
+    from planner.search.depth_first import DepthFirstSearch
     from planner.solving.run import Run, Steps
 
 # Costs with many digits seldom tie, so a threshold that rose by the least amount would let each
@@ -23,36 +21,33 @@ if TYPE_CHECKING:
 THRESHOLD_GROWTH = 0.03
 
 
-def in_exact_order(run: Run, search: DepthFirst, most: int | None) -> Steps:
+def in_exact_order(run: Run, search: DepthFirstSearch, most: float) -> Steps:
     """At most so many plans. With the option `optimal`, only those as cheap as the first."""
     bounded, ties_only = run.scale.bounded, run.options.optimal and run.options.top is None
-    search.growth = THRESHOLD_GROWTH
-    if not bounded:
-        search.deepens, search.next_threshold = False, UNBOUNDED - 1
     waiting: list[tuple[Number, int, list[int]]] = []
     found = given = 0
     steps = run.follow(search, plans=INFINITY)
     while True:
         plan = next(steps, False)
         if isinstance(plan, list):
-            run.keep(plan)
+            run.bounds.keep(plan)
             found += 1
-            cost = run.cursor.exact_cost_of_plan(ints(plan))
-            if not ties_only or cost == run.exact_upper:
+            cost = run.bounds.exact_cost(plan)
+            if not ties_only or cost == run.bounds.exact_upper:
                 heappush(waiting, (cost, found, plan))
-            if most is not None and len(waiting) > 2 * most:
-                waiting = nsmallest(most, waiting)
+            if len(waiting) > 2 * most:
+                waiting = nsmallest(int(most), waiting)
         floor = INFINITY if plan is False else search.floor if bounded else -INFINITY
         while waiting and waiting[0][0] <= floor:
             cost, _, cheapest = heappop(waiting)
-            if ties_only and cost > run.exact_upper:
+            if ties_only and cost > run.bounds.exact_upper:
                 break
             if not (given or run.options.bounded or run.scale.gains):
-                run.prove_exact(cost)
+                run.bounds.prove_exact(cost)
             yield cheapest
             given += 1
             if given == most:
                 return
-        if plan is False or (ties_only and floor > run.exact_upper):
+        if plan is False or (ties_only and floor > run.bounds.exact_upper):
             return
         yield None

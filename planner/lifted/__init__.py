@@ -1,0 +1,1 @@
+"""Searching a task that has not been grounded."""

@@ -1,0 +1,45 @@
+"""The search that a tiny task gets before a portfolio, or any heuristic, has even been imported."""
+
+from __future__ import annotations
+
+from planner.model.errors import UnsupportedError
+from planner.search.eager import EagerSearch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.ground_task.task import GroundTask
+    from planner.solving.run import Run
+
+TINY = 200_000  # Work: about a fifth of a millisecond, which is what an import takes.
+WORK_PER_SIZE = 100
+SMALL_SPACE = 2**30  # In combinations of values, of which few are usually reachable.
+FEW_SLOTS = 4
+
+
+def has_small_space(task: GroundTask) -> bool:
+    return _combinations(task) <= SMALL_SPACE and task.numerics.slot_count <= FEW_SLOTS
+
+
+def _combinations(task: GroundTask) -> int:
+    """Of the variables' values, or some number past SMALL_SPACE."""
+    combinations = 1
+    for variable in range(min(task.basic_count, SMALL_SPACE.bit_length() + 1)):
+        combinations *= task.first_fact[variable + 1] - task.first_fact[variable]
+    return combinations
+
+
+def try_to_settle(run: Run, search: EagerSearch, budget: float) -> None:
+    """With this A*, if it can within the budget."""
+    try:
+        run.exhaust(run.follow(search, budget=budget))
+    except UnsupportedError:
+        pass  # A number has grown too large, in a state that other searches may never meet.
+
+
+def try_if_tiny(run: Run) -> None:
+    task = run.task
+    if task.size * WORK_PER_SIZE < TINY:
+        try_to_settle(run, EagerSearch(run.problem, run.meter), TINY)
+    elif _combinations(task) <= task.size and not task.numerics.slot_count:
+        # The task spells out its states, as a map does. On a long path, heuristics are quadratic.
+        try_to_settle(run, EagerSearch(run.problem, run.meter), WORK_PER_SIZE * task.size)

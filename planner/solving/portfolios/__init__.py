@@ -1,0 +1,1 @@
+"""Several searches that share the time: the default, `--optimal` and `--anytime`."""

@@ -1,0 +1,38 @@
+"""Takes the needless actions out of a run's best plan."""
+
+from __future__ import annotations
+
+from planner.containers.arrays import ints
+from planner.improving.action_elimination import ActionElimination
+from planner.model.errors import UnsupportedError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.solving.run import Run, Steps
+
+
+def shorten_best(run: Run) -> None:
+    bounds = run.bounds
+    if run.secure:
+        run.secure()
+    if bounds.best is None or (bounds.settled and run.scale.uniform):
+        return
+    plan = ints(bounds.best)
+    try:
+        ActionElimination(run.workspace.exact_space(run.meter), run.meter, plan).shorten()
+    except UnsupportedError:
+        pass  # A number has grown too large, in a state that the plan in hand does not pass.
+    finally:
+        bounds.offer(plan.tolist())
+
+
+def shortened(run: Run, steps: Steps) -> Steps:
+    """Offers the first plan, and shortens it."""
+    for plan in steps:
+        if plan is not None:
+            run.bounds.offer(plan)
+            break
+        yield None
+    steps.close()
+    run.monitor.phase = "improving"
+    shorten_best(run)

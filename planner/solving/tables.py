@@ -1,0 +1,237 @@
+"""The strategies and heuristics by name, with what each guarantees.
+
+A small task is solved in about the time that its imports take. So the code of each row is imported
+only when it runs, and that is done here alone.
+"""
+
+from __future__ import annotations
+
+from planner.model.value import Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from planner.heuristics.heuristic import Heuristic
+    from planner.solving.options import Options
+    from planner.solving.run import Run, Steps
+
+
+def lazily(place: str) -> Callable[..., Any]:
+    """The function or class at `package.module:name` in `planner`. Its first call imports it."""
+    module, _, name = place.partition(":")
+
+    def call(*arguments: object, **keywords: object) -> Any:
+        return getattr(__import__(f"planner.{module}", fromlist="*"), name)(*arguments, **keywords)
+
+    return call
+
+
+class Estimate(Value):
+    """`build` is called with a `Workspace` and a `Meter`, and gives the `Heuristic`."""
+
+    build: Callable[..., Heuristic]
+    summary: str
+    admissible: bool = False
+
+
+HEURISTICS = {
+    "blind": Estimate(lazily("heuristics.heuristic:blind"), "0 everywhere", admissible=True),
+    "goal-count": Estimate(lazily("heuristics.goal_count:GoalCount"), "the goals that do not hold"),
+    "hmax": Estimate(
+        lazily("heuristics.additive:hmax"),
+        "the costliest goal, if deletes are ignored",
+        admissible=True,
+    ),
+    "hadd": Estimate(
+        lazily("heuristics.additive:hadd"), "the sum of the goals' costs, if deletes are ignored"
+    ),
+    "ff": Estimate(lazily("heuristics.additive:ff"), "the cost of a plan that ignores deletes"),
+    "landmarks": Estimate(
+        lazily("heuristics.landmarks:landmark_count"), "the landmarks that are still to be reached"
+    ),
+    "lmcut": Estimate(
+        lazily("heuristics.lmcut:lmcut"), "a sum of disjunctive action landmarks", admissible=True
+    ),
+    "scp": Estimate(
+        lazily("heuristics.patterns.growth:saturated_patterns"),
+        "pattern databases that share out the costs",
+        admissible=True,
+    ),
+}
+
+YES, NO = "yes", "no"
+FINITE = "on a finite task"
+IF_ADMISSIBLE = "if admissible"
+IF_UNIFORM = "if costs are equal"
+
+# Sets of the options that only some strategies take.
+OPEN_LIST = ("open_list",)
+LENGTHS = (*OPEN_LIST, "length", "max_length")
+TOP = (*LENGTHS, "top")
+ALL = (*LENGTHS, "all", "count")
+
+
+class Strategy(Value):
+    """`start` is called with the `Run`, and yields plans."""
+
+    start: Callable[[Run], Steps]
+    summary: str = ""
+    complete: str = YES
+    optimal: str = NO
+    heuristic: str | None = None  # The default, for one that takes `--heuristic`.
+    takes: tuple[str, ...] = ()
+    keeps_all_plans: bool = True  # It sees every action, whether or not that helps the goal.
+    observable: bool = True
+    is_portfolio: bool = False
+
+
+def _row(place: str, summary: str = "", **guarantees: Any) -> Strategy:
+    return Strategy(lazily(f"solving.strategies.{place}"), summary, **guarantees)
+
+
+def _portfolio(place: str, **guarantees: Any) -> Strategy:
+    start = lazily(f"solving.portfolios.{place}")
+    return Strategy(start, keeps_all_plans=False, is_portfolio=True, **guarantees)
+
+
+STRATEGIES = {
+    "bfs": _row("textbook:breadth_first", "breadth-first", optimal=IF_UNIFORM, takes=LENGTHS),
+    "dfs": _row("depth_first:plain", "depth-first, checking its path", complete=FINITE, takes=ALL),
+    "dfs-graph": _row(
+        "depth_first:on_graph",
+        "depth-first, checking all visited states",
+        complete=FINITE,
+        takes=(*OPEN_LIST, "max_length"),
+    ),
+    "iddfs": _row("depth_first:deepening", "iterative deepening", optimal=IF_UNIFORM, takes=ALL),
+    "ucs": _row("textbook:uniform_cost", "uniform-cost", optimal=YES, takes=TOP),
+    "greedy": _row(
+        "textbook:greedy", "greedy best-first", complete=FINITE, heuristic="ff", takes=LENGTHS
+    ),
+    "greedy-preferred": _row(
+        "textbook:greedy_preferred",
+        "greedy, with preferred operators",
+        complete=FINITE,
+        heuristic="ff",
+        takes=OPEN_LIST,
+    ),
+    "astar": _row("textbook:astar", "A*", optimal=IF_ADMISSIBLE, heuristic="lmcut", takes=TOP),
+    "wastar": _row(
+        "textbook:weighted_astar", "weighted A*", heuristic="ff", takes=(*LENGTHS, "weight")
+    ),
+    "idastar": _row(
+        "depth_first:idastar",
+        "iterative-deepening A*",
+        optimal=IF_ADMISSIBLE,
+        heuristic="lmcut",
+        takes=(*ALL, "top"),
+    ),
+    "hill-climbing": _row(
+        "textbook:hill_climbing",
+        "to the best successor, if better",
+        complete=NO,
+        heuristic="ff",
+        takes=OPEN_LIST,
+    ),
+    "ehc": _row(
+        "textbook:enforced_hill_climbing",
+        "enforced hill climbing",
+        complete=NO,
+        heuristic="ff",
+        takes=OPEN_LIST,
+    ),
+    "backward": _row(
+        "backward:backward",
+        "uniform-cost, regressing the goal",
+        optimal=YES,
+        keeps_all_plans=False,
+        takes=OPEN_LIST,
+    ),
+    "subgoals": _row(
+        "subgoals:in_stages",
+        "the goals in stages",
+        complete=FINITE,
+        heuristic="ff",
+        takes=(*OPEN_LIST, "stages"),
+    ),
+    "lazy-greedy": _row(
+        "lazy:lazy_greedy",
+        "greedy, deferred, preferred operators",
+        complete=FINITE,
+        heuristic="ff",
+        keeps_all_plans=False,
+    ),
+    "lama": _row(
+        "lazy:lama", "deferred, on FF and landmarks", complete=FINITE, keeps_all_plans=False
+    ),
+    "yahsp": _row(
+        "lazy:yahsp", "greedy, with relaxed-plan lookahead", complete=FINITE, keeps_all_plans=False
+    ),
+    "bfws": _row("width:bfws", "best-first width search", complete=NO, keeps_all_plans=False),
+    "symbolic": _row(
+        "symbolic:symbolic",
+        "bidirectional uniform-cost, on decision diagrams",
+        optimal=YES,
+        keeps_all_plans=False,
+        observable=False,
+    ),
+}
+DEFAULT = _portfolio("default:good_plan")
+OPTIMAL = _portfolio("optimal:cheapest_plan", optimal=YES)
+ANYTIME = _portfolio("anytime:better_plans", observable=False)
+ENUMERATION = _row("depth_first:enumerate_plans", optimal=YES, takes=(*ALL, "top"))
+BOUNDED = _row("bounded:bounded_plan", optimal=YES, takes=LENGTHS)
+
+# What the solver and the portfolios need only on some tasks. Most are functions of a `Run`.
+PARTS = {
+    "bounded search": lazily("solving.strategies.bounded:bounded_search"),
+    "custom heuristic": lazily("solving.custom_heuristic:custom_heuristic"),
+    "endless loop": lazily("search.graphs.endless:gainful_loop"),
+    "exact A*": lazily("solving.strategies.exact:prove_best"),
+    "exact A* with": lazily("solving.strategies.exact:better_plans"),
+    "exact A* on patterns": lazily("solving.portfolios.provers:exact_patterns"),
+    "graph plans": lazily("solving.strategies.exact:cheapest_plans"),
+    "greedy on patterns": lazily("solving.portfolios.provers:greedy_on_patterns"),
+    "h2 restart": lazily("solving.portfolios.provers:restart_if_pruned"),
+    "lama": lazily("solving.strategies.lazy:lama_steps"),
+    "lifted search": lazily("lifted.interpreted:lifted_plan"),
+    "loop cutter": lazily("improving.action_elimination:loop_cutter"),
+    "orbits": lazily("search.pruning.orbits:Orbits"),
+    "pruned A* on LM-cut": lazily("solving.portfolios.provers:pruned_lmcut"),
+    "pruned A* on patterns": lazily("solving.portfolios.provers:pruned_patterns"),
+    "quick proof": lazily("solving.portfolios.provers:try_patterns"),
+    "race": lazily("solving.portfolios.racing:race"),
+    "symbolic": lazily("solving.strategies.symbolic:symbolic_steps"),
+    "tracer": lazily("solving.tracing:Tracer"),
+    "width": lazily("solving.strategies.width:width_steps"),
+    "with stages": lazily("transforms.stages:with_stages"),
+}
+
+
+def strategy_for(options: Options) -> Strategy:
+    if options.search is not None:
+        return STRATEGIES[options.search]
+    if options.anytime:
+        return ANYTIME
+    # Whether a path has a loop depends on all of it, which only a depth-first search knows.
+    needs_paths = options.loop_free and (options.top is not None or options.length is not None)
+    if options.all or options.count or needs_paths:
+        return ENUMERATION if options.heuristic is None else STRATEGIES["idastar"]
+    if options.top is not None:
+        return STRATEGIES["astar"]
+    if options.bounded and options.heuristic is None:
+        return BOUNDED
+    if options.heuristic is not None or options.observed:
+        return STRATEGIES["astar" if options.optimal else "greedy"]
+    return OPTIMAL if options.optimal else DEFAULT
+
+
+def chosen_heuristic(run: Run) -> Heuristic:
+    """The one that the options name, or else the strategy's default."""
+    name = run.options.heuristic or strategy_for(run.options).heuristic
+    if isinstance(name, str) and name in HEURISTICS:
+        return HEURISTICS[name].build(run.workspace, run.meter)
+    heuristic: Heuristic = PARTS["custom heuristic"](run, name)
+    return heuristic
