@@ -405,6 +405,14 @@ class Lists:
         self.close()
 
     @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def push_onto_last(self, item: cython.int) -> None:
+        """Adds an item to the list that was closed last."""
+        self.items.push(item)
+        self.starts[self.count] = self.items.size
+
+    @cython.cfunc
     @cython.nogil
     def truncate(self, count: cython.int) -> None:
         self.count, self.starts.size, self.items.size = count, count + 1, self.starts[count]

@@ -77,6 +77,15 @@ class Bits:
 
     @cython.cfunc
     @cython.nogil
+    def has_all(self, lists: Lists, index: cython.int) -> cython.bint:
+        """Whether it has each number of `lists[index]` that is below `size`."""
+        for member in lists[index]:
+            if member < self.size and not self.has(member):
+                return False
+        return True
+
+    @cython.cfunc
+    @cython.nogil
     def add_range(self, start: cython.int, stop: cython.int) -> None:
         bits = -bit_of(start)
         for word in range(start // BITS, stop // BITS):
@@ -202,6 +211,15 @@ class Pairs:
         words, target, offset = self.words.data, row.words.data, member * self.width
         for word in range(self.width):
             target[word] &= words[offset + word]
+
+    @cython.cfunc
+    @cython.nogil
+    def common_partners(self, lists: Lists, index: cython.int, row: Bits) -> None:
+        """Fills `row` with what is paired with every member of `lists[index]`."""
+        row.assign(self.members)
+        for member in lists[index]:
+            self.keep_partners(member, row)
+        self.meter.spend((lists.length(index) + 2) * (4 + (self.width >> 1)))
 
     @cython.cfunc
     @cython.nogil

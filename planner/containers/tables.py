@@ -29,6 +29,16 @@ def hash_of(source: Ints, start: cython.int, stop: cython.int) -> cython.int:
 @cython.cfunc
 @cython.inline
 @cython.nogil
+def hash_of_pair(one: cython.int, other: cython.int) -> cython.int:
+    """As `hash_of`, for two numbers that are not negative and are in no array."""
+    mixed = (cython.cast(cython.longlong, one) ^ 0x2545F491) * 0x5BD1E995
+    mixed = ((mixed ^ (mixed >> 29) ^ other) & LOW_BITS) * 0x6C8E9CF5
+    return (mixed ^ (mixed >> 31)) & LOW_BITS
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
 def same_items(
     one: Ints, start: cython.int, other: Ints, other_start: cython.int, count: cython.int
 ) -> cython.bint:
