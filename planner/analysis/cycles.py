@@ -22,6 +22,7 @@ INFINITY = float("inf")
 # The transitions that may be looked at in all. Past that, a bound is given up to save time.
 LEAST_LOOKS = 100_000
 LOOKS_PER_SIZE = 2
+LOOK_WORK = 150
 
 
 class Cycles:
@@ -58,12 +59,11 @@ class Cycles:
         """Each is the fact before or NONE for any, the fact after, and the operator."""
         if variable not in self._transitions:
             task, found = self.task, []
-            facts = range(task.first_fact[variable], task.first_fact[variable + 1])
-            for after in facts:
+            facts = set(task.facts_of[variable])
+            for after in task.facts_of[variable]:
                 for operator in self._achievers[after]:
                     required = [f for f in task.operators.preconditions[operator] if f in facts]
                     found.append((required[0] if required else NONE, after, operator))
-                    self.meter.spend(500)
             self._transitions[variable] = found
         return self._transitions[variable]
 
@@ -71,11 +71,11 @@ class Cycles:
         """By Bellman and Ford. None if a cycle is negative, or there is no time to find out."""
         transitions = self._transitions[variable]
         distances: dict[int, Number] = {self.task.initial[variable]: 0, NONE: 0}
-        for _ in range(self.task.first_fact[variable + 1] - self.task.first_fact[variable] + 1):
+        for _ in range(len(self.task.facts_of[variable]) + 1):
             self.looks_left -= len(transitions)
             if self.looks_left < 0:
                 break
-            self.meter.spend(150 * len(transitions))
+            self.meter.spend(LOOK_WORK * len(transitions))
             changed = False
             for before, after, operator in transitions:
                 if before in distances:

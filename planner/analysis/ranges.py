@@ -36,13 +36,11 @@ if TYPE_CHECKING:
     Range: TypeAlias = tuple[Bound, Bound]
     Side: TypeAlias = tuple[int, int]  # A slot, and 1 for its value or -1 for the negative of it.
 
-__all__ = ["INFINITY", "Ranges", "plus"]
-
-NARROWING_ROUNDS = 2
-TERM_WORK = 2000
+NARROWING_ROUNDS = 2  # More could tighten the bounds of longer chains of slots, and take longer.
+TERM_WORK = 1000  # To read an assignment, or to bound a linear term on one side.
 
 
-class Update:
+class SlotAssignment:
     """An assignment to a slot. `alone` says that its operator has no other to that slot."""
 
     def __init__(self, operator: int, effect: int, kind: int, value: Term, alone: bool) -> None:
@@ -94,23 +92,20 @@ class Ranges:
         right_sign = -sign if operator in "-/" else sign
         return self.never_falls(left, sign) and self.never_falls(right, right_sign)
 
-    def _updates(self) -> dict[int, list[Update]]:
+    def _updates(self) -> dict[int, list[SlotAssignment]]:
         operators, expressions = self.task.operators, self.task.numerics.expressions
-        updates: dict[int, list[Update]] = {}
-        for operator in range(operators.count):
-            own = [
-                (e, *triple)
-                for e in operators.effects_of(operator)
-                for triple in operators.triples(e)
-            ]
-            self.meter.spend(500 * (1 + len(own)))
-            for effect, kind, slot, expression in own:
+        updates: dict[int, list[SlotAssignment]] = {}
+        for effect, operator in enumerate(operators.owners().tolist()):
+            for kind, slot, expression in operators.triples(effect):
+                self.meter.spend(TERM_WORK)
                 if slot != NONE:
                     earlier = updates.setdefault(slot, [])
                     alone = not earlier or earlier[-1].operator != operator
                     if not alone:
                         earlier[-1].alone = False
-                    earlier.append(Update(operator, effect, kind, expressions[expression], alone))
+                    earlier.append(
+                        SlotAssignment(operator, effect, kind, expressions[expression], alone)
+                    )
         return updates
 
     def _at_start(self, side: Side) -> Bound:
@@ -154,7 +149,7 @@ class Ranges:
             least = min(least, self._least_of(result, sign, update))
         return least
 
-    def _keeps(self, side: Side, update: Update) -> bool:
+    def _keeps(self, side: Side, update: SlotAssignment) -> bool:
         """Whether the update cannot lower this side."""
         slot, sign = side
         if update.adds:
@@ -162,7 +157,7 @@ class Ranges:
         change = combine("-", update.value, slot_term(slot))
         return self._at_start(side) < INFINITY and self._least_of(change, sign, update) >= 0
 
-    def _least_of(self, term: Term | None, sign: int, update: Update) -> Bound:
+    def _least_of(self, term: Term | None, sign: int, update: SlotAssignment) -> Bound:
         signed = combine("*", term, sign)
         assert signed is not None
         return self.least_where(signed, update.operator, update.effect)
@@ -185,7 +180,6 @@ class Ranges:
         return self._guards[effect]
 
     def _range(self, term: Term, guards: Sequence[Linear]) -> Range:
-        self.meter.spend(TERM_WORK)
         if not isinstance(term, Operation):
             linear = as_linear(term)
             return self._floor(linear, 1, guards), -self._floor(linear, -1, guards)
@@ -196,6 +190,7 @@ class Ranges:
 
     def _floor(self, term: Linear, sign: int, guards: Sequence[Linear]) -> Bound:
         """Of the term times the sign. Taking a multiple of a guard off it can only lower it."""
+        self.meter.spend(TERM_WORK)
         floor: Bound = sign * term.constant
         for slot, weight in term.weights.items():
             if weight:
@@ -209,7 +204,6 @@ class Ranges:
                     )
                     assert isinstance(rest, Linear)
                     floor = max(floor, self._floor(rest, sign, ()))
-                    self.meter.spend(TERM_WORK)
         return floor
 
 

@@ -1,1 +1,1 @@
-"""Relations, and the joins and fixed points over them."""
+"""Relations, and the joins and fixpoints over them."""

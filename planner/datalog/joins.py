@@ -1,92 +1,151 @@
-"""Conjunctive queries, answered by backtracking over hash indexes.
+"""Conjunctive queries, answered by index nested-loop joins.
 
-The order of a join is chosen afresh from the sizes that the relations have when it runs: tests
-as soon as their terms are bound, and otherwise the atom with the fewest expected matches.
+The order of a join is chosen greedily, from the sizes that the relations have when it runs: tests
+as soon as their terms are bound, and otherwise the atom with the fewest expected matches, where
+keys are taken to be equally common (Selinger and others 1979). Any order gives the same matches.
 """
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, ints
+from planner.containers.arrays import NONE, Ints, Lists, ints
 from planner.containers.tables import Rows
-from planner.datalog.relations import Database, Index, Pattern, Relation
+from planner.datalog.relations import AtomPattern, Database, HashIndex, IndexedRelation
 
-PROBE = 0  # The rows in range that agree with the bound terms.
+# The kinds of step. A probe binds variables to each row that fits, and the others only test.
+PROBE = 0
 PRESENT = 1
 ABSENT = 2
 DIFFERENT = 3
-CROSS_PRODUCT_PENALTY = 4
+
+CROSS_PRODUCT_PENALTY = 4  # More would put off even tiny relations that share no variable yet.
+ROW_WORK = 4  # To try one row of a probe.
+PLANNING_WORK = 200  # To weigh one atom as the next step.
 
 
 @cython.final
 @cython.cclass
-class Step:
+class JoinStep:
     """One atom of a join, matched against the rows from `low` up to `high`."""
 
     kind: cython.int
-    pattern: Pattern
+    pattern: AtomPattern
     low: cython.int
     high: cython.int
-    index: Index
+    index: HashIndex
     key: Ints  # The terms that are bound on arrival.
-    columns: Ints  # The other columns,
-    repeats: Ints  # and for each, whether an earlier one binds the same variable.
-    one_witness: cython.bint  # Nothing that is asked for depends on this step or later ones.
-    following: Step | None
+    binding_columns: Ints  # The columns in which a variable first occurs.
+    repeating_columns: Ints  # Those in which one of these variables occurs again.
+    one_witness: cython.bint  # Nothing that is asked for depends on this step or on later ones.
+    following: JoinStep | None
 
-    def __init__(
-        self, kind: cython.int, pattern: Pattern, low: cython.int, high: cython.int
-    ) -> None:
+    def __init__(self, kind: int, pattern: AtomPattern, low: int = 0, high: int = 0) -> None:
         self.kind, self.pattern, self.low, self.high = kind, pattern, low, high
-        self.one_witness = False
         self.following = None
+
+    @cython.cfunc
+    def is_test(self, free: set[int]) -> cython.bint:
+        for term in self.pattern.terms:
+            if term in free:
+                return False
+        return True
+
+    @cython.cfunc
+    def choose_index(self, database: Database, free: set[int]) -> None:
+        """Takes the index on the bound columns, in which the other columns have their types."""
+        columns = []
+        types: list[Rows | None] = [None] * self.pattern.terms.size
+        for column in range(self.pattern.terms.size):
+            if self.pattern.terms[column] in free:
+                objects: IndexedRelation = database.ranges[self.pattern.terms[column]]
+                if objects.rows.count < database.object_count:
+                    types[column] = objects.rows
+            else:
+                columns.append(column)
+        self.index = self.pattern.relation.index(tuple(columns), tuple(types))
+
+    @cython.cfunc
+    def expected_matches(self) -> cython.double:
+        index = self.index
+        expected: cython.double = self.high - self.low
+        expected *= index.size / max(1.0, 1.0 * index.older.size * index.keys.count)
+        is_cross_product: cython.bint = expected > 1 and not index.columns.size
+        return expected * CROSS_PRODUCT_PENALTY if is_cross_product else expected
+
+    @cython.cfunc
+    def become_probe(self, free: set[int]) -> None:
+        """Also removes from `free` the variables that it binds."""
+        self.kind, terms = PROBE, self.pattern.terms
+        self.key, self.binding_columns, self.repeating_columns = Ints(), Ints(), Ints()
+        for column in range(terms.size):
+            if self.index.columns.has(column):
+                self.key.push(terms[column])
+            elif terms[column] in free:
+                self.binding_columns.push(column)
+                free.remove(terms[column])
+            else:
+                self.repeating_columns.push(column)
+
+    @cython.cfunc
+    def passes(self, database: Database) -> cython.bint:
+        if self.kind == DIFFERENT:
+            one, other = self.pattern.terms[0], self.pattern.terms[1]
+            return database.binding[one] != database.binding[other]
+        row = database.find(self.pattern)
+        return row == NONE if self.kind == ABSENT else self.low <= row < self.high
+
+    @cython.cfunc
+    def bind(self, row: cython.int, binding: Ints) -> cython.bint:
+        """False if the row has different objects where the pattern repeats a variable."""
+        for column in self.binding_columns:
+            binding[self.pattern.terms[column]] = self.pattern.relation.rows.cell(row, column)
+        for column in self.repeating_columns:
+            if binding[self.pattern.terms[column]] != self.pattern.relation.rows.cell(row, column):
+                return False
+        return True
 
 
 @cython.final
 @cython.cclass
-class Query:
+class ConjunctiveQuery:
     """The bindings of `variables` that match all `atoms` and none of the `absent` ones.
 
-    Each match is added to the `heads`, or with no heads, pushed onto `matches`.
+    Each match adds a row for each of the `heads`. With no heads, it is kept in `matches`.
     """
 
     database: Database
     variables: Ints
-    atoms: list[Pattern]
-    absent: list[Pattern]
-    heads: list[Pattern]
-    matches: Ints
-    first: Step | None
-    planned: cython.bint
+    atoms: list[AtomPattern]
+    absent: list[AtomPattern]
+    heads: list[AtomPattern]
+    matches: Lists  # It exists only if there are no heads.
+    first: JoinStep | None  # The first step of the order that `find_all` has chosen.
 
     def __init__(
         self,
         database: Database,
         variables: list[int],
-        atoms: list[Pattern],
-        absent: list[Pattern],
-        heads: list[Pattern],
+        *,
+        atoms: list[AtomPattern],
+        absent: list[AtomPattern],
+        heads: list[AtomPattern],
     ) -> None:
         self.database, self.variables = database, ints(variables)
-        self.absent, self.heads = absent, heads
-        self.matches = Ints()
-        self.planned = False
-        self.atoms = atoms.copy()
-        covered = set()
-        atom: Pattern
-        for atom in atoms:
-            if atom.relation is not database.equality:
-                covered.update(atom.terms.tolist())
-        for variable in variables:
-            if variable not in covered:
-                kind = database.types[variable - database.object_count]
-                self.atoms.append(Pattern(kind, [variable]))
+        self.absent, self.heads, self.first = absent, heads, None
+        if not heads:
+            self.matches = Lists()
+        # A variable that no atom binds runs over all the objects of its type.
+        atom: AtomPattern
+        covered = _terms_in([atom for atom in atoms if atom.relation is not database.equality])
+        loose = [variable for variable in variables if variable not in covered]
+        self.atoms = atoms + [AtomPattern(database.ranges[one], [one]) for one in loose]
 
     @cython.cfunc
     def sizes(self) -> Ints:
+        """Per atom, how many rows its relation has now."""
         sizes = Ints()
-        atom: Pattern
+        atom: AtomPattern
         for atom in self.atoms:
             sizes.push(atom.relation.rows.count)
         return sizes
@@ -94,100 +153,71 @@ class Query:
     @cython.cfunc
     def find_all(self) -> cython.int:
         """Fills `matches` and counts them, once the relations have stopped growing."""
-        if not self.planned:
-            self.plan(Ints(len(self.atoms)), self.sizes())
-        self.matches.clear()
-        self.extend(self.first)
-        return self.matches.size // (self.variables.size + 1)
+        if self.first is None and (self.atoms or self.absent):
+            self.first = self._plan(Ints(len(self.atoms)), self.sizes())
+        self.matches.truncate(0)
+        self._extend(self.first)
+        return self.matches.count
 
     @cython.cfunc
     def bind_match(self, match: cython.int) -> None:
-        offset = match * (self.variables.size + 1)
         for i in range(self.variables.size):
-            self.database.binding[self.variables[i]] = self.matches[offset + i]
+            self.database.binding[self.variables[i]] = self.matches.item(match, i)
 
     @cython.cfunc
-    def plan(self, lows: Ints, highs: Ints) -> None:
-        """Orders the join, with atom `i` held to the rows from `lows[i]` up to `highs[i]`."""
+    def join(self, lows: Ints, highs: Ints) -> None:
+        """Finds the matches in which atom `i` has a row from `lows[i]` up to `highs[i]`."""
+        self._extend(self._plan(lows, highs))
+
+    @cython.cfunc
+    def _plan(self, lows: Ints, highs: Ints) -> JoinStep | None:
+        """Chains the steps in the order to take them, and gives the first."""
         free = set(self.variables.tolist())
-        wanted = set() if self.heads else free.copy()
-        pattern: Pattern
-        for pattern in self.heads:
-            wanted.update(pattern.terms.tolist())
-        waiting = [Step(PRESENT, self.atoms[i], lows[i], highs[i]) for i in range(lows.size)]
+        wanted = _terms_in(self.heads) if self.heads else free.copy()
+        waiting = [JoinStep(PRESENT, self.atoms[i], lows[i], highs[i]) for i in range(lows.size)]
+        pattern: AtomPattern
         for pattern in self.absent:
             is_equality = pattern.relation is self.database.equality
-            waiting.append(Step(DIFFERENT if is_equality else ABSENT, pattern, 0, 0))
-        waiting.reverse()
-        self.first = None
-        last: Step | None = None
+            waiting.append(JoinStep(DIFFERENT if is_equality else ABSENT, pattern))
+        first: JoinStep | None = None
+        last: JoinStep | None = None
         while waiting:
-            self.database.meter.spend(300 + 20 * len(waiting))
-            step: Step = waiting.pop(self._best(waiting, free))
+            step: JoinStep = waiting.pop(self._best(waiting, free))
             step.one_witness = free.isdisjoint(wanted)
-            self._prepare(step, free)
+            if not step.is_test(free):
+                step.become_probe(free)
             if last is None:
-                self.first = step
+                first = step
             else:
                 last.following = step
             last = step
-        self.planned = True
+        return first
 
     @cython.cfunc
-    def _best(self, waiting: list[Step], free: set[int]) -> cython.int:
+    def _best(self, waiting: list[JoinStep], free: set[int]) -> cython.int:
+        """The position of the step to take next."""
+        step: JoinStep
+        self.database.meter.spend(PLANNING_WORK * len(waiting))
+        for position in range(len(waiting)):
+            step = waiting[position]
+            if step.is_test(free):
+                return position
         best: cython.int = NONE
         fewest: cython.double = 0
-        for position in range(len(waiting) - 1, -1, -1):
-            step: Step = waiting[position]
-            if _is_bound(step.pattern, free):
-                return position
-        for position in range(len(waiting) - 1, -1, -1):
+        for position in range(len(waiting)):
             step = waiting[position]
             if step.kind == PRESENT:
-                index = self._index(step.pattern, free)
-                expected: cython.double = step.high - step.low
-                expected *= index.size / max(1.0, 1.0 * index.older.size * index.keys.count)
-                if expected > 1 and not index.columns.size:
-                    expected *= CROSS_PRODUCT_PENALTY
-                if best == NONE or expected < fewest:
-                    best, fewest = position, expected
+                step.choose_index(self.database, free)
+                if best == NONE or step.expected_matches() < fewest:
+                    best, fewest = position, step.expected_matches()
         return best
 
     @cython.cfunc
-    def _index(self, pattern: Pattern, free: set[int]) -> Index:
-        columns, objects = [], self.database.object_count
-        members: list[Rows | None] = []
-        for i in range(pattern.terms.size):
-            if pattern.terms[i] in free:
-                kind: Relation = self.database.types[pattern.terms[i] - objects]
-                members.append(None if kind.rows.count == objects else kind.rows)
-            else:
-                columns.append(i)
-                members.append(None)
-        self.database.meter.spend(200)
-        return pattern.relation.index(tuple(columns), tuple(members))
-
-    @cython.cfunc
-    def _prepare(self, step: Step, free: set[int]) -> None:
-        if _is_bound(step.pattern, free):
-            return
-        terms = step.pattern.terms
-        step.kind, step.index = PROBE, self._index(step.pattern, free)
-        step.key, step.columns, step.repeats = Ints(), Ints(), Ints()
-        for i in range(terms.size):
-            if step.index.columns.has(i):
-                step.key.push(terms[i])
-            else:
-                step.columns.push(i)
-                step.repeats.push(terms[i] not in free)
-                free.discard(terms[i])
-
-    @cython.cfunc
-    def extend(self, step: Step | None) -> cython.bint:
+    def _extend(self, step: JoinStep | None) -> cython.bint:
         """Completes the current binding in every way. Tells whether there was one."""
         database = self.database
-        while step is not None and step.kind >= PRESENT:
-            if not _passes(database, step):
+        while step is not None and step.kind != PROBE:
+            if not step.passes(database):
                 return False
             step = step.following
         if step is None:
@@ -196,56 +226,26 @@ class Query:
         found: cython.bint = False
         key = step.index.keys.find(database.bound(step.key))
         row = NONE if key == NONE else step.index.newest[key]
-        while row >= step.low:
-            database.meter.spend(12)
-            if row < step.high and _bind(database, step, row) and self.extend(step.following):
-                found = True
-                if step.one_witness:
-                    break
+        while row >= step.low and not (found and step.one_witness):
+            database.meter.spend(ROW_WORK)
+            if row < step.high and step.bind(row, database.binding):
+                found |= self._extend(step.following)
             row = step.index.older[row]
         return found
 
     @cython.cfunc
     def _record(self) -> None:
         if not self.heads:
-            self.matches.extend(self.database.bound(self.variables))
-            self.matches.push(0)  # So that a match of no variables still counts.
-        head: Pattern
+            self.matches.append(self.database.bound(self.variables))
+        head: AtomPattern
         for head in self.heads:
-            relation: Relation = head.relation
-            self.database.meter.spend(10 + 2 * head.terms.size)
-            if relation.hashed:
-                relation.rows.insert(self.database.bound(head.terms))
+            if head.relation.hashed:
+                head.relation.rows.insert(self.database.bound(head.terms))
             else:
-                relation.rows.append(self.database.bound(head.terms))
+                head.relation.rows.append(self.database.bound(head.terms))
 
 
 @cython.cfunc
-def _is_bound(pattern: Pattern, free: set[int]) -> cython.bint:
-    for i in range(pattern.terms.size):
-        if pattern.terms[i] in free:
-            return False
-    return True
-
-
-@cython.cfunc
-def _passes(database: Database, step: Step) -> cython.bint:
-    database.meter.spend(6)
-    if step.kind == DIFFERENT:
-        terms = step.pattern.terms.data
-        return database.binding[terms[0]] != database.binding[terms[1]]
-    row = database.find(step.pattern)
-    return row == NONE if step.kind == ABSENT else step.low <= row < step.high
-
-
-@cython.cfunc
-def _bind(database: Database, step: Step, row: cython.int) -> cython.bint:
-    terms, binding = step.pattern.terms, database.binding.data
-    cells = step.pattern.relation.rows.cells.data
-    for i in range(step.columns.size):
-        column = step.columns[i]
-        value = cells[row * terms.size + column]
-        if step.repeats[i] and binding[terms[column]] != value:
-            return False
-        binding[terms[column]] = value
-    return True
+def _terms_in(patterns: list[AtomPattern]) -> set[int]:
+    pattern: AtomPattern
+    return {term for pattern in patterns for term in pattern.terms.tolist()}

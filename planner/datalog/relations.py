@@ -1,138 +1,142 @@
-"""Relations over numbered objects, and the patterns that are matched against them."""
+"""Relations over numbered objects, their indexes, and the atoms that are matched against them."""
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, grouped, ints
+from planner.containers.arrays import NONE, Ints, Lists, ints
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
+from planner.model.formulas import Atom, Parameter
 from planner.model.task import Task
+
+# Rows are sorted by comparison if there are this many times more objects than rows. That is slower
+# for each row than a radix sort, but takes no time for each object.
+SPARSE = 8
+PATTERN_WORK = 800  # To make a pattern, and the formulas and queries around it.
 
 
 @cython.final
 @cython.cclass
-class Index:
+class HashIndex:
     """The rows of a relation by their values in some columns, each key's newest row first.
 
     It leaves out the rows in which an object does not have the type that its column asks for.
     """
 
     columns: Ints
-    members: tuple[Rows | None, ...]  # Per column, the objects that fit, or None for any.
+    types: tuple[Rows | None, ...]  # Per column, the objects that fit, or None for any.
     keys: Rows
-    size: cython.int
-    newest: Ints  # Per key.
-    older: Ints  # Per row: the next row with the same key, or NONE.
+    size: cython.int  # How many rows fit.
+    newest: Ints  # Per key, its newest row.
+    older: Ints  # Per row, the next row with the same key, or NONE.
 
-    def __init__(
-        self, columns: tuple[int, ...], members: tuple[Rows | None, ...], meter: Meter | None
-    ) -> None:
-        self.columns, self.members = ints(columns), members
-        self.keys, self.size = Rows(len(columns), meter), 0
+    def __init__(self, columns: Ints, types: tuple[Rows | None, ...], meter: Meter) -> None:
+        self.columns, self.types = columns, types
+        self.keys, self.size = Rows(columns.size, meter), 0
         self.newest, self.older = Ints(), Ints()
 
     @cython.cfunc
-    def catch_up(self, rows: Rows) -> None:
-        if self.older.size == rows.count:
-            return
-        key, first = Ints(self.columns.size), self.older.size
-        self.older.resize(rows.count, NONE)
-        for row in range(first, rows.count):
-            if self._fits(rows.cells, row * rows.width):
-                for i in range(key.size):
-                    key[i] = rows.cells[row * rows.width + self.columns[i]]
+    def catch_up(self, relation: IndexedRelation) -> None:
+        """Takes in the rows that the relation has gained since the last call."""
+        key, first = Ints(self.columns.size + 1), self.older.size
+        self.older.resize(relation.rows.count, NONE)
+        for row in range(first, relation.rows.count):
+            if self._fits(relation.rows, row, key):
+                relation.project(row, self.columns, key)
                 number = self.keys.insert(key)
                 if number == self.newest.size:
                     self.newest.push(NONE)
-                self.older[row] = self.newest[number]
-                self.newest[number] = row
+                self.older[row], self.newest[number] = self.newest[number], row
                 self.size += 1
-            if rows.meter is not None:
-                rows.meter.spend(16)
 
     @cython.cfunc
-    def _fits(self, cells: Ints, start: cython.int) -> cython.bint:
-        objects: Rows | None
-        for objects in self.members:
-            if objects is not None and objects.find_from(cells, start) == NONE:
-                return False
-            start += 1
+    def _fits(self, rows: Rows, row: cython.int, key: Ints) -> cython.bint:
+        for column in range(rows.width):
+            objects: Rows | None = self.types[column]
+            if objects is not None:
+                key[0] = rows.cell(row, column)
+                if objects.find(key) == NONE:
+                    return False
         return True
 
 
 @cython.final
 @cython.cclass
-class Relation:
-    """The atoms of a predicate that may ever hold, or the bindings of an action or rule."""
+class IndexedRelation:
+    """The atoms of a predicate that may ever hold, or the bindings of an action or axiom."""
 
     name: str
     rows: Rows
+    meter: Meter
     static: cython.bint
-    layer: cython.int  # Of a derived predicate; otherwise NONE.
+    layer: cython.int  # The stratum of a derived predicate, and otherwise NONE.
     initial_count: cython.int  # The rows of the initial state come first.
     first_atom: cython.int  # Once all rows are known, row `i` is atom `first_atom + i`.
-    hashed: cython.bint  # Off where no row can arrive twice, and none is looked up.
-    indexes: dict[object, Index]
+    hashed: cython.bint  # It may be turned off if no row arrives twice, and none is looked up.
+    indexes: dict[object, HashIndex]
 
     def __init__(self, name: str, arity: int, meter: Meter) -> None:
-        self.name = name
-        self.rows = Rows(arity, meter)
+        self.name, self.rows, self.meter = name, Rows(arity, meter), meter
         self.static = self.hashed = True
         self.layer = self.first_atom = NONE
-        self.initial_count = 0
-        self.indexes = {}
+        self.initial_count, self.indexes = 0, {}
 
     @cython.cfunc
-    def index(self, columns: tuple[int, ...], members: tuple[Rows | None, ...]) -> Index:
-        index: Index | None = self.indexes.get((columns, members))
+    @cython.inline
+    def project(self, row: cython.int, columns: Ints, key: Ints) -> None:
+        """Fills the key with the row's objects in these columns."""
+        for i in range(columns.size):
+            key[i] = self.rows.cell(row, columns[i])
+
+    @cython.cfunc
+    def index(self, columns: tuple[int, ...], types: tuple[Rows | None, ...]) -> HashIndex:
+        index: HashIndex | None = self.indexes.get((columns, types))
         if index is None:
-            index = self.indexes[columns, members] = Index(columns, members, self.rows.meter)
-        index.catch_up(self.rows)
+            index = self.indexes[columns, types] = HashIndex(ints(columns), types, self.meter)
+        if index.older.size < self.rows.count:
+            index.catch_up(self)
         return index
 
     @cython.cfunc
-    def sorted_rows(self, object_count: cython.int, meter: Meter) -> Ints:
-        """Row numbers by the order in which objects were declared: a radix sort."""
+    def sorted_rows(self, object_count: cython.int) -> Ints:
+        """The numbers of its rows, sorted by the order in which their objects were declared."""
         rows = self.rows
-        if rows.count * 8 < object_count:
-            return ints([row for _, row in sorted([(self.row(r), r) for r in range(rows.count)])])
-        order, keys = Ints(rows.count), Ints(rows.count)
+        if rows.count < object_count // SPARSE:
+            return ints(sorted(range(rows.count), key=self.row))
+        keys, order = Lists(), Ints(rows.count)
         for i in range(rows.count):
-            order.data[i] = i
+            order[i] = i
         for column in range(rows.width - 1, -1, -1):
+            keys.truncate(0)
+            for row in order:
+                keys.items.push(rows.cell(row, column))
+                keys.close()
+            earlier, order = order, keys.inverted(object_count, self.meter).items
             for i in range(rows.count):
-                keys[i] = rows.cells[order.data[i] * rows.width + column]
-            positions = grouped(keys, object_count).items
-            for i in range(rows.count):
-                positions[i] = order.data[positions[i]]
-            order = positions
-            meter.spend(8 * cython.cast(cython.longlong, rows.count))
+                order[i] = earlier[order[i]]
         return order
 
-    @cython.ccall
-    def row(self, number: cython.int) -> list[int]:
-        width = self.rows.width
-        return [self.rows.cells[number * width + i] for i in range(width)]
+    def row(self, number: int) -> list[int]:
+        return self.rows[number]
 
 
 @cython.final
 @cython.cclass
-class Pattern:
+class AtomPattern:
     """A relation applied to terms. A term is a position in `Database.binding`."""
 
-    relation: Relation
+    relation: IndexedRelation
     terms: Ints
 
-    def __init__(self, relation: Relation, terms: list[int]) -> None:
-        self.relation = relation
-        self.terms = ints(terms)
+    def __init__(self, relation: IndexedRelation, terms: list[int]) -> None:
+        self.relation, self.terms = relation, ints(terms)
 
 
 @cython.final
 @cython.cclass
 class Database:
-    """The relations of a task.
+    """The relations of a task, which start as its initial state.
 
     `binding` gives each term its object. It starts with the objects, which stand for themselves,
     and goes on with every variable of the task, so constants need no case of their own.
@@ -142,11 +146,11 @@ class Database:
     meter: Meter
     objects: dict[str, int]
     object_count: cython.int
-    relations: dict[str, Relation]
-    equality: Relation
+    relations: dict[str, IndexedRelation]
+    equality: IndexedRelation
     binding: Ints
-    types: list[Relation]  # Per variable, the objects that it ranges over.
-    known_types: dict[tuple[str, ...], Relation]
+    ranges: dict[int, IndexedRelation]  # Per variable, the objects that it ranges over.
+    types: dict[tuple[str, ...], IndexedRelation]
     key: Ints
 
     def __init__(self, task: Task, meter: Meter) -> None:
@@ -154,62 +158,64 @@ class Database:
         self.objects = {name: number for number, name in enumerate(task.objects)}
         self.object_count = len(self.objects)
         self.binding = ints(range(self.object_count))
-        self.types, self.known_types = [], {}
-        self.key = Ints(2)
+        self.ranges, self.types, self.key = {}, {}, Ints()
         self.relations = {
-            name: Relation(name, len(signature.parameters), meter)
+            name: IndexedRelation(name, len(signature.parameters), meter)
             for name, signature in task.domain.predicates.items()
         }
-        self.equality = self.relations["="] = Relation("=", 2, meter)
-        for number in range(self.object_count):
-            self.key.fill(number)
-            self.equality.rows.insert(self.key)
-        self._classify_predicates()
-        self._load_initial_state()
-
-    def _classify_predicates(self) -> None:
-        for action in self.task.domain.actions:
+        self.equality = self.relations["="] = IndexedRelation("=", 2, meter)
+        for name in task.objects:
+            self._add_initial(self.equality, (name, name))
+        atom: tuple[str, ...]
+        for atom in task.init:
+            self._add_initial(self.relations[atom[0]], atom[1:])
+        for action in task.domain.actions:
             for effect in action.effects:
-                for atom in effect.adds + effect.deletes:
-                    self.relations[atom.predicate].static = False
-        for axiom in self.task.domain.axioms:
+                for changed in effect.adds + effect.deletes:
+                    self.relations[changed.predicate].static = False
+        for axiom in task.domain.axioms:
             self.relations[axiom.predicate].static = False
             self.relations[axiom.predicate].layer = axiom.stratum
 
-    def _load_initial_state(self) -> None:
-        atom: tuple[str, ...]
-        for atom in self.task.init:
-            relation: Relation = self.relations[atom[0]]
-            self.key.clear()
-            for i in range(1, len(atom)):
-                self.key.push(self.objects[atom[i]])
-            relation.rows.insert(self.key)
-            relation.initial_count = relation.rows.count
-            self.meter.spend(100)
+    @cython.cfunc
+    def _add_initial(self, relation: IndexedRelation, names: tuple[str, ...]) -> None:
+        self.key.clear()
+        for name in names:
+            self.key.push(self.objects[name])
+        relation.rows.insert(self.key)
+        relation.initial_count = relation.rows.count
 
     @cython.ccall
-    def new_variable(self, types: tuple[str, ...]) -> cython.int:
-        if types not in self.known_types:
-            relation = self.known_types[types] = Relation("", 1, self.meter)
-            for name in self.task.objects_of(types):
-                self.key.clear()
-                self.key.push(self.objects[name])
-                relation.rows.insert(self.key)
-                self.meter.spend(50)
-        self.types.append(self.known_types[types])
-        self.binding.push(0)
-        return self.binding.size - 1
+    def declare(self, parameters: tuple[Parameter, ...], scope: dict[str, int]) -> list[int]:
+        """Makes a variable for each parameter, and adds them to the scope."""
+        for parameter in parameters:
+            if parameter.types not in self.types:
+                self.types[parameter.types] = objects = IndexedRelation("", 1, self.meter)
+                for name in self.task.objects_of(parameter.types):
+                    self._add_initial(objects, (name,))
+            scope[parameter.name] = self.binding.size
+            self.ranges[self.binding.size] = self.types[parameter.types]
+            self.binding.push(0)
+        return [scope[parameter.name] for parameter in parameters]
+
+    @cython.ccall
+    def pattern(self, atom: Atom, scope: dict[str, int]) -> AtomPattern:
+        terms = [scope[name] if name in scope else self.objects[name] for name in atom.arguments]
+        self.meter.spend(PATTERN_WORK)
+        return AtomPattern(self.relations[atom.predicate], terms)
 
     @cython.cfunc
+    @cython.inline
     def bound(self, terms: Ints) -> Ints:
         """The objects of the terms, valid until the next call."""
         self.key.clear()
         self.key.extend_unset(terms.size)
-        key, binding = self.key.data, self.binding.data
         for i in range(terms.size):
-            key[i] = binding[terms[i]]
+            self.key[i] = self.binding[terms[i]]
         return self.key
 
     @cython.cfunc
-    def find(self, pattern: Pattern) -> cython.int:
+    @cython.inline
+    def find(self, pattern: AtomPattern) -> cython.int:
+        """The row that the pattern names under the current binding, or NONE."""
         return pattern.relation.rows.find(self.bound(pattern.terms))

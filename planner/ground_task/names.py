@@ -5,63 +5,59 @@ from __future__ import annotations
 from planner.containers.arrays import ints
 from planner.model.errors import unsupported
 from planner.model.formulas import MOST_BITS, parenthesised
+from planner.model.value import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from planner.containers.arrays import Ints
-    from planner.datalog.relations import Relation
+    from planner.datalog.relations import IndexedRelation
     from planner.model.errors import UnsupportedError
     from planner.model.formulas import FunctionTerm, Number
     from planner.model.task import Domain, Ground
 
 
-class Numbering:
+class Numbering(Value):
     """Consecutive numbers, shared out among relations. `starts` ends with their count."""
 
-    def __init__(self, objects: list[str], relations: list[Relation], starts: list[int]) -> None:
-        self.objects, self.relations, self.starts = objects, relations, starts
+    objects: list[str]
+    relations: list[IndexedRelation]
+    starts: list[int]
 
-    def relation_of(self, number: int) -> int:
+    def name(self, number: int, row: int | None = None) -> Ground:
+        """Unless a row is given, a relation's numbers are in the order of its rows."""
         low, high = 0, len(self.relations)
         while high - low > 1:
             middle = (low + high) // 2
             low, high = (middle, high) if self.starts[middle] <= number else (low, middle)
-        return low
-
-    def name(self, index: int, row: int) -> Ground:
-        relation = self.relations[index]
-        return (relation.name, *[self.objects[value] for value in relation.row(row)])
+        relation = self.relations[low]
+        values = relation.rows[number - self.starts[low] if row is None else row]
+        return (relation.name, *[self.objects[value] for value in values])
 
 
-class Names:
-    """`slots` names each numeric slot. `fixed_values` holds the terms that have none."""
+class Names(Value):
+    """Atoms and instances of actions keep the numbers that they had before anything was pruned."""
 
-    def __init__(
-        self,
-        atoms: Numbering,
-        actions: Numbering,
-        atom_of: Ints,
-        reached: Ints,
-        origins: Ints,
-        rows: Ints,
-        slots: list[Ground],
-        fixed_values: dict[Ground, Number],
-        domain: Domain,
-    ) -> None:
-        self._atoms, self._atom_of, self._reached = atoms, atom_of, reached
-        self._actions, self._origins, self._rows = actions, origins, rows
-        self.slots, self.fixed_values, self._domain = slots, fixed_values, domain
+    domain: Domain
+    atoms: Numbering
+    atom_of: Ints  # Per fact; NONE for negative ones.
+    may_be_true: Ints  # A flag per atom, as is the next.
+    may_be_false: Ints
+    instances: Numbering
+    instance_of: Ints  # Per operator.
+    rows: Ints  # Per instance, its row among the bindings of its action.
+    slots: list[Ground]  # The function term of each slot.
+    fixed_values: dict[Ground, Number]  # The values of the terms that have no slot.
 
     def action(self, operator: int) -> Ground:
-        origin = self._origins[operator]
-        return self._actions.name(self._actions.relation_of(origin), self._rows[origin])
+        instance = self.instance_of[operator]
+        return self.instances.name(instance, self.rows[instance])
 
     def too_large(self, operator: int, slot: int) -> UnsupportedError:
         """The refusal of an operator that takes a slot past the limit on numbers."""
         step, term = self.action(operator), self.slots[slot]
-        action = next(action for action in self._domain.actions if action.name == step[0])
+        action = next(action for action in self.domain.actions if action.name == step[0])
         objects = dict(zip([p.name for p in action.parameters], step[1:], strict=True))
         assignments = [one for effect in action.effects for one in effect.assignments]
 
@@ -76,29 +72,21 @@ class Names:
             place,
         )
 
-    def of_operators(self, operators: Ints) -> Names:
+    def of_operators(self, operators: list[int]) -> Names:
         """The names for a task that has only these operators."""
-        origins = ints([self._origins[operator] for operator in operators.tolist()])
-        shared = self._atoms, self._actions, self._atom_of, self._reached
-        return Names(*shared, origins, self._rows, self.slots, self.fixed_values, self._domain)
+        return self.replace(instance_of=ints(map(self.instance_of.__getitem__, operators)))
 
     def atom(self, fact: int) -> Ground | None:
         """None for a negative fact, a comparison, or a fact made for a disjunction."""
-        number = self._atom_of[fact]
-        return self._atom(number) if 0 <= number < self._atoms.starts[-1] else None
+        number = self.atom_of[fact]
+        return self.atoms.name(number) if 0 <= number < self.atoms.starts[-1] else None
 
     def constant_atoms(self) -> Iterator[Ground]:
         """The atoms of changing predicates that are true in every reachable state."""
-        for number in range(self._atoms.starts[-1]):
-            if not self._reached[2 * number + 1]:
-                yield self._atom(number)
+        numbers = range(self.atoms.starts[-1])
+        return (self.atoms.name(atom) for atom in numbers if not self.may_be_false[atom])
 
     def reachable_atoms(self) -> Iterator[Ground]:
         """The atoms of changing predicates that can be made true if deletes are ignored."""
-        for number in range(self._atoms.starts[-1]):
-            if self._reached[2 * number]:
-                yield self._atom(number)
-
-    def _atom(self, number: int) -> Ground:
-        index = self._atoms.relation_of(number)
-        return self._atoms.name(index, number - self._atoms.starts[index])
+        numbers = range(self.atoms.starts[-1])
+        return (self.atoms.name(atom) for atom in numbers if self.may_be_true[atom])

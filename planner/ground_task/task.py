@@ -1,16 +1,20 @@
-"""The ground task: variables with finite domains, and operators on them, all numbered."""
+"""The ground task: variables with finite domains, and operators on them, all numbered.
+
+Nothing changes a task once it is built. `replace` gives a copy that shares the other parts.
+"""
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, Longs
+from planner.containers.arrays import Ints, Lists, Longs
 from planner.model.formulas import quotient, simplest
 from planner.model.value import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any, Final
 
     from planner.ground_task.names import Names
     from planner.ground_task.terms import Term
@@ -63,10 +67,10 @@ class CostScale(Value):
 class Operators:
     """Operator `o` has `preconditions[o]`, `effects[o]` and `costs[o]`.
 
-    Its conditional effects are those from `first_conditional[o]` up to that of `o + 1`. Each has
-    conditions, effects, and assignments as triples of kind, slot and expression. An assignment to
-    the slot NONE only needs its value to be defined. Unconditional assignments are held in a
-    conditional effect with no conditions.
+    `conditionals[o]` has the numbers of its conditional effects, which run from
+    `first_conditional[o]`. Each has conditions, effects, and assignments as triples of kind, slot
+    and expression. An assignment to the slot NONE only needs its value to be defined.
+    Unconditional assignments are held in a conditional effect with no conditions.
 
     A cost that is negative or depends on the state is the sum of the charges that fire, and
     `costs[o]` is then only the least that the searches count for it.
@@ -75,74 +79,159 @@ class Operators:
     negative fact, and it loses; an unconditional effect that is not negative never loses.
     """
 
-    count: cython.int
-    preconditions: Lists
-    effects: Lists
-    costs: Longs
-    first_conditional: Ints
-    conditions: Lists
-    conditional_effects: Lists
-    assignments: Lists
+    count: Final[cython.int]
+    preconditions: Final[Lists]
+    effects: Final[Lists]
+    costs: Final[Longs]
+    conditionals: Final[Lists]
+    first_conditional: Final[Ints]
+    conditions: Final[Lists]
+    conditional_effects: Final[Lists]
+    assignments: Final[Lists]
 
-    def __init__(self) -> None:
-        self.count = 0
-        self.preconditions, self.effects, self.costs = Lists(), Lists(), Longs()
-        self.first_conditional = Ints(1)
-        self.conditions, self.conditional_effects = Lists(), Lists()
-        self.assignments = Lists()
+    def __init__(
+        self,
+        *,
+        preconditions: Lists,
+        effects: Lists,
+        costs: Longs,
+        conditionals: Lists,
+        conditions: Lists,
+        conditional_effects: Lists,
+        assignments: Lists,
+    ) -> None:
+        self.count, self.costs = costs.size, costs
+        self.preconditions, self.effects = preconditions, effects
+        self.conditionals, self.first_conditional = conditionals, conditionals.starts
+        self.conditions, self.conditional_effects = conditions, conditional_effects
+        self.assignments = assignments
 
-    @cython.ccall
-    def close(self, cost: cython.longlong) -> None:
-        """Ends an operator whose facts and conditional effects have been pushed."""
-        self.preconditions.close()
-        self.effects.close()
-        self.costs.push(cost)
-        self.first_conditional.push(self.conditions.count)
-        self.count += 1
-
-    @cython.ccall
-    def close_conditional(self) -> None:
-        self.conditions.close()
-        self.conditional_effects.close()
-        self.assignments.close()
-
-    @cython.ccall
-    def discard(self) -> None:
-        """Forgets all that was pushed since the last operator was closed."""
-        conditionals = self.first_conditional[self.count]
-        self.preconditions.truncate(self.count)
-        self.effects.truncate(self.count)
-        self.conditions.truncate(conditionals)
-        self.conditional_effects.truncate(conditionals)
-        self.assignments.truncate(conditionals)
+    def replace(self, **changes: Any) -> Operators:
+        parts = (
+            "preconditions effects costs conditionals conditions conditional_effects assignments"
+        )
+        return Operators(**_parts_of(self, parts) | changes)
 
     @cython.ccall
     def owners(self) -> Ints:
         """The operator of each conditional effect."""
-        owners = Ints()
-        for operator in range(self.count):
-            owners.resize(self.first_conditional[operator + 1], operator)
-        return owners
+        return self.conditionals.inverted(self.conditions.count, None).items
+
+    @cython.cfunc
+    @cython.inline
+    def assignment_count(self, effect: cython.int) -> cython.int:
+        return self.assignments.length(effect) // 3
+
+    @cython.cfunc
+    @cython.inline
+    def kind_of(self, effect: cython.int, assignment: cython.int) -> cython.int:
+        return self.assignments.item(effect, 3 * assignment)
+
+    @cython.cfunc
+    @cython.inline
+    def slot_of(self, effect: cython.int, assignment: cython.int) -> cython.int:
+        return self.assignments.item(effect, 3 * assignment + 1)
+
+    @cython.cfunc
+    @cython.inline
+    def expression_of(self, effect: cython.int, assignment: cython.int) -> cython.int:
+        return self.assignments.item(effect, 3 * assignment + 2)
 
     @cython.ccall
     def is_charged(self, operator: cython.int) -> cython.bint:
-        """Whether one of its conditional effects has a charge. It may still be being built."""
-        triples, starts = self.assignments.items, self.assignments.starts.data
-        start, stop = starts[self.first_conditional[operator]], triples.size
-        if operator < self.count:
-            stop = starts[self.first_conditional[operator + 1]]
-        for i in range(start, stop, 3):
-            if triples[i] == CHARGE:
-                return True
+        """Whether one of its conditional effects has a charge."""
+        for effect in self.conditionals[operator]:
+            for assignment in range(self.assignment_count(effect)):
+                if self.kind_of(effect, assignment) == CHARGE:
+                    return True
         return False
 
-    def effects_of(self, operator: int) -> range:
+    def effects_of(self, operator: int) -> list[int]:
         """The numbers of its conditional effects."""
-        return range(self.first_conditional[operator], self.first_conditional[operator + 1])
+        return self.conditionals[operator]
 
     def triples(self, effect: int) -> Iterator[tuple[int, int, int]]:
         cells = self.assignments[effect]
         return zip(cells[::3], cells[1::3], cells[2::3], strict=True)
+
+
+@cython.final
+@cython.cclass
+class OperatorsBuilder:
+    """Its arrays take the parts of one operator, and of one of its conditional effects, at a time.
+
+    Closing or discarding either of the two empties its arrays for the next.
+    """
+
+    preconditions: Ints
+    effects: Ints
+    conditions: Ints
+    conditional_effects: Ints
+    assignments: Ints
+    closed: Operators  # Its lists grow, so only `build` gives operators that are fit for use.
+
+    def __init__(self) -> None:
+        self.preconditions, self.effects = Ints(), Ints()
+        self.conditions, self.conditional_effects, self.assignments = Ints(), Ints(), Ints()
+        self.closed = Operators(
+            preconditions=Lists(),
+            effects=Lists(),
+            costs=Longs(),
+            conditionals=Lists(),
+            conditions=Lists(),
+            conditional_effects=Lists(),
+            assignments=Lists(),
+        )
+
+    @cython.cfunc
+    def assign(self, kind: cython.int, slot: cython.int, expression: cython.int) -> None:
+        self.assignments.push(kind)
+        self.assignments.push(slot)
+        self.assignments.push(expression)
+
+    @cython.cfunc
+    def close_conditional(self) -> None:
+        self.closed.conditionals.items.push(self.closed.conditions.count)
+        self.closed.conditions.append(self.conditions)
+        self.closed.conditional_effects.append(self.conditional_effects)
+        self.closed.assignments.append(self.assignments)
+        self.discard_conditional()
+
+    @cython.cfunc
+    def discard_conditional(self) -> None:
+        self.conditions.clear()
+        self.conditional_effects.clear()
+        self.assignments.clear()
+
+    @cython.cfunc
+    def is_idle(self) -> cython.bint:
+        """Whether the open operator has no effect of any kind."""
+        earlier = self.closed.first_conditional.last()
+        return self.effects.size == 0 and self.closed.conditions.count == earlier
+
+    @cython.cfunc
+    def close(self, cost: cython.longlong) -> None:
+        self.closed.preconditions.append(self.preconditions)
+        self.closed.effects.append(self.effects)
+        self.closed.conditionals.close()
+        self.closed.costs.push(cost)
+        self.preconditions.clear()
+        self.effects.clear()
+
+    @cython.cfunc
+    def discard(self) -> None:
+        """Forgets the open operator, with the conditional effects that were closed for it."""
+        earlier = self.closed.first_conditional.last()
+        self.closed.conditionals.items.truncate(earlier)
+        self.closed.conditions.truncate(earlier)
+        self.closed.conditional_effects.truncate(earlier)
+        self.closed.assignments.truncate(earlier)
+        self.preconditions.clear()
+        self.effects.clear()
+        self.discard_conditional()
+
+    def build(self) -> Operators:
+        return self.closed.replace()
 
 
 @cython.final
@@ -155,25 +244,44 @@ class Numerics:
     plans are compared by their exact value.
     """
 
-    slot_count: cython.int
-    initial: list[Number | None]  # Per slot, the tracked ones included.
-    integral: cython.bint  # No slot ever holds a fraction.
-    expressions: list[Term]
-    comparison_facts: Ints  # Per comparison: the derived fact that says that it holds,
-    comparison_expressions: Ints
-    comparison_signs: Ints
-    final: cython.int  # The expression that is added to a plan's cost at its end, or NONE.
-    # The values that states have met and that fit no machine word, and their positions. A packed
-    # state may pass from one space of the task to another, so all of them share these.
-    big_numbers: list[Number]
-    handles: dict[tuple[int, int], int]
+    slot_count: Final[cython.int]
+    initial: Final[list[Number | None]]  # Per slot, the tracked ones included.
+    integral: Final[cython.bint]  # No slot ever holds a fraction.
+    expressions: Final[list[Term]]
+    comparison_facts: Final[Ints]  # Per comparison, the derived fact that says that it holds.
+    comparison_expressions: Final[Ints]
+    comparison_signs: Final[Ints]
+    final: Final[cython.int]  # The expression that is added to a plan's cost at its end, or NONE.
+    # The values that states have met and that fit no machine word, and their positions. These two
+    # grow. A packed state may pass from one space to another, so all spaces and copies share them.
+    big_numbers: Final[list[Number]]
+    handles: Final[dict[tuple[int, int], int]]
 
-    def __init__(self) -> None:
-        self.big_numbers, self.handles = [], {}
-        self.slot_count, self.integral, self.final = 0, True, NONE
-        self.initial, self.expressions = [], []
-        self.comparison_facts, self.comparison_expressions = Ints(), Ints()
-        self.comparison_signs = Ints()
+    def __init__(
+        self,
+        *,
+        slot_count: int,
+        initial: list[Number | None],
+        integral: bool,
+        expressions: list[Term],
+        comparison_facts: Ints,
+        comparison_expressions: Ints,
+        comparison_signs: Ints,
+        final: int,
+        big_numbers: list[Number],
+        handles: dict[tuple[int, int], int],
+    ) -> None:
+        self.slot_count, self.initial, self.integral = slot_count, initial, integral
+        self.expressions, self.final = expressions, final
+        self.comparison_facts, self.comparison_signs = comparison_facts, comparison_signs
+        self.comparison_expressions = comparison_expressions
+        self.big_numbers, self.handles = big_numbers, handles
+
+    def replace(self, **changes: Any) -> Numerics:
+        """New initial values must be whole if it is `integral`, as those of its states are."""
+        parts = """slot_count initial integral expressions comparison_facts comparison_expressions
+            comparison_signs final big_numbers handles"""
+        return Numerics(**_parts_of(self, parts) | changes)
 
 
 @cython.final
@@ -181,7 +289,7 @@ class Numerics:
 class GroundTask:
     """A fact is a value of a variable, and a state has one fact of each variable.
 
-    Variable `v` has the facts from `first_fact[v]` up to `first_fact[v + 1]`. Its last may be
+    Variable `v` has the facts `facts_of[v]`, which run from `first_fact[v]`. Its last may be
     `negative`: it says that none of the variable's atoms holds. The first `basic_count` variables
     are changed by operators. The others are derived, with a positive and a negative fact, and are
     positive only by a comparison or an axiom. An axiom's body negates only variables of a lower
@@ -191,56 +299,67 @@ class GroundTask:
     actions, then of their objects. Costs are integers: `scale` maps them back to the metric.
     """
 
-    variable_count: cython.int
-    basic_count: cython.int
-    fact_count: cython.int
-    first_fact: Ints
-    variable_of: Ints
-    negative: Ints  # A flag per fact.
-    predicates: Ints  # Per fact, a number that the atoms of one predicate share; or NONE.
-    initial: Ints  # A fact per basic variable.
-    goal: Ints
-    goal_reachable: cython.bint  # If not, no search can reach it.
-    operators: Operators
-    axiom_bodies: Lists
-    axiom_heads: Ints
-    layers: Ints  # Per variable; NONE for basic ones and comparisons.
-    numerics: Numerics
-    mutex_groups: Lists  # At most one fact of each holds in a reachable state.
-    # Pruning by pairs fills the next three.
-    dead_groups: Lists  # At most one fact of each holds in a state on a plan,
-    dead_facts: Ints  # and none of these.
-    origins: Ints  # Per operator, its number in the task that was pruned.
-    scale: CostScale
-    exact_costs: list[Number]  # Per operator, its constant cost before rounding, if any is rounded.
-    names: Names
+    variable_count: Final[cython.int]
+    basic_count: Final[cython.int]
+    fact_count: Final[cython.int]
+    facts_of: Final[Lists]
+    first_fact: Final[Ints]
+    variable_of: Final[Ints]
+    negative: Final[Ints]  # A flag per fact.
+    predicates: Final[Ints]  # Per fact, a number that the atoms of one predicate share; or NONE.
+    layers: Final[Ints]  # Per variable; NONE for basic ones and comparisons.
+    initial: Final[Ints]  # A fact per basic variable.
+    goal: Final[Ints]
+    goal_reachable: Final[cython.bint]  # If not, no search can reach it.
+    operators: Final[Operators]
+    axiom_bodies: Final[Lists]
+    axiom_heads: Final[Ints]
+    numerics: Final[Numerics]
+    mutex_groups: Final[Lists]  # At most one fact of each holds in a reachable state.
+    scale: Final[CostScale]
+    exact_costs: Final[list[Number]]  # Per operator, its constant cost, if any cost is rounded.
+    names: Final[Names]
 
-    def __init__(self) -> None:
-        self.variable_count = self.basic_count = self.fact_count = 0
-        self.first_fact, self.variable_of, self.negative = Ints(1), Ints(), Ints()
-        self.initial, self.goal, self.operators = Ints(), Ints(), Operators()
-        self.axiom_bodies, self.axiom_heads, self.layers = Lists(), Ints(), Ints()
-        self.numerics, self.mutex_groups = Numerics(), Lists()
-        self.dead_groups, self.dead_facts, self.origins = Lists(), Ints(), Ints()
-        self.goal_reachable, self.exact_costs = True, []
+    def __init__(
+        self,
+        *,
+        facts_of: Lists,
+        variable_of: Ints,
+        negative: Ints,
+        predicates: Ints,
+        layers: Ints,
+        initial: Ints,
+        goal: Ints,
+        goal_reachable: bool,
+        operators: Operators,
+        axiom_bodies: Lists,
+        axiom_heads: Ints,
+        numerics: Numerics,
+        mutex_groups: Lists,
+        scale: CostScale,
+        exact_costs: list[Number],
+        names: Names,
+    ) -> None:
+        self.variable_count, self.basic_count = facts_of.count, initial.size
+        self.facts_of, self.first_fact, self.fact_count = facts_of, facts_of.starts, negative.size
+        self.variable_of, self.negative = variable_of, negative
+        self.predicates, self.layers = predicates, layers
+        self.initial, self.goal, self.goal_reachable = initial, goal, goal_reachable
+        self.operators, self.axiom_bodies, self.axiom_heads = operators, axiom_bodies, axiom_heads
+        self.numerics, self.mutex_groups, self.names = numerics, mutex_groups, names
+        self.scale, self.exact_costs = scale, exact_costs
 
-    def replace(self, **changes: object) -> GroundTask:
-        """A copy that shares all but these fields."""
-        copy = GroundTask()
-        for name in FIELDS:
-            setattr(copy, name, changes.get(name, getattr(self, name, None)))
-        return copy
+    def replace(self, **changes: Any) -> GroundTask:
+        parts = """facts_of variable_of negative predicates layers initial goal goal_reachable
+            operators axiom_bodies axiom_heads numerics mutex_groups scale exact_costs names"""
+        return GroundTask(**_parts_of(self, parts) | changes)
 
-    @cython.ccall
-    def add_variable(self, atoms: cython.int, negative: cython.bint, layer: cython.int) -> None:
-        self.negative.resize(self.fact_count + atoms, 0)
-        if negative:
-            self.negative.push(1)
-        self.fact_count = self.negative.size
-        self.variable_of.resize(self.fact_count, self.variable_count)
-        self.first_fact.push(self.fact_count)
-        self.layers.push(layer)
-        self.variable_count += 1
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def end_of_facts(self, variable: cython.int) -> cython.int:
+        """One more than the variable's last fact."""
+        return self.first_fact[variable + 1]
 
     @property
     def has_derived(self) -> bool:
@@ -252,7 +371,10 @@ class GroundTask:
 
     @property
     def has_charges(self) -> bool:
-        return CHARGE in self.operators.assignments.items.tolist()[::3]
+        for operator in range(self.operators.count):
+            if self.operators.is_charged(operator):
+                return True
+        return False
 
     @property
     def has_numeric_fluents(self) -> bool:
@@ -273,27 +395,5 @@ class GroundTask:
         )
 
 
-FIELDS = (
-    "variable_count",
-    "basic_count",
-    "fact_count",
-    "first_fact",
-    "variable_of",
-    "negative",
-    "predicates",
-    "initial",
-    "goal",
-    "goal_reachable",
-    "operators",
-    "axiom_bodies",
-    "axiom_heads",
-    "layers",
-    "numerics",
-    "mutex_groups",
-    "dead_groups",
-    "dead_facts",
-    "origins",
-    "scale",
-    "exact_costs",
-    "names",
-)
+def _parts_of(whole: object, names: str) -> dict[str, Any]:
+    return {name: getattr(whole, name) for name in names.split()}

@@ -1,1 +1,1 @@
-"""Model to ground task: reachability, pruning, mutex groups and symmetries."""
+"""Model to ground task: reachability, instantiation, relevance, mutex groups and variables."""

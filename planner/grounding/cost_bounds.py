@@ -5,7 +5,8 @@ Without such bounds, only a visit to every state could show that no plan is bett
 
 from __future__ import annotations
 
-from planner.analysis.ranges import INFINITY, Ranges, plus
+from planner.analysis.cycles import INFINITY
+from planner.analysis.ranges import Ranges, plus
 from planner.containers.arrays import NONE
 from planner.ground_task.task import CHARGE
 from planner.ground_task.terms import combine, divides, magnitude, numbers_in, value_of
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class CostBounds:
-    """It takes `least_final` off the task's final cost, so that what is left is never negative.
+    """`numerics` has `least_final` taken off its final cost, which is then never negative.
 
     Unless the costs are `bounded`, `least_final` and `most_gained` may be just 0.
     """
@@ -29,15 +30,14 @@ class CostBounds:
         numerics, operators = task.numerics, task.operators
         charges = [
             (operator, effect, expression)
-            for operator in range(operators.count)
-            for effect in operators.effects_of(operator)
+            for effect, operator in enumerate(operators.owners().tolist())
             for kind, _, expression in operators.triples(effect)
             if kind == CHARGE
         ]
-        expressions = {expression for _, _, expression in charges} | {numerics.final}
-        terms = [numerics.expressions[number] for number in sorted(expressions - {NONE})]
+        numbered = {expression for _, _, expression in charges} | {numerics.final}
+        terms = [numerics.expressions[number] for number in sorted(numbered - {NONE})]
         self._ranges = ranges = Ranges(task, terms, meter)
-        self._initial = numerics.initial
+        self.numerics = numerics
 
         numbers = [number for term in terms for number in numbers_in(term)]
         at_start = [self._at_start(term) or 0 for term in terms]
@@ -58,12 +58,12 @@ class CostBounds:
         self.most_gained: Number = 0 if isinstance(least_sum, float) else -least_sum
         self.least_final: Number = 0
         if numerics.final != NONE:
-            numerics.expressions[numerics.final] = self._lowered(
-                numerics.expressions[numerics.final]
-            )
+            expressions = numerics.expressions.copy()
+            expressions[numerics.final] = self._lowered(expressions[numerics.final])
+            self.numerics = numerics.replace(expressions=expressions)
 
     def _at_start(self, term: Term) -> Number | None:
-        return value_of(term, self._initial.__getitem__)
+        return value_of(term, self.numerics.initial.__getitem__)
 
     def _lowered(self, final: Term) -> Term:
         first = self._at_start(final)

@@ -1,4 +1,8 @@
-"""From the lifted task to the ground one."""
+"""From the lifted task to the ground one, by the steps of Helmert 2009.
+
+Relaxed reachability finds the bindings, and instantiation makes a draft of them. What is
+unreachable or irrelevant is dropped, and mutex groups become the variables of the rest.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +10,12 @@ from planner.containers.meter import Meter
 from planner.datalog.relations import Database
 from planner.ground_task.names import Names, Numbering
 from planner.ground_task.task import GroundTask
-from planner.grounding.costs import set_costs
+from planner.grounding.costs import with_costs
 from planner.grounding.instantiation import Instantiator
 from planner.grounding.mutex_groups import find_mutex_groups
-from planner.grounding.normal_form import normalised, with_queries
-from planner.grounding.pruning import Pruning
-from planner.grounding.reachability import explore
-from planner.grounding.schemas import Schema, action_schema, axiom_schemas
+from planner.grounding.reachability import RelaxedReachability, explore
+from planner.grounding.relevance import RelevanceAnalysis
+from planner.grounding.schemas import NormalSchema, action_schema, axiom_schemas, goal_formula
 from planner.grounding.translation import Translator
 from planner.model.errors import LimitError
 from planner.model.task import Task
@@ -21,7 +24,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-LEAST_MUTEX_WORK = 3_000_000
+LEAST_MUTEX_WORK = 3_000_000  # More would find more mutex groups in small tasks, and delay them.
 # A grounding that meets a limit names a culprit with so many instances, or so much work.
 MANY_INSTANCES = 100_000
 MUCH_WORK = 10_000_000
@@ -44,38 +47,40 @@ class Grounder:
     ) -> None:
         self.task, self.keep_all_plans = task, keep_all_plans
         self.mutex_effort, self.resolution = mutex_effort, resolution
-        self._schemas: list[Schema] = []
-        self._goal_work = 0
+        # The work that went into instantiating each schema, and under None, the goal.
+        self._work: dict[NormalSchema | None, int] = {}
 
     def ground(self, meter: Meter) -> GroundTask:
-        task, keep_all_plans = self.task, self.keep_all_plans
-        database = Database(task, meter)
+        task, database = self.task, Database(self.task, meter)
         actions = [action_schema(database, action) for action in task.domain.actions]
         axioms = [one for axiom in task.domain.axioms for one in axiom_schemas(database, axiom)]
-        self._schemas = actions + axioms
-        goal = with_queries(database, normalised(database, task.goal, {}, True))
-        explore(self._schemas)
+        goal = goal_formula(database)
+        self._work = dict.fromkeys(actions + axioms, 0)
+        explore(actions + axioms)
         instantiator = Instantiator(database)
-        for schema in self._schemas:
-            instantiator.add_schema(schema)
-        before = meter.work
-        try:
-            instantiator.add_goal(goal)
-        finally:
-            self._goal_work = meter.work - before
-        pruning = Pruning(instantiator.draft, meter, keep_all_plans)
+        for schema in [*actions, *axioms, None]:
+            before = meter.work
+            try:
+                if schema is None:
+                    instantiator.finish(goal)
+                else:
+                    instantiator.add_schema(schema)
+            finally:
+                self._work[schema] = meter.work - before
+        draft, numeric = instantiator.draft, instantiator.numeric
+        RelaxedReachability(draft).prune()
+        if not self.keep_all_plans:
+            RelevanceAnalysis(draft).prune()
         budget = self.mutex_effort * (meter.work + LEAST_MUTEX_WORK)
-        numeric = instantiator.numeric
-        translator = Translator(pruning, find_mutex_groups(actions, pruning, budget), numeric)
-        result = translator.translate(keep_all_plans)
-        set_costs(result, numeric.metric, list(numeric.costs), self.resolution, meter)
-        result.names = _names(instantiator, translator, actions)
-        return result
+        translator = Translator(draft, find_mutex_groups(actions, draft, budget), numeric)
+        names = _names(database, actions, translator)
+        result = translator.translate(names, keep_idle=self.keep_all_plans)
+        return with_costs(result, numeric.metric, list(numeric.costs), self.resolution, meter)
 
     def blamed(self, error: LimitError | MemoryError) -> LimitError:
         """For a grounding that met a limit: the same limit, with what took the most work."""
         status, detail = error.args if isinstance(error, LimitError) else ("out-of-memory", "")
-        return LimitError(status, _culprit(self._schemas, self._goal_work) or detail)
+        return LimitError(status, _culprit(self._work) or detail)
 
 
 def ground(
@@ -88,43 +93,43 @@ def ground(
         raise grounder.blamed(error) from None
 
 
-def _culprit(schemas: list[Schema], goal_work: int) -> str:
-    worst = max(schemas, key=lambda schema: schema.work, default=None)
-    if worst is None or worst.work < goal_work:
-        what = "the goal's quantifiers took the most work" if goal_work >= MUCH_WORK else ""
-    else:
-        name = (
-            f"the {'action' if worst.head is None else 'derived predicate'} {worst.bindings.name}"
-        )
+def _culprit(instantiating: dict[NormalSchema | None, int]) -> str:
+    def work_of(schema: NormalSchema | None) -> int:
+        rules = schema.rules if schema else []
+        return instantiating.get(schema, 0) + sum(rule.work for rule in rules)
+
+    worst = max(instantiating, key=work_of, default=None)
+    what = "the goal's quantifiers took the most work"
+    if worst is not None:
+        name = f"the {'derived predicate' if worst.head else 'action'} {worst.bindings.name}"
         count, variables = worst.bindings.rows.count, len(worst.variables)
         if count >= MANY_INSTANCES:
             what = f"{name} has at least {count:,} instances of its {variables} variables"
-        elif worst.work >= MUCH_WORK:
-            what = f"the conditions and quantifiers of {name} took the most work"
-        else:
-            what = ""
-    return what and f"grounding did not finish: {what}"
+            return f"grounding did not finish: {what}"
+        what = f"the conditions and quantifiers of {name} took the most work"
+    return f"grounding did not finish: {what}" if work_of(worst) >= MUCH_WORK else ""
 
 
-def _names(instantiator: Instantiator, translator: Translator, actions: list[Schema]) -> Names:
-    database, draft, numeric = instantiator.database, instantiator.draft, instantiator.numeric
-    objects = numeric.object_names
+def _names(database: Database, actions: list[NormalSchema], translator: Translator) -> Names:
+    draft, numeric = translator.draft, translator.numeric
     fluents = [relation for relation in database.relations.values() if not relation.static]
+    first_atoms = [relation.first_atom for relation in fluents]
     bindings = [schema.bindings for schema in actions]
     for relation in fluents + bindings:
-        relation.indexes.clear()
+        relation.indexes.clear()  # The names keep these relations alive, and need only their rows.
     return Names(
-        Numbering(objects, fluents, [*[relation.first_atom for relation in fluents], draft.never]),
-        Numbering(objects, bindings, draft.first_operator.tolist()),
-        translator.atom_of,
-        translator.pruning.reached,
-        translator.origins,
-        draft.rows,
-        translator.slot_names,
-        {
+        domain=database.task.domain,
+        atoms=Numbering(numeric.object_names, fluents, [*first_atoms, draft.never]),
+        atom_of=translator.variables.atom_of,
+        may_be_true=draft.may_be(True),
+        may_be_false=draft.may_be(False),
+        instances=Numbering(numeric.object_names, bindings, draft.operators_of.starts.tolist()),
+        instance_of=translator.origins,
+        rows=draft.rows,
+        slots=translator.slot_names(),
+        fixed_values={
             term: value
             for term, value in database.task.values.items()
             if term[0] in numeric.stored and term not in numeric.slots
         },
-        database.task.domain,
     )

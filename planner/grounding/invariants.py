@@ -1,40 +1,44 @@
-"""Guesses, from the action schemas, which sets of atoms have at most one true.
+"""Invariant synthesis: guesses, from the action schemas, which sets of atoms have at most one true.
 
 A candidate is a set of parts, each a predicate with the columns that name the group. It is
-extended until every action that adds one of its atoms also consumes one (Helmert 2009). The
-guesses need not be sound, since every group is then proved on the ground task.
+extended until it is balanced: every action that adds one of its atoms also consumes one (Helmert
+2009). The guesses need not be sound, since every group is then proved on the ground operators.
 """
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import Ints
+from planner.containers.arrays import Ints, Lists, grouped, ints
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
-from planner.datalog.relations import Pattern, Relation
-from planner.grounding.normal_form import LITERAL, Formula
-from planner.grounding.schemas import EffectSchema, Schema
+from planner.datalog.relations import AtomPattern, IndexedRelation
+from planner.grounding.schemas import LITERAL, NormalEffect, NormalFormula, NormalSchema
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    Atom = tuple[Relation, tuple[int, ...]]
-    Candidate = dict[Relation, tuple[int, ...]]
+    LiftedAtom = tuple[IndexedRelation, tuple[int, ...]]
+    Candidate = dict[IndexedRelation, tuple[int, ...]]
+
+CANDIDATE_WORK = 300  # To make a candidate or count its initial atoms, apart from the parts.
+PART_WORK = 40  # To copy or match one part of a candidate.
+MAX_PLACEMENTS = 4  # More would try every way to match an atom that repeats a term, at a high cost.
 
 
 @cython.final
 @cython.cclass
-class Guesser:
+class InvariantSynthesis:
     meter: Meter
-    # Per predicate, each add: its terms, the atoms consumed with it, and the others added.
-    adds: dict[Relation, list[tuple[tuple[int, ...], list[Atom], list[Atom]]]]
-    adding_schemas: dict[Relation, list[int]]
+    # Per predicate, each add of it: its terms, the atoms consumed with it, and all that are added.
+    adds: dict[IndexedRelation, list[tuple[tuple[int, ...], list[LiftedAtom], list[LiftedAtom]]]]
+    adding_schemas: dict[IndexedRelation, list[int]]
 
-    def __init__(self, schemas: list[Schema], meter: Meter) -> None:
+    def __init__(self, schemas: list[NormalSchema], meter: Meter) -> None:
         self.meter, self.adds, self.adding_schemas = meter, {}, {}
-        schema: Schema
-        effect: EffectSchema
-        for number, schema in enumerate(schemas):
+        schema: NormalSchema
+        effect: NormalEffect
+        for number in meter.each(len(schemas)):
+            schema = schemas[number]
             if not schema.bindings.rows.count:
                 continue
             required = _required(schema.conjuncts)
@@ -51,9 +55,8 @@ class Guesser:
                     self.adding_schemas.setdefault(atom[0], []).append(number)
                     if atom not in needed:
                         self.adds.setdefault(atom[0], []).append((atom[1], consumed, added))
-                meter.spend(1000)
 
-    def guesses(self, budget: int) -> list[Candidate]:
+    def balanced_candidates(self, budget: int) -> list[Candidate]:
         """The balanced candidates that `budget` units of work turn up, smallest first."""
         deadline = self.meter.work + budget
         queue: list[Candidate] = [
@@ -65,19 +68,21 @@ class Guesser:
         for candidate in queue:
             if self.meter.work > deadline:
                 break
-            if _is_crowded(candidate, self.meter):
-                continue
-            extensions = self._extensions(candidate)
+            extensions = [] if _is_crowded(candidate, self.meter) else self._extensions(candidate)
             if extensions is None:
                 balanced.append(candidate)
-                continue
+                extensions = []
+            self.meter.spend((1 + len(extensions)) * (CANDIDATE_WORK + PART_WORK * len(candidate)))
             for extended in extensions:
                 key = frozenset(extended.items())
-                self.meter.spend(300 + 50 * len(extended))
                 if key not in seen:
                     seen.add(key)
                     queue.append(extended)
         return balanced
+
+    def adders_of(self, candidate: Candidate) -> list[int]:
+        """The schemas that add one of the candidate's atoms."""
+        return sorted({n for relation in candidate for n in self.adding_schemas.get(relation, ())})
 
     @cython.cfunc
     def _extensions(self, candidate: Candidate) -> list[Candidate] | None:
@@ -85,7 +90,7 @@ class Guesser:
         fewest = None
         for relation, columns in candidate.items():
             for terms, consumed, added in self.adds.get(relation, ()):
-                self.meter.spend(100 + 30 * (len(consumed) + len(added)))
+                self.meter.spend(PART_WORK * (1 + len(consumed) + len(added)))
                 group = [terms[column] for column in columns]
                 if _count_members(candidate, group, added) > 1:
                     return []
@@ -104,14 +109,14 @@ class Guesser:
 
 
 @cython.cfunc
-def _atoms(patterns: list[Pattern]) -> list[Atom]:
-    pattern: Pattern
+def _atoms(patterns: list[AtomPattern]) -> list[LiftedAtom]:
+    pattern: AtomPattern
     return [(pattern.relation, tuple(pattern.terms.tolist())) for pattern in patterns]
 
 
 @cython.cfunc
-def _required(conjuncts: list[Formula]) -> set[Atom]:
-    part: Formula
+def _required(conjuncts: list[NormalFormula]) -> set[LiftedAtom]:
+    part: NormalFormula
     return set(
         _atoms([part.pattern for part in conjuncts if part.kind == LITERAL and part.positive])
     )
@@ -126,7 +131,7 @@ def _column_choices(arity: cython.int) -> list[tuple[int, ...]]:
 
 
 @cython.cfunc
-def _count_members(candidate: Candidate, group: list[int], atoms: list[Atom]) -> cython.int:
+def _count_members(candidate: Candidate, group: list[int], atoms: list[LiftedAtom]) -> cython.int:
     count = 0
     for relation, terms in atoms:
         if relation in candidate and [terms[column] for column in candidate[relation]] == group:
@@ -140,38 +145,34 @@ def _placements(group: list[int], terms: tuple[int, ...]) -> list[tuple[int, ...
     found: list[tuple[int, ...]] = [()]
     for wanted in group:
         columns = [column for column in range(len(terms)) if terms[column] == wanted]
-        found = [(*start, c) for start in found[:4] for c in columns if c not in start]
+        found = [(*start, c) for start in found[:MAX_PLACEMENTS] for c in columns if c not in start]
     return found
 
 
-@cython.ccall
-def number_groups(candidate: Candidate, initial_only: cython.bint, atoms: Ints) -> Ints:
-    """Fills `atoms` with the candidate's atoms, and gives the number of each one's group."""
-    key = Ints(len(next(iter(candidate.values()))))
-    keys, groups = Rows(key.size), Ints()
-    relation: Relation
-    for relation, columns in candidate.items():
-        rows = relation.rows
-        chosen = Ints()
-        for column in columns:
-            chosen.push(column)
-        for row in range(relation.initial_count if initial_only else rows.count):
-            for i in range(key.size):
-                key[i] = rows.cells[row * rows.width + chosen[i]]
+@cython.cfunc
+def groups_of(candidate: Candidate, initial_only: cython.bint, meter: Meter) -> Lists:
+    """The candidate's reached or initial atoms, by the objects in the columns of its parts."""
+    key, atoms, group_of = Ints(len(next(iter(candidate.values())))), Ints(), Ints()
+    keys = Rows(key.size, meter)
+    relation: IndexedRelation
+    for relation, part in candidate.items():
+        columns = ints(part)
+        for row in range(relation.initial_count if initial_only else relation.rows.count):
+            relation.project(row, columns, key)
             atoms.push(relation.first_atom + row)
-            groups.push(keys.insert(key))
+            group_of.push(keys.insert(key))
+    groups = grouped(group_of, keys.count)
+    for i in range(atoms.size):
+        groups.items[i] = atoms[groups.items[i]]
     return groups
 
 
 @cython.cfunc
 def _is_crowded(candidate: Candidate, meter: Meter) -> cython.bint:
     """Whether most of its groups already have several atoms in the initial state."""
-    groups = number_groups(candidate, True, Ints())
-    meter.spend(500 + 10 * groups.size)
-    sizes = Ints(groups.size)
-    balance: cython.int = 0
-    for i in range(groups.size):
-        sizes[groups[i]] += 1
-    for i in range(sizes.size):
-        balance += (sizes[i] > 1) - (sizes[i] == 1)
-    return balance > 0
+    groups = groups_of(candidate, True, meter)
+    crowded: cython.int = 0
+    for group in range(groups.count):
+        if groups.length(group) > 1:
+            crowded += 1
+    return 2 * crowded > groups.count

@@ -7,9 +7,17 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints
+from planner.containers.arrays import NONE
 from planner.datalog.relations import Database
-from planner.ground_task.task import ASSIGN, CHARGE, INCREASE, NEGATIVE, POSITIVE, SCALE, ZERO
+from planner.ground_task.task import (
+    ASSIGN,
+    INCREASE,
+    NEGATIVE,
+    POSITIVE,
+    SCALE,
+    ZERO,
+    OperatorsBuilder,
+)
 from planner.ground_task.terms import (
     Linear,
     Operation,
@@ -19,24 +27,17 @@ from planner.ground_task.terms import (
     slot_term,
     slots_in,
 )
+from planner.grounding.costs import STEPS, SplitMetric, stored_functions
 from planner.grounding.draft import COMPARED, Draft
-from planner.grounding.metric import STEPS, SplitMetric, stored_functions
-from planner.model.formulas import (
-    Assignment,
-    Comparison,
-    Constant,
-    Expression,
-    FunctionTerm,
-)
+from planner.model.formulas import Assignment, Comparison, Constant, Expression, FunctionTerm
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from planner.ground_task.terms import Term
     from planner.model.formulas import Number
     from planner.model.task import Ground
 
+TERM_WORK = 100  # To ground one node of an expression.
 HOLDS = -2
 FAILS = -3
 SIGNS = {"<": NEGATIVE, "<=": NEGATIVE | ZERO, "=": ZERO, ">=": ZERO | POSITIVE, ">": POSITIVE}
@@ -47,12 +48,14 @@ SIGNS = {"<": NEGATIVE, "<=": NEGATIVE | ZERO, "=": ZERO, ">=": ZERO | POSITIVE,
 class NumericGrounder:
     database: Database
     draft: Draft
+    builder: OperatorsBuilder  # It takes the assignments.
     object_names: list[str]
-    values: Mapping[Ground, Number]
+    values: dict[Ground, Number]
     stored: set[str]  # The functions whose terms get slots.
     ignored: str  # A function whose effects count for nothing.
     metric: SplitMetric
-    weights: dict[Ground, Number]  # The metric's.
+    weights: dict[Ground, Number]  # The metric's, as is the next.
+    step_cost: Number
     slots: dict[Ground, int]
     tracked: set[int]  # The slots of tallies that the metric reads in the last state.
     step_counter: cython.int  # The one among them for `total-time`, or NONE.
@@ -61,15 +64,15 @@ class NumericGrounder:
     comparisons: dict[tuple[int, int], int]
     costs: dict[Number, int]  # Numbers the constant costs that occur.
 
-    def __init__(self, database: Database, draft: Draft) -> None:
+    def __init__(self, database: Database, draft: Draft, builder: OperatorsBuilder) -> None:
         task = database.task
-        self.database, self.draft = database, draft
-        self.object_names, self.values = list(task.objects), task.values
+        self.database, self.draft, self.builder = database, draft, builder
+        self.object_names, self.values = list(task.objects), dict(task.values)
         self.stored = stored_functions(task)
         self.ignored = "" if task.metric or "total-cost" in self.stored else "total-cost"
         self.slots, self.expressions, self.comparisons, self.costs = {}, {}, {}, {0: 0}
         self.metric = metric = SplitMetric(task, self.stored)
-        self.weights = metric.weights
+        self.weights, self.step_cost = metric.weights, metric.step_cost
         slot_of = {index: self._slot(metric.terms[index]) for index in slots_in(metric.final)}
         self.final = renumbered(metric.final, slot_of)
         self.tracked = {slot for term, slot in self.slots.items() if term[0] not in self.stored}
@@ -82,19 +85,19 @@ class NumericGrounder:
 
     @cython.cfunc
     def _ground(self, term: FunctionTerm, scope: dict[str, int]) -> tuple[str, ...]:
-        binding = self.database.binding.data
         ground = [term.function]
-        for name in term.arguments:
+        arguments: tuple[str, ...] = term.arguments
+        for name in arguments:
             if name in scope:
                 variable: cython.int = scope[name]
-                ground.append(self.object_names[binding[variable]])
+                ground.append(self.object_names[self.database.binding[variable]])
             else:
                 ground.append(name)
         return tuple(ground)
 
     @cython.cfunc
     def _term(self, expression: Expression, scope: dict[str, int]) -> Term | None:
-        self.database.meter.spend(100)
+        self.database.meter.spend(TERM_WORK)
         if isinstance(expression, Constant):
             return expression.value
         if isinstance(expression, FunctionTerm):
@@ -119,7 +122,7 @@ class NumericGrounder:
             self.draft.defined.push(self.initial_value(term) is not None)
         return self.slots[term]
 
-    @cython.ccall
+    @cython.cfunc
     def compare(
         self, comparison: Comparison, scope: dict[str, int], positive: cython.bint
     ) -> cython.int:
@@ -141,10 +144,8 @@ class NumericGrounder:
             self.draft.compared[atom] = expression
         return self.comparisons[key]
 
-    @cython.ccall
-    def assign(
-        self, assignments: tuple[Assignment, ...], scope: dict[str, int], triples: Ints
-    ) -> Term | None:
+    @cython.cfunc
+    def assign(self, assignments: tuple[Assignment, ...], scope: dict[str, int]) -> Term | None:
         """Pushes what must be done at run time. Gives the cost, or None if it is undefined."""
         cost: Term | None = 0
         for assignment in assignments:
@@ -154,11 +155,12 @@ class NumericGrounder:
             is_tally = target[0] not in self.stored
             slot = self.slots.get(target, NONE) if is_tally else self._slot(target)
             value = self._term(assignment.value, scope)
-            kind = ASSIGN if assignment.operator == "assign" else INCREASE
-            if assignment.operator == "decrease":
+            written: str = assignment.operator
+            kind = ASSIGN if written == "assign" else INCREASE
+            if written == "decrease":
                 value = combine("-", 0, value)
-            elif assignment.operator.startswith("scale"):
-                operator = "*" if assignment.operator == "scale-up" else "/"
+            elif written in ("scale-up", "scale-down"):
+                operator = "*" if written == "scale-up" else "/"
                 kind, value = SCALE, combine(operator, slot_term(slot), value)
             if value is None or (is_tally and target not in self.values):
                 return None
@@ -167,24 +169,9 @@ class NumericGrounder:
                 charge = value if weight == 1 else combine("*", value, weight)
                 cost = combine("+", cost, charge) if cost else charge
             if slot != NONE or (isinstance(value, (Linear, Operation)) and not weight):
-                self.push(triples, kind, slot, value)
+                self.push(kind, slot, value)
         return cost
 
-    @cython.ccall
-    def push(self, triples: Ints, kind: cython.int, slot: cython.int, value: Term) -> None:
-        triples.push(kind)
-        triples.push(slot)
-        triples.push(self._expression(value))
-
-    @cython.ccall
-    def charge(self, triples: Ints, cost: Term) -> None:
-        self.push(triples, CHARGE, NONE, cost)
-
-    @cython.ccall
-    def undefined(self, triples: Ints) -> None:
-        """Pushes an assignment that keeps its operator from applying whenever it fires."""
-        self.push(triples, ASSIGN, NONE, Operation("/", 0, 0))
-
-    @cython.ccall
-    def cost_number(self, cost: Number) -> cython.int:
-        return self.costs.setdefault(cost, len(self.costs))
+    @cython.cfunc
+    def push(self, kind: cython.int, slot: cython.int, value: Term) -> None:
+        self.builder.assign(kind, slot, self._expression(value))

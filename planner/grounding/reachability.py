@@ -1,101 +1,140 @@
-"""What can be reached if deletes are ignored: the least model of the schemas' rules.
+"""Relaxed reachability: what can happen if deletes are ignored. Dropping the rest keeps all plans.
 
-The evaluation is semi-naive, so that each match is found once (Helmert 2009, "Concise
-finite-domain representations for PDDL planning tasks", but with whole joins for binary ones).
+It is worked out twice. On the schemas, a Datalog program finds the bindings that are worth
+instantiating (Helmert 2009, "Concise finite-domain representations for PDDL planning tasks", but
+with whole joins for binary ones). On the draft, negations and disjunctions are heeded too.
 """
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import Ints
-from planner.containers.queues import BucketQueue
-from planner.datalog.joins import Query
-from planner.datalog.relations import Pattern, Relation
-from planner.grounding.schemas import Schema
+from planner.containers.arrays import Ints, Lists
+from planner.containers.meter import Meter
+from planner.datalog.fixpoint import saturate
+from planner.grounding.draft import COMPARED, Draft, asserted, negated
+from planner.grounding.schemas import NormalSchema
+
+
+def explore(schemas: list[NormalSchema]) -> None:
+    """Fills the relations of the predicates, and the bindings of the schemas."""
+    saturate([rule for schema in schemas for rule in schema.rules])
 
 
 @cython.final
 @cython.cclass
-class Rule:
-    schema: Schema
-    query: Query
-    seen: Ints  # Per atom, how many rows have been joined.
-    started: cython.bint
-    queued: cython.bint
+class Agenda:
+    """A set that only grows, with a stack of the members that are still to be followed up."""
 
-    def __init__(self, schema: Schema, query: Query) -> None:
-        self.schema, self.query, self.queued = schema, query, True
-        self.seen = Ints(len(query.atoms))
-        self.started = False
+    flags: Ints
+    waiting: Ints
+
+    def __init__(self, count: cython.int) -> None:
+        self.flags, self.waiting = Ints(count), Ints()
 
     @cython.cfunc
-    def is_due(self) -> cython.bint:
-        due: cython.bint = not self.started
-        for i in range(self.seen.size):
-            atom: Pattern = self.query.atoms[i]
-            if atom.relation.rows.count == 0:
-                return False
-            due = due or atom.relation.rows.count > self.seen[i]
-        return due
+    @cython.inline
+    def add(self, member: cython.int) -> None:
+        if not self.flags[member]:
+            self.flags[member] = True
+            self.waiting.push(member)
 
     @cython.cfunc
-    def run_if_due(self) -> list[Relation]:
-        """Gives the relations that have grown."""
-        meter = self.query.database.meter
-        meter.spend(100)
-        if not self.is_due():
-            return []
-        head: Pattern
-        relation: Relation
-        before = [(head.relation, head.relation.rows.count) for head in self.query.heads]
-        work = meter.work
-        try:
-            self.run()
-        finally:
-            self.schema.work += meter.work - work
-        return [relation for relation, count in before if relation.rows.count > count]
+    def add_all(self, lists: Lists, index: cython.int) -> None:
+        for member in lists[index]:
+            self.add(member)
+
+
+@cython.final
+@cython.cclass
+class Conjunctions:
+    """Each is met once it has been told of each of its literals, and once more to start it."""
+
+    meter: Meter
+    missing: Ints
+    met: Ints
+    watchers: Lists  # Per literal, the conjunctions that have it.
+
+    def __init__(self, conjunctions: Lists, draft: Draft) -> None:
+        self.missing, self.met = Ints(conjunctions.count), Ints(conjunctions.count)
+        for number in range(conjunctions.count):
+            self.missing[number] = conjunctions.length(number) + 1
+        self.meter = draft.meter
+        self.watchers = conjunctions.inverted(draft.literal_count, draft.meter)
 
     @cython.cfunc
-    def run(self) -> None:
-        """Finds the matches that use a new row, each by the first atom at which it does."""
-        query = self.query
-        sizes, highs, lows = query.sizes(), query.sizes(), Ints(self.seen.size)
-        if not self.started:
-            query.plan(lows, highs)
-            query.extend(query.first)
-        else:
-            for i in range(sizes.size):
-                if sizes[i] > self.seen[i]:
-                    lows[i] = self.seen[i]
-                    query.plan(lows, highs)
-                    query.extend(query.first)
-                    lows[i], highs[i] = 0, self.seen[i]
-        self.seen, self.started = sizes, True
+    def count_down(self, number: cython.int) -> cython.bint:
+        self.missing[number] -= 1
+        if self.missing[number] == 0:
+            self.met[number] = True
+            self.meter.spend_on_item()
+        return self.missing[number] == 0
 
 
-def explore(schemas: list[Schema]) -> None:
-    """Sweeps over the rules in their order, but visits only those that read what has grown."""
-    schema: Schema
-    rule: Rule
-    pattern: Pattern
-    number: cython.int
-    reader: cython.int
-    rules = [Rule(schema, query) for schema in schemas for query in schema.rules]
-    queue = BucketQueue()  # By sweep, then by number.
-    for number in range(len(rules)):
-        queue.push(0, number, number)
-    readers: dict[Relation, set[int]] = {}  # Those that are to hear of its next row.
-    while queue.size:
-        sweep, number = queue.least_key(), queue.pop()
-        rule = rules[number]
-        rule.queued = False
-        for pattern in rule.query.atoms:
-            if not pattern.relation.static or pattern.relation is rule.schema.bindings:
-                readers.setdefault(pattern.relation, set()).add(number)
-        for relation in rule.run_if_due():
-            for reader in readers.pop(relation, ()):
-                rule = rules[reader]
-                if not rule.queued:
-                    rule.queued = True
-                    queue.push(sweep + (reader <= number), reader, reader)
+@cython.final
+@cython.cclass
+class RelaxedReachability:
+    """A comparison is taken to be reachable, and so is the negation of every derived atom."""
+
+    draft: Draft
+    reached: Agenda  # Of literals.
+    operators: Conjunctions
+    conditionals: Conjunctions  # Each is started by its operator.
+    axioms: Conjunctions
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.reached = draft, Agenda(draft.literal_count)
+        self.operators = Conjunctions(draft.operators.preconditions, draft)
+        self.conditionals = Conjunctions(draft.operators.conditions, draft)
+        self.axioms = Conjunctions(draft.axiom_bodies, draft)
+
+    def prune(self) -> None:
+        """Keeps what is reached. An atom stays only if it can be both true and false."""
+        draft = self.draft
+        self._explore()
+        draft.reached, draft.kept_operators = self.reached.flags, self.operators.met
+        draft.kept_conditionals, draft.kept_axioms = self.conditionals.met, self.axioms.met
+        draft.kept_atoms, draft.kept_slots = Ints(draft.layers.size), Ints(draft.defined.size, True)
+        for atom in range(draft.layers.size):
+            draft.kept_atoms[atom] = draft.reached[asserted(atom)] and draft.reached[negated(atom)]
+        for literal in draft.goal:
+            draft.kept_atoms[draft.never] |= not draft.reached[literal]
+        if draft.kept_atoms[draft.never]:
+            draft.goal = Ints(1, asserted(draft.never))
+
+    @cython.cfunc
+    def _explore(self) -> None:
+        draft = self.draft
+        for atom in range(draft.layers.size):
+            self.reached.add(asserted(atom) if draft.initial[atom] else negated(atom))
+            if draft.layers[atom] == COMPARED:
+                self.reached.add(asserted(atom))
+        for operator in range(draft.operators.count):
+            self._advance_operator(operator)
+        for axiom in range(draft.axiom_heads.size):
+            self._advance_axiom(axiom)
+        while self.reached.waiting.size:
+            literal = self.reached.waiting.pop()
+            for operator in self.operators.watchers[literal]:
+                self._advance_operator(operator)
+            for effect in self.conditionals.watchers[literal]:
+                self._advance_conditional(effect)
+            for axiom in self.axioms.watchers[literal]:
+                self._advance_axiom(axiom)
+
+    @cython.cfunc
+    def _advance_operator(self, operator: cython.int) -> None:
+        if self.operators.count_down(operator):
+            self.reached.add_all(self.draft.operators.effects, operator)
+            for effect in self.draft.operators.conditionals[operator]:
+                self._advance_conditional(effect)
+
+    @cython.cfunc
+    def _advance_conditional(self, effect: cython.int) -> None:
+        if self.conditionals.count_down(effect):
+            self.reached.add_all(self.draft.operators.conditional_effects, effect)
+
+    @cython.cfunc
+    def _advance_axiom(self, axiom: cython.int) -> None:
+        if self.axioms.count_down(axiom):
+            self.reached.add(self.draft.axiom_heads[axiom])

@@ -1,4 +1,4 @@
-"""Pruning by pairs must keep every plan, and claim only mutexes that are true."""
+"""Pruning by h² must keep every plan, and claim only mutexes that are true."""
 
 import pytest
 
@@ -44,22 +44,21 @@ def state_graph(task):
     return facts, edges, on_plans
 
 
-def check(task, result):
+def check(task, transformed):
+    result = transformed.task
+    origins = transformed.restore(list(range(result.operators.count)))
     facts, edges, on_plans = state_graph(task)
     _, kept_edges, kept_on_plans = state_graph(result)
     assert kept_on_plans == on_plans
     assert result.goal_reachable or not on_plans
     for held in facts.values():
         assert all(len(held.intersection(group)) <= 1 for group in result.mutex_groups)
-    for words in on_plans:
-        assert all(len(facts[words].intersection(group)) <= 1 for group in result.dead_groups)
-        assert facts[words].isdisjoint(result.dead_facts.tolist())
     for words, leaving in kept_edges.items():
-        kept = {result.origins[operator]: edge for operator, edge in leaving.items()}
+        kept = {origins[operator]: edge for operator, edge in leaving.items()}
         assert kept.items() <= edges[words].items()
         for operator, (child, _) in edges[words].items():
             assert operator in kept or child == words or child not in on_plans
-    for operator, origin in enumerate(result.origins.tolist()):
+    for operator, origin in enumerate(origins):
         assert result.names.action(operator) == task.names.action(origin)
 
 
@@ -67,9 +66,9 @@ def check(task, result):
 def test_keeps_every_plan_whatever_the_budget(seed):
     task = ground(task_from(*random_task(seed)), keep_all_plans=seed % 2 == 0)
     meter = Meter()
-    check(task, prune_by_h2(task, meter, UNLIMITED).task)
+    check(task, prune_by_h2(task, meter, UNLIMITED))
     if result := prune_by_h2(task, Meter(), meter.work // 2):
-        check(task, result.task)
+        check(task, result)
 
 
 CORRIDOR = """
