@@ -13,7 +13,7 @@ from planner.model.task import Task
 # Rows are sorted by comparison if there are this many times more objects than rows. That is slower
 # for each row than a radix sort, but takes no time for each object.
 SPARSE = 8
-PATTERN_WORK = 800  # To make a pattern, and the formulas and queries around it.
+PATTERN_WORK = 600  # To make a pattern, and the formulas and queries around it.
 
 
 @cython.final

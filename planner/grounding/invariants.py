@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     LiftedAtom = tuple[IndexedRelation, tuple[int, ...]]
     Candidate = dict[IndexedRelation, tuple[int, ...]]
 
-CANDIDATE_WORK = 300  # To make a candidate or count its initial atoms, apart from the parts.
+CANDIDATE_WORK = 400  # To make a candidate or count its initial atoms, apart from the parts.
 PART_WORK = 40  # To copy or match one part of a candidate.
 MAX_PLACEMENTS = 4  # More would try every way to match an atom that repeats a term, at a high cost.
 
