@@ -7,6 +7,8 @@ declarations. On top of pure-Python mode this gives:
 - An ordinary import of another module's class, C function or constant is a C-level import.
 - An upper-case name set to a whole number at module level is a C constant.
 - An attribute that is `Final` cannot be set from Python.
+- `@cython.nogil` or `@cython.inline` alone makes a C function, with no need of `@cython.cfunc`.
+- A class or a method that nothing extends or overrides is final, so that calls of it are direct.
 - A function marked `@cython.inline` is compiled into each module that calls it.
 - A method that subclasses override may be both `ccall` and `nogil`. Cython refuses that, since it
   would look for an override written in Python. Here it gets a C method and a wrapper for Python.
@@ -17,14 +19,13 @@ declarations. On top of pure-Python mode this gives:
 import ast
 from textwrap import indent
 
-from building.rewriting import INLINE, NOGIL, own_nodes, rewrite_function
+from building.rewriting import INLINE, NOGIL, expression, own_nodes, rewrite_function
 from building.symbols import (
     Module,
     Symbols,
     decorators,
     is_c_function,
     is_final,
-    is_sealed,
     type_name,
 )
 
@@ -97,7 +98,7 @@ class Translation:
         return [node] if node.names else []
 
     def add_class(self, node: ast.ClassDef) -> ast.ClassDef:
-        if is_sealed(node):
+        if self.symbols.is_sealed(node.name):
             self.declared.append("@cython.final")
         bases = f"({ast.unparse(node.bases[0])})" if node.bases else ""
         self.declared += [f"cdef class {node.name}{bases}:", "    pass"]
@@ -136,6 +137,7 @@ class Translation:
             if not owner:
                 return []
         # A method also keeps its ordinary form, for callers that do not know its class.
+        is_direct = owner and not self.symbols.is_virtual(owner, node.name)
         kind, wrappers = "cpdef" if "ccall" in decorators(node) else "cdef", []
         if owner and self.symbols.is_wrapped(owner, node.name):
             if not self.symbols.is_wrapped(self.symbols.classes[owner].base, node.name):
@@ -143,6 +145,8 @@ class Translation:
             kind, node.name = "cdef", node.name + NOGIL
         self.declared.append(f"{margin}{kind} {self.signature(node)}")
         node.decorator_list, node.returns = [], None
+        if kind == "cdef" and is_direct:
+            node.decorator_list.append(ast.copy_location(expression("cython.final"), node))
         for argument in node.args.args:
             argument.annotation = None
         return [node, *wrappers]

@@ -85,7 +85,8 @@ class FunctionRewriter(ast.NodeTransformer):
                     value_of.update(dict.fromkeys(targets, value))
                 case ast.Name(id=name, ctx=ast.Store()):
                     targets_of.setdefault(name, []).append(node)
-        for name, targets in targets_of.items():
+        # Twice, since one local may get its value from another that is first set further down.
+        for name, targets in [*targets_of.items()] * 2:
             if name not in self.annotated:
                 # A loop or an unpacking gives a value whose type is not known.
                 kinds = {
@@ -123,7 +124,7 @@ class FunctionRewriter(ast.NodeTransformer):
             owner = self.type_of(method.value) or self.names.get(f"{ast.unparse(method.value)}()")
             if self.symbols.is_wrapped(owner, method.attr):
                 method.attr += NOGIL
-            elif any(method.attr in found.inline for found in self.symbols.lineage(owner)):
+            elif self.symbols.is_inline(owner, method.attr):
                 method.attr += INLINE
         self.generic_visit(node)
         return node

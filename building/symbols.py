@@ -11,12 +11,7 @@ def decorators(node: ast.AST) -> set[str]:
 
 
 def is_c_function(node: ast.stmt) -> bool:
-    return not decorators(node).isdisjoint({"cfunc", "ccall"})
-
-
-def is_sealed(node: ast.ClassDef) -> bool:
-    """Whether Cython may be told that it is final. With a base, it would refuse the overrides."""
-    return "final" in decorators(node) and not node.bases
+    return not decorators(node).isdisjoint({"cfunc", "ccall", "nogil", "inline"})
 
 
 def is_final(annotation: ast.expr) -> bool:
@@ -41,8 +36,7 @@ class Class:
 
     base: str | None
     members: dict[str, str] = field(default_factory=dict)
-    inline: set[str] = field(default_factory=set)  # The methods that are marked so.
-    wrapped: set[str] = field(default_factory=set)  # Those that Python calls through a wrapper.
+    marks: dict[str, set[str]] = field(default_factory=dict)  # The decorators of each C method.
 
 
 class Module:
@@ -74,10 +68,7 @@ class Module:
                 found.members[ast.unparse(member.target)] = type_name(member.annotation)
             elif isinstance(member, ast.FunctionDef) and is_c_function(member):
                 found.members[f"{member.name}()"] = type_name(member.returns)
-                if "inline" in decorators(member):
-                    found.inline.add(member.name)
-                elif {"ccall", "nogil"} <= decorators(member) and not is_sealed(node):
-                    found.wrapped.add(member.name)
+                found.marks[member.name] = decorators(member)
 
     def _add_constant(self, node: ast.Assign) -> None:
         """An upper-case name that is set to a whole number, from literals and earlier constants."""
@@ -105,11 +96,9 @@ class Symbols:
             for types in [module.functions, *(found.members for found in module.classes.values())]:
                 types.update({name: "object" for name in types if types[name] in unseen})
         for name, found in self.classes.items():
-            for method in found.members:
-                if any(
-                    method.removesuffix("()") in base.inline for base in self.lineage(found.base)
-                ):
-                    raise ValueError(f"{name}.{method} overrides a method that is inline")
+            for method in found.marks:
+                if self.is_inline(found.base, method):
+                    raise ValueError(f"{name}.{method}() overrides a method that is inline")
 
     def unseen_in(self, module: Module) -> set[str]:
         """The classes that the module does not import at its top level.
@@ -119,13 +108,35 @@ class Symbols:
         imported = {name for origin, name in module.imports if origin in self.modules}
         return self.classes.keys() - module.classes.keys() - imported
 
-    def lineage(self, owner: str | None) -> list[Class]:
+    def lineage(self, owner: str | None) -> list[str]:
         """The class and its bases."""
-        found = self.classes.get(owner or "")
-        return [found, *self.lineage(found.base)] if found else []
+        return [owner, *self.lineage(self.classes[owner].base)] if owner in self.classes else []
+
+    def is_sealed(self, owner: str) -> bool:
+        """Whether it has neither a base nor a subclass."""
+        bases = [found.base for found in self.classes.values()]
+        return self.classes[owner].base is None and owner not in bases
+
+    def is_virtual(self, owner: str, method: str) -> bool:
+        """Whether the method overrides another, or is overridden."""
+        return any(
+            name in self.lineage(owner) or owner in self.lineage(name)
+            for name, found in self.classes.items()
+            if method in found.marks and name != owner
+        )
+
+    def is_inline(self, owner: str | None, method: str) -> bool:
+        return any("inline" in self._marks(name, method) for name in self.lineage(owner))
 
     def is_wrapped(self, owner: str | None, method: str) -> bool:
-        return any(method in found.wrapped for found in self.lineage(owner))
+        """Whether Python calls it through a wrapper."""
+        return any(
+            {"ccall", "nogil"} <= self._marks(name, method) and not self.is_sealed(name)
+            for name in self.lineage(owner)
+        )
+
+    def _marks(self, owner: str, method: str) -> set[str]:
+        return self.classes[owner].marks.get(method, set())
 
     def callables_in(self, module: Module) -> dict[str, str]:
         """The result of calling each class and C function that the module sees, for `type_of`."""
@@ -138,8 +149,8 @@ class Symbols:
         return {f"{name}()": kind for name, kind in found.items()}
 
     def member(self, owner: str | None, name: str) -> str | None:
-        owners = [found for found in self.lineage(owner) if name in found.members]
-        return owners[0].members[name] if owners else None
+        members = [self.classes[found].members for found in self.lineage(owner)]
+        return next((types[name] for types in members if name in types), None)
 
     def type_of(self, node: ast.expr, names: dict[str, str]) -> str | None:
         """`names` has the type of each variable, and with `()`, the result of each function."""

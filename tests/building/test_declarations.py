@@ -61,8 +61,8 @@ def test_only_a_function_with_no_result_returns_zero(translate):
     assert returns == ["return", "return 0", "return"]
 
 
-def test_only_a_class_without_a_base_is_declared_final(translate):
-    final = "@cython.final\n@cython.cclass\nclass"
+def test_only_a_class_that_stands_alone_is_declared_final(translate):
+    final = "@cython.cclass\nclass"
     pxd = translate(
         f"{final} Alone: pass\n@cython.cclass\nclass Base: pass\n{final} Heir(Base): pass"
     ).pxd
@@ -173,3 +173,15 @@ def test_statements_stay_on_their_lines(translate):
 def test_what_would_change_its_meaning_is_refused(translate, text, message):
     with pytest.raises(ValueError, match=message):
         translate(text)
+
+
+def test_a_method_is_called_directly_unless_it_is_overridden(translate):
+    method = "    @cython.nogil\n    def {}(self) -> None: pass\n".format
+    translation = translate(
+        f"@cython.cclass\nclass Base:\n{method('shared')}{method('own')}"
+        f"@cython.cclass\nclass Heir(Base):\n{method('shared')}"
+    )
+    source = [line for line in lines(translation.source) if line]
+    assert "cdef int own(self) except? INT_MIN nogil" in lines(translation.pxd)
+    assert source.count("@cython.final") == 1
+    assert source[source.index("@cython.final") + 1] == "def own(self):"
