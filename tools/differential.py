@@ -237,7 +237,7 @@ def prunings(case: OddTask) -> list[str]:
     effects = {
         "h2": smaller.task.operators.count < run.task.operators.count,
         "symmetries": isinstance(search.nodes, Orbits),
-        "stubborn sets": isinstance(pruning, StubbornSets) and pruning.trial.saved > 0,
+        "stubborn sets": isinstance(pruning, StubbornSets) and pruning.payoff.saved > 0,
     }
     return [name for name, has_effect in effects.items() if has_effect]
 

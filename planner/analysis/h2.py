@@ -29,7 +29,6 @@ NEW_PAIR_WORK = 3
 VARIABLE_WORK = 12  # To see which values are left to a variable.
 
 
-@cython.final
 @cython.cclass
 class H2Reachability:
     """Only basic facts take part. The goal counts as a last operator, which changes nothing."""
@@ -93,7 +92,6 @@ class H2Reachability:
             facts.extend_list(groups, group)
             self.possible.separate(facts, 0, facts.size, self.row)
 
-    @cython.cfunc
     @cython.nogil
     def disambiguate(self) -> cython.bint:
         """Fills `before`, `after` and `alive`. False if that shows the task to have no plan."""
@@ -112,7 +110,6 @@ class H2Reachability:
             self.possible, self.initial, 0, self.row
         )
 
-    @cython.cfunc
     @cython.nogil
     def _note_stated(self, operator: cython.int) -> None:
         """Notes what the operator itself says."""
@@ -130,7 +127,6 @@ class H2Reachability:
         for fact in self.operators.preconditions[operator]:
             self._note_before(fact, operator)
 
-    @cython.cfunc
     @cython.nogil
     def _note_before(self, fact: cython.int, operator: cython.int) -> None:
         if fact < self.size:
@@ -139,7 +135,6 @@ class H2Reachability:
             if self.fates[self.task.variable_of[fact]] == KEPT:
                 self.after.push_onto_last(fact)
 
-    @cython.cfunc
     @cython.nogil
     def _note_implied(self, operator: cython.int) -> cython.bint:
         """Notes what follows from the mutexes, until no more does. False if they clash."""
@@ -156,7 +151,6 @@ class H2Reachability:
                 return False
         return True
 
-    @cython.cfunc
     @cython.nogil
     def _note_last_values(self, operator: cython.int) -> cython.bint:
         """Notes each fact of `row` that is the last left to its variable. False if none is left."""
@@ -178,7 +172,6 @@ class H2Reachability:
             self.meter.spend(VARIABLE_WORK)
         return True
 
-    @cython.cfunc
     @cython.nogil
     def explore(self, forwards: cython.bint, deadline: cython.longlong) -> cython.bint:
         """One pass, which fills `reached`. False if the meter passes the deadline first."""
@@ -205,7 +198,6 @@ class H2Reachability:
                         return False
         return True
 
-    @cython.cfunc
     @cython.nogil
     def _visit(
         self, operator: cython.int, source: Lists, target: Lists, forwards: cython.bint
@@ -232,7 +224,6 @@ class H2Reachability:
         for variable in self.changed[operator]:
             self._pair_up(self.task.first_fact[variable], self.task.end_of_facts(variable))
 
-    @cython.cfunc
     @cython.nogil
     def _add_effects(self, operator: cython.int) -> None:
         """Adds to `other_row` the facts of the effects that can fire among its facts."""
@@ -243,14 +234,12 @@ class H2Reachability:
             if self.row.has_all(self.operators.conditions, effect):
                 self.other_row.add_all(self.operators.conditional_effects, effect)
 
-    @cython.cfunc
     @cython.nogil
     def _free_changed(self, operator: cython.int, row: Bits) -> None:
         """Gives the row every value of the variables that the operator may change."""
         for variable in self.changed[operator]:
             row.add_range(self.task.first_fact[variable], self.task.end_of_facts(variable))
 
-    @cython.cfunc
     @cython.nogil
     def _pair_up(self, start: cython.int, stop: cython.int) -> None:
         """Pairs all of `row` with those of its facts that lie from `start` up to `stop`."""
@@ -262,7 +251,6 @@ class H2Reachability:
             self.meter.spend(PAIRING_WORK + self.row.width + NEW_PAIR_WORK * new)
             fact = self.row.first(fact + 1, stop)
 
-    @cython.cfunc
     @cython.nogil
     def _go_together(self, pairs: Pairs, facts: Lists, index: cython.int, row: Bits) -> cython.bint:
         """Whether all of `facts[index]` are paired. Fills the row with their common partners."""

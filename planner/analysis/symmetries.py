@@ -30,7 +30,6 @@ def find_symmetries(task: GroundTask, meter: Meter, budget: float) -> Lists:
     return SymmetrySearch(SymmetryGraph(task, meter), deadline).generators()
 
 
-@cython.final
 @cython.cclass
 class Colouring:
     """Vertices of one colour have equally many neighbours of each colour, in each role.
@@ -155,7 +154,6 @@ class Colouring:
             self.sums[vertex] = NONE
 
 
-@cython.final
 @cython.cclass
 class SymmetrySearch:
     """Individualises facts until all have colours of their own. Then, from the last to the first,

@@ -30,7 +30,6 @@ ROLES = 2
 CHECK_WORK = 4  # To see whether a symmetry moves a vertex.
 
 
-@cython.final
 @cython.cclass
 class SymmetryGraph:
     """The facts are the first vertices. Each other vertex is a label and a bag of earlier ones.

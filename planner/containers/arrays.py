@@ -28,7 +28,6 @@ MAX_SIZE = 2147483000  # Indices are 32-bit.
 LOW_BITS = 0x7FFFFFFF  # A word's sign bit stays clear, so that compiled and uncompiled code agree.
 
 
-@cython.cfunc
 @cython.nogil
 def _capacity_for(needed: cython.longlong, held: cython.longlong) -> cython.int:
     """A negative need is a sum of two sizes that has wrapped round."""
@@ -37,7 +36,6 @@ def _capacity_for(needed: cython.longlong, held: cython.longlong) -> cython.int:
     return min(max(needed, held + (held >> 1) + 4), MAX_SIZE)
 
 
-@cython.cfunc
 @cython.nogil
 def _reallocated(block: cython.p_void, size: cython.longlong) -> cython.p_void:
     grown: cython.p_void = realloc(block, size)
@@ -52,7 +50,6 @@ def _checked(index: int, size: int) -> int:
     return index
 
 
-@cython.final
 @cython.cclass
 class Ints:
     """32-bit integers."""
@@ -70,7 +67,6 @@ class Ints:
     def __dealloc__(self) -> None:
         free(self.data)
 
-    @cython.cfunc
     @cython.nogil
     def reserve(self, capacity: cython.longlong) -> None:
         if not 0 <= capacity <= self.capacity:
@@ -81,7 +77,6 @@ class Ints:
                 self.data = CheckedBlock(self, "i", wanted, self.data)
             self.capacity = wanted
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def extend_unset(self, count: cython.longlong) -> None:
@@ -99,13 +94,11 @@ class Ints:
         for i in range(old_size, size):
             data[i] = value
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def truncate(self, size: cython.int) -> None:
         self.size = size
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def clear(self) -> None:
@@ -125,13 +118,11 @@ class Ints:
         self.extend_unset(1)
         self.data[self.size - 1] = value
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def last(self) -> cython.int:
         return self.data[self.size - 1]
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def pop(self) -> cython.int:
@@ -139,16 +130,6 @@ class Ints:
         self.size -= 1
         return value
 
-    @cython.cfunc
-    @cython.nogil
-    def extend_raw(self, source: cython.p_int, start: cython.int, stop: cython.int) -> None:
-        shift = self.size - start
-        self.extend_unset(stop - start)
-        data = self.data
-        for i in range(start, stop):
-            data[shift + i] = source[i]
-
-    @cython.cfunc
     @cython.nogil
     def extend_range(self, other: Ints, start: cython.int, stop: cython.int) -> None:
         """Appends `other[start:stop]`."""
@@ -158,13 +139,11 @@ class Ints:
         for i in range(start, stop):
             data[shift + i] = source[i]
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def extend(self, other: Ints) -> None:
         self.extend_range(other, 0, other.size)
 
-    @cython.cfunc
     @cython.nogil
     def extend_list(self, lists: Lists, index: cython.int) -> None:
         """Appends `lists[index]`."""
@@ -176,7 +155,6 @@ class Ints:
         self.clear()
         self.extend(other)
 
-    @cython.cfunc
     @cython.nogil
     def has_between(self, value: cython.int, start: cython.int, stop: cython.int) -> cython.bint:
         for item in self.between(start, stop):
@@ -184,20 +162,17 @@ class Ints:
                 return True
         return False
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def has(self, value: cython.int) -> cython.bint:
         return self.has_between(value, 0, self.size)
 
-    @cython.cfunc
     @cython.nogil
     def reverse(self) -> None:
         data, last = self.data, self.size - 1
         for i in range(self.size >> 1):
             data[i], data[last - i] = data[last - i], data[i]
 
-    @cython.cfunc
     @cython.nogil
     def sort_range(self, start: cython.int, stop: cython.int) -> None:
         """Shell sort: nearly all ranges are a handful of items."""
@@ -214,13 +189,11 @@ class Ints:
                 data[j] = value
             gap //= 3
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def sort(self) -> None:
         self.sort_range(0, self.size)
 
-    @cython.cfunc
     @cython.nogil
     def sort_unique(self, start: cython.int) -> None:
         """Sorts the items from `start` on, and drops repeats among them."""
@@ -263,7 +236,6 @@ def ints(values: Iterable[int]) -> Ints:
     return array
 
 
-@cython.final
 @cython.cclass
 class Longs:
     """64-bit integers."""
@@ -306,7 +278,6 @@ class Longs:
             self.size += 1
             self.data[self.size - 1] = value
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def truncate(self, size: cython.int) -> None:
@@ -336,7 +307,6 @@ class Longs:
         return [self.data[i] for i in range(self.size)]
 
 
-@cython.final
 @cython.cclass
 class Doubles:
     """A fixed number of floating-point numbers."""
@@ -363,7 +333,6 @@ class Doubles:
         self.data[_checked(index, self.size)] = value
 
 
-@cython.final
 @cython.cclass
 class Lists:
     """A list of lists: list `i` is `items[starts[i] : starts[i + 1]]`.
@@ -392,19 +361,11 @@ class Lists:
         self.items.extend(items)
         self.close()
 
-    @cython.cfunc
-    @cython.nogil
-    def append_raw(self, source: cython.p_int, start: cython.int, stop: cython.int) -> None:
-        self.items.extend_raw(source, start, stop)
-        self.close()
-
-    @cython.cfunc
     @cython.nogil
     def append_list(self, lists: Lists, index: cython.int) -> None:
         self.items.extend_list(lists, index)
         self.close()
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def push_onto_last(self, item: cython.int) -> None:
@@ -412,24 +373,20 @@ class Lists:
         self.items.push(item)
         self.starts[self.count] = self.items.size
 
-    @cython.cfunc
     @cython.nogil
     def truncate(self, count: cython.int) -> None:
         self.count, self.starts.size, self.items.size = count, count + 1, self.starts[count]
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def length(self, index: cython.int) -> cython.int:
         return self.starts[index + 1] - self.starts[index]
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def item(self, index: cython.int, position: cython.int) -> cython.int:
         return self.items[self.starts[index] + position]
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def has(self, index: cython.int, value: cython.int) -> cython.bint:

@@ -10,14 +10,12 @@ from planner.containers.meter import Meter
 BITS = 63  # The sign bit stays clear, so compiled and uncompiled code agree.
 
 
-@cython.cfunc
 @cython.inline
 @cython.nogil
 def bit_of(member: cython.int) -> cython.longlong:
     return cython.cast(cython.longlong, 1) << (member % BITS)
 
 
-@cython.cfunc
 @cython.inline
 @cython.nogil
 def lowest_bit(word: cython.longlong) -> cython.int:
@@ -35,7 +33,6 @@ def lowest_bit(word: cython.longlong) -> cython.int:
     return positions[(word & -word) % 67]
 
 
-@cython.final
 @cython.cclass
 class Bits:
     """A set of integers below `size`."""
@@ -48,7 +45,6 @@ class Bits:
         self.size, self.width = size, size // BITS + 1
         self.words = Longs(self.width)
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def make_room(self, size: cython.int) -> None:
@@ -57,25 +53,21 @@ class Bits:
             if self.width > self.words.size:
                 self.words.resize(self.width, 0)
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def has(self, member: cython.int) -> cython.bint:
         return self.words[member // BITS] & bit_of(member) != 0
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def add(self, member: cython.int) -> None:
         self.words[member // BITS] |= bit_of(member)
 
-    @cython.cfunc
     @cython.nogil
     def add_all(self, lists: Lists, index: cython.int) -> None:
         for member in lists[index]:
             self.add(member)
 
-    @cython.cfunc
     @cython.nogil
     def has_all(self, lists: Lists, index: cython.int) -> cython.bint:
         """Whether it has each number of `lists[index]` that is below `size`."""
@@ -84,7 +76,6 @@ class Bits:
                 return False
         return True
 
-    @cython.cfunc
     @cython.nogil
     def add_range(self, start: cython.int, stop: cython.int) -> None:
         bits = -bit_of(start)
@@ -93,41 +84,35 @@ class Bits:
             bits = -1
         self.words[stop // BITS] |= bits & (bit_of(stop) - 1)
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def remove(self, member: cython.int) -> None:
         self.words[member // BITS] &= ~bit_of(member)
 
-    @cython.cfunc
     @cython.nogil
     def clear(self) -> None:
         words = self.words.data
         for word in range(self.width):
             words[word] = 0
 
-    @cython.cfunc
     @cython.nogil
     def assign(self, other: Bits) -> None:
         words, others = self.words.data, other.words.data
         for word in range(self.width):
             words[word] = others[word]
 
-    @cython.cfunc
     @cython.nogil
     def intersect(self, other: Bits) -> None:
         words, others = self.words.data, other.words.data
         for word in range(self.width):
             words[word] &= others[word]
 
-    @cython.cfunc
     @cython.nogil
     def subtract(self, other: Bits) -> None:
         words, others = self.words.data, other.words.data
         for word in range(self.width):
             words[word] &= ~others[word]
 
-    @cython.cfunc
     @cython.nogil
     def first(self, start: cython.int, stop: cython.int) -> cython.int:
         """The least member from `start` up to `stop`, or NONE."""
@@ -140,7 +125,6 @@ class Bits:
         return member if member < stop else NONE
 
 
-@cython.final
 @cython.cclass
 class Pairs:
     """A set of unordered pairs, as a symmetric matrix. `members` is its diagonal."""
@@ -157,12 +141,10 @@ class Pairs:
             self.words.resize((row + 1) * self.width, 0)
             meter.spend(2 * self.width)
 
-    @cython.cfunc
     @cython.nogil
     def has(self, one: cython.int, other: cython.int) -> cython.bint:
         return self.words[one * self.width + other // BITS] & bit_of(other) != 0
 
-    @cython.cfunc
     @cython.nogil
     def fill(self, members: Bits) -> None:
         """Makes it the set of all pairs of these."""
@@ -174,7 +156,6 @@ class Pairs:
                 words[row * width + word] = source[word] & mask
             self.meter.spend(width)
 
-    @cython.cfunc
     @cython.nogil
     def assign(self, other: Pairs) -> cython.bint:
         """Tells whether that changed anything."""
@@ -188,7 +169,6 @@ class Pairs:
             self.meter.spend(width)
         return differing != 0
 
-    @cython.cfunc
     @cython.nogil
     def separate(self, group: Ints, start: cython.int, stop: cython.int, row: Bits) -> None:
         """Removes the pairs of different members of `group[start:stop]`. Overwrites `row`."""
@@ -204,7 +184,6 @@ class Pairs:
             row.add(group[i])
             self.meter.spend(4 + width)
 
-    @cython.cfunc
     @cython.nogil
     def keep_partners(self, member: cython.int, row: Bits) -> None:
         """Keeps in `row` only what is paired with the member."""
@@ -212,7 +191,6 @@ class Pairs:
         for word in range(self.width):
             target[word] &= words[offset + word]
 
-    @cython.cfunc
     @cython.nogil
     def common_partners(self, lists: Lists, index: cython.int, row: Bits) -> None:
         """Fills `row` with what is paired with every member of `lists[index]`."""
@@ -221,21 +199,18 @@ class Pairs:
             self.keep_partners(member, row)
         self.meter.spend((lists.length(index) + 2) * (4 + (self.width >> 1)))
 
-    @cython.cfunc
     @cython.nogil
     def drop_partners(self, member: cython.int, row: Bits) -> None:
         words, target, offset = self.words.data, row.words.data, member * self.width
         for word in range(self.width):
             target[word] &= ~words[offset + word]
 
-    @cython.cfunc
     @cython.nogil
     def add_partners(self, member: cython.int, row: Bits) -> None:
         words, target, offset = self.words.data, row.words.data, member * self.width
         for word in range(self.width):
             target[word] |= words[offset + word]
 
-    @cython.cfunc
     @cython.nogil
     def pair_up(
         self, member: cython.int, row: Bits, within: Pairs, stamps: Ints, stamp: cython.int

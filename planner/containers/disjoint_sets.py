@@ -7,7 +7,6 @@ import cython
 from planner.containers.arrays import Ints
 
 
-@cython.final
 @cython.cclass
 class DisjointSets:
     """A partition of the numbers below `count`, in which each starts alone."""

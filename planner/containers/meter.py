@@ -17,7 +17,6 @@ TICK_INTERVAL = 1 << 21
 ITEM_WORK = 30  # What it takes to handle one operator, fact or the like: a few short loops.
 
 
-@cython.final
 @cython.cclass
 class Meter:
     """A unit of work is about one step of an inner loop, or a nanosecond or two.
@@ -43,7 +42,6 @@ class Meter:
         if self.work >= self.next_tick:
             self._tick()
 
-    @cython.cfunc
     @cython.nogil
     def _tick(self) -> None:
         self.next_tick = self.work + TICK_INTERVAL
@@ -57,7 +55,6 @@ class Meter:
             self.spend_on_item()
             yield number
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def spend_on_item(self) -> None:

@@ -11,7 +11,6 @@ SMALL_KEYS = 2048
 UNREACHED = 0x7FFFFFFF  # For the distances of a Dijkstra search.
 
 
-@cython.final
 @cython.cclass
 class BucketQueue:
     """Gives items by (key, tie), lowest first, and equal ones in order of arrival.
@@ -72,7 +71,6 @@ class BucketQueue:
     def least_key(self) -> cython.longlong:
         return self.keys[self.heap[0]]
 
-    @cython.cfunc
     @cython.nogil
     def peek(self) -> cython.int:
         return self.cells[self.first[self.heap[0]]]
@@ -101,7 +99,6 @@ class BucketQueue:
                 cell = self.cells[cell + 1]
         return items
 
-    @cython.cfunc
     @cython.nogil
     def _bucket(self, key: cython.longlong, tie: cython.longlong) -> cython.int:
         row = self.scratch.data
@@ -114,14 +111,12 @@ class BucketQueue:
             self.last.push(NONE)
         return bucket
 
-    @cython.cfunc
     @cython.nogil
     def _before(self, one: cython.int, other: cython.int) -> cython.bint:
         if self.keys[one] != self.keys[other]:
             return self.keys[one] < self.keys[other]
         return self.ties[one] < self.ties[other]
 
-    @cython.cfunc
     @cython.nogil
     def _sift_up(self, bucket: cython.int) -> None:
         position = self.heap.size
@@ -132,7 +127,6 @@ class BucketQueue:
             position = (position - 1) >> 1
         heap[position] = bucket
 
-    @cython.cfunc
     @cython.nogil
     def _drop_least(self) -> None:
         bucket = self.heap.pop()
@@ -151,7 +145,6 @@ class BucketQueue:
         heap[position] = bucket
 
 
-@cython.final
 @cython.cclass
 class MonotoneQueue:
     """The queue of a Dijkstra search: no key is pushed that is below the last one popped.
@@ -171,7 +164,6 @@ class MonotoneQueue:
         self.cells = Ints()
         self.size = self.key = self.highest = 0
 
-    @cython.cfunc
     @cython.nogil
     def clear(self) -> None:
         if self.size:
@@ -179,7 +171,6 @@ class MonotoneQueue:
                 self.first[bucket] = NONE
         self.size = self.key = self.highest = self.cells.size = 0
 
-    @cython.cfunc
     @cython.nogil
     def push(self, key: cython.int, item: cython.int) -> None:
         cell = self.cells.size
@@ -188,7 +179,6 @@ class MonotoneQueue:
         self._link(cell, key)
         self.size += 1
 
-    @cython.cfunc
     @cython.nogil
     def _link(self, cell: cython.int, key: cython.int) -> None:
         bucket = key
@@ -202,7 +192,6 @@ class MonotoneQueue:
         self.first[bucket] = cell
         self.highest = max(self.highest, bucket)
 
-    @cython.cfunc
     @cython.nogil
     def pop(self) -> cython.int:
         first, cells = self.first.data, self.cells.data
@@ -218,7 +207,6 @@ class MonotoneQueue:
         self.size -= 1
         return cells[cell]
 
-    @cython.cfunc
     @cython.nogil
     def _spread(self, bucket: cython.int) -> None:
         """Advances `key` to the least in the bucket, which moves its items to lower buckets."""

@@ -7,7 +7,6 @@ import cython
 from planner.containers.arrays import LOW_BITS
 
 
-@cython.final
 @cython.cclass
 class Random:
     """The "minimal standard" generator (Park, Miller and Stockmeyer 1993). A seed is positive."""
@@ -22,3 +21,7 @@ class Random:
     def below(self, count: cython.int) -> cython.int:
         self.state = self.state * 48271 % LOW_BITS
         return self.state % count
+
+    def fraction(self) -> float:
+        """From 0 up to 1."""
+        return self.below(LOW_BITS) / float(LOW_BITS)

@@ -14,7 +14,6 @@ MAX_SLOTS = 1 << 30
 LOOKUP_WORK = 20  # Mostly a miss in the processor's cache. Each word of the key adds 2.
 
 
-@cython.cfunc
 @cython.nogil
 def hash_of(source: Ints, start: cython.int, stop: cython.int) -> cython.int:
     """31 well-mixed bits. No product passes 63 bits, so uncompiled code gives the same."""
@@ -26,7 +25,6 @@ def hash_of(source: Ints, start: cython.int, stop: cython.int) -> cython.int:
     return (mixed ^ (mixed >> 31)) & LOW_BITS
 
 
-@cython.cfunc
 @cython.inline
 @cython.nogil
 def hash_of_pair(one: cython.int, other: cython.int) -> cython.int:
@@ -36,7 +34,6 @@ def hash_of_pair(one: cython.int, other: cython.int) -> cython.int:
     return (mixed ^ (mixed >> 31)) & LOW_BITS
 
 
-@cython.cfunc
 @cython.inline
 @cython.nogil
 def same_items(
@@ -48,7 +45,6 @@ def same_items(
     return True
 
 
-@cython.final
 @cython.cclass
 class Rows:
     """A set of rows of `width` integers. `for value in rows[number]` runs over one.
@@ -73,25 +69,21 @@ class Rows:
         self.mask = 7
         self.meter = meter
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def cell(self, number: cython.int, column: cython.int) -> cython.int:
         return self.cells[number * self.width + column]
 
-    @cython.cfunc
     @cython.nogil
     def is_row(self, number: cython.int, key: Ints) -> cython.bint:
         return same_items(self.cells, number * self.width, key, 0, self.width)
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def find(self, key: Ints) -> cython.int:
         """The row's number, or NONE."""
         return self.find_from(key, 0)
 
-    @cython.cfunc
     @cython.nogil
     def find_from(self, source: Ints, start: cython.int) -> cython.int:
         position = self._probe(source, start, hash_of(source, start, start + self.width))
@@ -104,7 +96,6 @@ class Rows:
         """The row's number, which is the former `count` if the row is new."""
         return self.insert_from(key, 0)
 
-    @cython.cfunc
     @cython.nogil
     def insert_from(self, source: Ints, start: cython.int) -> cython.int:
         """As `insert`, for a key that starts there."""
@@ -119,14 +110,12 @@ class Rows:
             self._grow()
         return self.count - 1
 
-    @cython.cfunc
     @cython.nogil
     def append(self, key: Ints) -> None:
         """Stores a row without hashing it, for a table that will never be searched."""
         self.cells.extend_range(key, 0, self.width)
         self.count += 1
 
-    @cython.cfunc
     @cython.nogil
     def _probe(self, source: Ints, start: cython.int, code: cython.int) -> cython.int:
         """The slot that holds the row, or the empty one where it belongs."""
@@ -141,7 +130,6 @@ class Rows:
             position = (position + 1) & mask
         return position
 
-    @cython.cfunc
     @cython.nogil
     def _grow(self) -> None:
         if self.slots.size >= MAX_SLOTS:
@@ -163,7 +151,6 @@ class Rows:
             if number & 0xFFFF == 0xFFFF:
                 self._spend(1 << 19)
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def _spend(self, work: cython.int) -> None:
@@ -176,7 +163,6 @@ class Rows:
         return [self.cell(number, column) for column in range(self.width)]
 
 
-@cython.final
 @cython.cclass
 class Sequences:
     """A set of lists of any length."""
@@ -190,19 +176,16 @@ class Sequences:
         self.codes = Rows(2, meter)
         self.code = Ints(2)
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def insert(self, items: Ints) -> cython.int:
         """The list's number, which is the former count if it is new."""
         return self.insert_range(items, 0, items.size)
 
-    @cython.cfunc
     @cython.nogil
     def insert_list(self, lists: Lists, index: cython.int) -> cython.int:
         return self.insert_range(lists.items, lists.starts[index], lists.starts[index + 1])
 
-    @cython.cfunc
     @cython.nogil
     def insert_range(self, source: Ints, start: cython.int, stop: cython.int) -> cython.int:
         self.codes._spend(2 * (stop - start))

@@ -14,7 +14,6 @@ from planner.datalog.joins import ConjunctiveQuery
 from planner.datalog.relations import AtomPattern, IndexedRelation
 
 
-@cython.final
 @cython.cclass
 class DatalogRule:
     """A query with heads, and how far it has got."""

@@ -24,7 +24,6 @@ ROW_WORK = 4  # To try one row of a probe.
 PLANNING_WORK = 200  # To weigh one atom as the next step.
 
 
-@cython.final
 @cython.cclass
 class JoinStep:
     """One atom of a join, matched against the rows from `low` up to `high`."""
@@ -106,7 +105,6 @@ class JoinStep:
         return True
 
 
-@cython.final
 @cython.cclass
 class ConjunctiveQuery:
     """The bindings of `variables` that match all `atoms` and none of the `absent` ones.

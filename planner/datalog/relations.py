@@ -16,7 +16,6 @@ SPARSE = 8
 PATTERN_WORK = 600  # To make a pattern, and the formulas and queries around it.
 
 
-@cython.final
 @cython.cclass
 class HashIndex:
     """The rows of a relation by their values in some columns, each key's newest row first.
@@ -61,7 +60,6 @@ class HashIndex:
         return True
 
 
-@cython.final
 @cython.cclass
 class IndexedRelation:
     """The atoms of a predicate that may ever hold, or the bindings of an action or axiom."""
@@ -82,7 +80,6 @@ class IndexedRelation:
         self.layer = self.first_atom = NONE
         self.initial_count, self.indexes = 0, {}
 
-    @cython.cfunc
     @cython.inline
     def project(self, row: cython.int, columns: Ints, key: Ints) -> None:
         """Fills the key with the row's objects in these columns."""
@@ -121,7 +118,6 @@ class IndexedRelation:
         return self.rows[number]
 
 
-@cython.final
 @cython.cclass
 class AtomPattern:
     """A relation applied to terms. A term is a position in `Database.binding`."""
@@ -133,7 +129,6 @@ class AtomPattern:
         self.relation, self.terms = relation, ints(terms)
 
 
-@cython.final
 @cython.cclass
 class Database:
     """The relations of a task, which start as its initial state.
@@ -204,7 +199,6 @@ class Database:
         self.meter.spend(PATTERN_WORK)
         return AtomPattern(self.relations[atom.predicate], terms)
 
-    @cython.cfunc
     @cython.inline
     def bound(self, terms: Ints) -> Ints:
         """The objects of the terms, valid until the next call."""
@@ -214,7 +208,6 @@ class Database:
             self.key[i] = self.binding[terms[i]]
         return self.key
 
-    @cython.cfunc
     @cython.inline
     def find(self, pattern: AtomPattern) -> cython.int:
         """The row that the pattern names under the current binding, or NONE."""

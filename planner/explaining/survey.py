@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from planner.model.formulas import Number
 
 
-@cython.final
 @cython.cclass
 class Survey:
     """States are numbered in the order of their visits. A set of them is the bits of an int."""

@@ -62,7 +62,6 @@ class CostScale(Value):
         return simplest(self.offset + self.sign * self.amount(cost))
 
 
-@cython.final
 @cython.cclass
 class Operators:
     """Operator `o` has `preconditions[o]`, `effects[o]` and `costs[o]`.
@@ -117,22 +116,18 @@ class Operators:
         """The operator of each conditional effect."""
         return self.conditionals.inverted(self.conditions.count, None).items
 
-    @cython.cfunc
     @cython.inline
     def assignment_count(self, effect: cython.int) -> cython.int:
         return self.assignments.length(effect) // 3
 
-    @cython.cfunc
     @cython.inline
     def kind_of(self, effect: cython.int, assignment: cython.int) -> cython.int:
         return self.assignments.item(effect, 3 * assignment)
 
-    @cython.cfunc
     @cython.inline
     def slot_of(self, effect: cython.int, assignment: cython.int) -> cython.int:
         return self.assignments.item(effect, 3 * assignment + 1)
 
-    @cython.cfunc
     @cython.inline
     def expression_of(self, effect: cython.int, assignment: cython.int) -> cython.int:
         return self.assignments.item(effect, 3 * assignment + 2)
@@ -155,7 +150,6 @@ class Operators:
         return zip(cells[::3], cells[1::3], cells[2::3], strict=True)
 
 
-@cython.final
 @cython.cclass
 class OperatorsBuilder:
     """Its arrays take the parts of one operator, and of one of its conditional effects, at a time.
@@ -234,7 +228,6 @@ class OperatorsBuilder:
         return self.closed.replace()
 
 
-@cython.final
 @cython.cclass
 class Numerics:
     """The numeric part of a task.
@@ -284,7 +277,6 @@ class Numerics:
         return Numerics(**_parts_of(self, parts) | changes)
 
 
-@cython.final
 @cython.cclass
 class GroundTask:
     """A fact is a value of a variable, and a state has one fact of each variable.
@@ -354,7 +346,6 @@ class GroundTask:
             operators axiom_bodies axiom_heads numerics mutex_groups scale exact_costs names"""
         return GroundTask(**_parts_of(self, parts) | changes)
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def end_of_facts(self, variable: cython.int) -> cython.int:

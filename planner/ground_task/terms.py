@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     Term: TypeAlias = "Number | Linear | Operation"
 
 
-@cython.final
 @cython.cclass
 class Linear:
     """The constant, plus each slot's value times its weight.
@@ -43,7 +42,6 @@ class Linear:
         return hash((self.constant, frozenset(self.weights.items())))
 
 
-@cython.final
 @cython.cclass
 class Operation:
     """An operator of `model.formulas.Arithmetic`, on operands that make the result non-linear."""

@@ -18,37 +18,31 @@ COMPARED = -1
 MAX_ATOMS = 1 << 29  # Their literals and facts must fit in 31 bits.
 
 
-@cython.cfunc
 @cython.inline
 def asserted(atom: cython.int) -> cython.int:
     return 2 * atom
 
 
-@cython.cfunc
 @cython.inline
 def negated(atom: cython.int) -> cython.int:
     return 2 * atom + 1
 
 
-@cython.cfunc
 @cython.inline
 def atom_of(literal: cython.int) -> cython.int:
     return literal >> 1
 
 
-@cython.cfunc
 @cython.inline
 def is_negated(literal: cython.int) -> cython.bint:
     return literal & 1 == 1
 
 
-@cython.cfunc
 @cython.inline
 def opposite(literal: cython.int) -> cython.int:
     return literal ^ 1
 
 
-@cython.final
 @cython.cclass
 class Draft:
     """The atoms of predicates come first, then those made for disjunctions and comparisons.

@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 END = -1  # Follows the literals of each disjunct.
 
 
-@cython.final
 @cython.cclass
 class Instantiator:
     database: Database

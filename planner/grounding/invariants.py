@@ -25,7 +25,6 @@ PART_WORK = 40  # To copy or match one part of a candidate.
 MAX_PLACEMENTS = 4  # More would try every way to match an atom that repeats a term, at a high cost.
 
 
-@cython.final
 @cython.cclass
 class InvariantSynthesis:
     meter: Meter

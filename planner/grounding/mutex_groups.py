@@ -33,7 +33,6 @@ def find_mutex_groups(actions: list[NormalSchema], draft: Draft, budget: int) ->
     return prover.proved.lists
 
 
-@cython.final
 @cython.cclass
 class MutexProver:
     draft: Draft

@@ -43,7 +43,6 @@ FAILS = -3
 SIGNS = {"<": NEGATIVE, "<=": NEGATIVE | ZERO, "=": ZERO, ">=": ZERO | POSITIVE, ">": POSITIVE}
 
 
-@cython.final
 @cython.cclass
 class NumericGrounder:
     database: Database

@@ -21,7 +21,6 @@ def explore(schemas: list[NormalSchema]) -> None:
     saturate([rule for schema in schemas for rule in schema.rules])
 
 
-@cython.final
 @cython.cclass
 class Agenda:
     """A set that only grows, with a stack of the members that are still to be followed up."""
@@ -32,7 +31,6 @@ class Agenda:
     def __init__(self, count: cython.int) -> None:
         self.flags, self.waiting = Ints(count), Ints()
 
-    @cython.cfunc
     @cython.inline
     def add(self, member: cython.int) -> None:
         if not self.flags[member]:
@@ -45,7 +43,6 @@ class Agenda:
             self.add(member)
 
 
-@cython.final
 @cython.cclass
 class Conjunctions:
     """Each is met once it has been told of each of its literals, and once more to start it."""
@@ -71,7 +68,6 @@ class Conjunctions:
         return self.missing[number] == 0
 
 
-@cython.final
 @cython.cclass
 class RelaxedReachability:
     """A comparison is taken to be reachable, and so is the negation of every derived atom."""

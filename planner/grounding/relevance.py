@@ -14,7 +14,6 @@ from planner.grounding.draft import COMPARED, Draft, asserted, atom_of, is_negat
 from planner.grounding.reachability import Agenda
 
 
-@cython.final
 @cython.cclass
 class RelevanceAnalysis:
     draft: Draft

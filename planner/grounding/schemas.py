@@ -28,7 +28,6 @@ MAX_DISJUNCTS = 16  # More would join more of a condition, and test less, but wi
 MAX_JOINED = 96  # Ordering a join takes quadratic time. Later atoms are only tested.
 
 
-@cython.final
 @cython.cclass
 class NormalFormula:
     kind: cython.int
@@ -44,7 +43,6 @@ class NormalFormula:
     def __init__(self, kind: cython.int, parts: list[NormalFormula]) -> None:
         self.kind, self.parts, self.positive, self.query = kind, parts, True, None
 
-    @cython.cfunc
     @cython.inline
     def count_parts(self) -> cython.int:
         """When it is instantiated, a quantifier has a part for each binding."""
@@ -58,7 +56,6 @@ class NormalFormula:
         return self.parts[0]
 
 
-@cython.final
 @cython.cclass
 class Disjunct:
     """It says that there are `variables` such that all the `conjuncts` hold."""
@@ -229,7 +226,6 @@ def with_queries(database: Database, formula: NormalFormula) -> NormalFormula:
     return junction(AND if universal else OR, parts)
 
 
-@cython.final
 @cython.cclass
 class NormalEffect:
     variables: list[int]
@@ -254,7 +250,6 @@ class NormalEffect:
             self.condition = with_queries(database, left_to_test(self.conjuncts))
 
 
-@cython.final
 @cython.cclass
 class NormalSchema:
     """An action, or one disjunct of an axiom.

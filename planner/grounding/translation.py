@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from planner.model.task import Ground
 
 
-@cython.final
 @cython.cclass
 class VariableEncoding:
     """The fields that have no comment are those of `GroundTask`."""
@@ -160,7 +159,6 @@ def _can_be_empty(groups: Lists, draft: Draft) -> Ints:
     return can_be_empty
 
 
-@cython.final
 @cython.cclass
 class Translator:
     draft: Draft

@@ -1,18 +1,18 @@
 """h-max and h-add (Bonet and Geffner 2001), and FF (Hoffmann and Nebel 2001).
 
-All three run Dijkstra's algorithm on the delete relaxation. A rule costs its own cost plus the
-greatest, or the sum, of its conditions' costs. FF then traces the cheapest supporters back from
-the goal and counts each operator once. Only h-max is admissible.
+All three run Dijkstra's algorithm on the delete relaxation. A unary operator costs its own cost
+plus the greatest, or the sum, of its preconditions' costs. FF then traces the best supporters back
+from the goal and counts each operator once. Only h-max is admissible.
 """
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Longs
+from planner.containers.arrays import NONE, Ints, Longs, ints
 from planner.containers.queues import UNREACHED, MonotoneQueue
 from planner.heuristics.heuristic import DEAD_END, LARGE, REAL_COSTS, UNIT_COSTS, GroundHeuristic
-from planner.heuristics.triggers import Triggers, triggers_of
+from planner.heuristics.unary_operators import UnaryOperators, unary_operators_of
 from planner.spaces.ground import GroundCursor
 
 TYPE_CHECKING = False
@@ -20,267 +20,254 @@ if TYPE_CHECKING:
     from planner.containers.meter import Meter
     from planner.spaces.workspace import Workspace
 
-MAXIMUM = 0
-SUM = 1
-RELAXED_PLAN = 2
+HMAX = 0
+HADD = 1
+FF = 2
 
+# A group's counter has the number of its missing preconditions in so many low bits, and above them
+# the sum of the others' costs. So one addition updates both.
 COUNT_BITS = 26
-COUNT_MASK = (1 << 26) - 1
-MAX_REPEATS = 1 << 16
+COUNT_MASK = (1 << COUNT_BITS) - 1
+MOST_REPEATS = 1 << 16  # Of a numeric effect. More would tell long ways apart, and overflow sooner.
 
 
-@cython.final
 @cython.cclass
-class Additive(GroundHeuristic):
+class RelaxationHeuristic(GroundHeuristic):
     kind: cython.int
-    triggers: Triggers
-    pairs: Ints  # The triggers' outcomes; a copy if their costs depend on the state.
-    costs: Ints  # Per fact.
-    supporters: Ints  # Per fact, the outcome that reached it most cheaply.
-    counters: Longs  # Per trigger: the sum of the costs so far, then COUNT_BITS of what is missing.
-    # The counters with the facts of the last state counted. Only changed facts are counted anew.
-    at_start: Longs
-    counted: Ints  # Per variable in `variables`, its fact in that state.
-    variables: Ints  # Those that some rule or goal needs.
-    enabled: Ints  # Includes every trigger whose counter is 0 at the start.
-    is_enabled: Ints
-    ready: Ints  # Triggers that are about to fire.
-    is_goal: Ints
+    unary: UnaryOperators
+    unary_costs: Ints  # A copy of their costs, if those depend on the state.
+    ceiling: cython.int  # A cost at which no counter can overflow.
+    is_goal: Ints  # Per fact, as are the next two.
+    costs: Ints
+    supporters: Ints  # The unary operator that reached it most cheaply. NONE once it is traced.
+    counters: Longs
+    ready: Ints  # Groups that are about to fire. It has room for all.
     queue: MonotoneQueue
-    plan: Ints  # The outcomes of the last relaxed plan, one per operator, goals' first.
-    traced: Ints  # The facts that it reaches.
-    charged: Ints  # Per operator, 1 + the cost counted for it in the plan at hand, or 0.
     work: cython.longlong
 
-    def __init__(self, triggers: Triggers, kind: cython.int) -> None:
-        task = triggers.relaxation.task
-        GroundHeuristic.__init__(self, task, admissible=kind == MAXIMUM)
-        self.kind, self.triggers = kind, triggers
-        self.pairs = triggers.outcomes.items
-        if triggers.numeric.size:
-            self.pairs = Ints()
-            self.pairs.assign(triggers.outcomes.items)
-        self.costs, self.supporters = Ints(task.fact_count), Ints(task.fact_count)
-        self.counters, self.is_goal = Longs(triggers.counts.size), Ints(task.fact_count)
-        for i in range(task.goal.size):
-            self.is_goal[task.goal[i]] = True
-        self.queue, self.plan, self.traced = MonotoneQueue(), Ints(), Ints()
-        self.charged = Ints(task.operators.count)
-        self.at_start, self.variables = Longs(), Ints()
-        for trigger in range(triggers.counts.size):
-            self.at_start.push(triggers.counts[trigger])
-        for variable in range(task.variable_count):
-            start, stop = task.first_fact[variable], task.first_fact[variable + 1]
-            if triggers.relaxation.needed.has_between(True, start, stop):
-                self.variables.push(variable)
-        self.counted, self.enabled = Ints(self.variables.size, NONE), Ints()
-        self.is_enabled, self.ready = Ints(self.counters.size), Ints(triggers.conditions.count + 1)
+    # States that are evaluated in a row differ little, so the counters for the facts of the state
+    # itself are kept from one to the next.
+    variables: Ints  # Those that some precondition or goal is about.
+    last_facts: Ints  # Per such variable.
+    first_counters: Longs
+    applicable: Ints  # Includes every group whose first counter is 0.
+    is_listed: Ints  # Per counted group, whether it is in `applicable`.
 
-    @cython.cfunc
+    plan: Ints  # The last relaxed plan: a unary operator for each of its operators, goals' first.
+    traced: Ints  # The facts that it reaches,
+    tracing: Ints  # and the supporter of each.
+    charged: Ints  # Per operator, the cost that has been counted for it, or NONE.
+
+    def __init__(self, unary: UnaryOperators, kind: cython.int) -> None:
+        task = unary.relaxation.task
+        GroundHeuristic.__init__(self, task, admissible=kind == HMAX)
+        self.kind, self.unary, self.queue = kind, unary, MonotoneQueue()
+        self.unary_costs = ints(unary.costs) if unary.numeric.size else unary.costs
+        self.is_goal = Ints(task.fact_count)
+        for fact in task.goal:
+            self.is_goal[fact] = True
+        self.costs, self.supporters = Ints(task.fact_count), Ints(task.fact_count)
+        self.counters, self.first_counters, self.variables = Longs(), Longs(), Ints()
+        longest: cython.longlong = 64
+        for group in range(unary.counted):
+            self.first_counters.push(unary.preconditions.length(group))
+            longest = max(longest, self.first_counters[group])
+        self.ceiling = 64 * cython.cast(cython.longlong, LARGE) // longest
+        for variable in range(task.variable_count):
+            start, stop = task.first_fact[variable], task.end_of_facts(variable)
+            if unary.relaxation.is_needed.has_between(True, start, stop):
+                self.variables.push(variable)
+        self.last_facts, self.applicable = Ints(self.variables.size, NONE), Ints()
+        self.is_listed, self.ready = Ints(unary.counted), Ints(unary.preconditions.count + 1)
+        self.plan, self.traced, self.tracing = Ints(), Ints(), Ints()
+        self.charged = Ints(task.operators.count, NONE)
+
     @cython.nogil
     def estimate(self, state: GroundCursor) -> cython.longlong:
-        self.preferred.size = self.plan.size = self.traced.size = 0
-        if self.triggers.numeric.size and self.kind != MAXIMUM:
+        self.preferred.clear()
+        self.plan.clear()
+        self.traced.clear()
+        self.work = 20 + ((self.costs.size + self.unary.counted) >> 3) + 2 * self.variables.size
+        if self.kind != HMAX:
             self._count_repeats(state)
-        reached = self._explore(state)
+        total: cython.longlong = DEAD_END
+        if self._explore(state):
+            total = 0 if self.kind == HMAX else self._trace(state)
+            if self.kind != FF:
+                total = self._goal_cost()
+            total = min(total, LARGE) * self.unary.unit
         state.meter.spend(self.work)
-        if not reached:
-            return DEAD_END
-        total: cython.longlong = 0
-        for i in range(self.task.goal.size):
-            cost = self.costs[self.task.goal[i]]
-            total = max(total, cost) if self.kind == MAXIMUM else total + cost
-        if self.kind != MAXIMUM:
-            plan_cost = self._trace(state)
-            total = plan_cost if self.kind == RELAXED_PLAN else total
-        return min(total, LARGE) * self.triggers.unit
+        return total
 
-    @cython.cfunc
+    @cython.nogil
+    def _goal_cost(self) -> cython.longlong:
+        total: cython.longlong = 0
+        for fact in self.task.goal:
+            total = max(total, self.costs[fact]) if self.kind == HMAX else total + self.costs[fact]
+        return total
+
     @cython.nogil
     def _explore(self, state: GroundCursor) -> cython.bint:
-        costs, counters, is_goal = self.costs.data, self.counters.data, self.is_goal.data
-        starts, watchers = self.triggers.watchers.starts.data, self.triggers.watchers.items.data
-        sole, ready = self.triggers.sole.data, self.ready.data
+        """Tells whether it has reached every goal."""
         missing = self._start(state)
+        counters, ready = self.counters.data, self.ready.data  # The planner's hottest loop.
         while missing and self.queue.size:
             fact = self.queue.pop()
-            cost = costs[fact]
+            cost = self.costs[fact]
             if self.queue.key != cost:
                 continue
-            missing -= is_goal[fact]
-            change: cython.longlong = 0 if self.kind == MAXIMUM else cost
-            change = (change << COUNT_BITS) - 1
-            ready[0] = sole[fact]
-            count: cython.int = sole[fact] != NONE
-            for i in range(starts[fact], starts[fact + 1]):  # No branch here to mispredict.
-                trigger = watchers[i]
-                counter = counters[trigger] + change
-                counters[trigger] = counter
-                ready[count] = trigger
+            missing -= self.is_goal[fact]
+            added: cython.longlong = 0 if self.kind == HMAX else cost
+            change: cython.longlong = (added << COUNT_BITS) - 1
+            count: cython.int = self._list_if_any(self.unary.only_precondition_of[fact], 0)
+            for group in self.unary.precondition_of[fact]:  # It has no branch to mispredict.
+                counter = counters[group] + change
+                counters[group], ready[count] = counter, group
                 count += counter & COUNT_MASK == 0
             self._fire(count, cost)
-            self.work += 6 + starts[fact + 1] - starts[fact]
+            self.work += 6 + self.unary.precondition_of.length(fact)
         self.work += self.queue.cells.size
         return not missing
 
-    @cython.cfunc
+    @cython.nogil
+    def _list_if_any(self, group: cython.int, count: cython.int) -> cython.int:
+        """Puts the group after the first `count` of `ready`, and gives the new count."""
+        self.ready[count] = group
+        return count + (group != NONE)
+
     @cython.nogil
     def _start(self, state: GroundCursor) -> cython.int:
-        """Fires what holds in the state. Gives the number of goals that do not."""
-        sole, ready, values = self.triggers.sole.data, self.ready.data, state.values.data
-        self.work = 20 + ((self.costs.size + self.counters.size) >> 3) + 2 * self.variables.size
+        """Fires the groups that apply in the state. Gives the number of goals that do not hold."""
         self.costs.fill(UNREACHED)
         self.queue.clear()
-        missing = self.task.goal.size
-        ready[0] = sole[self.costs.size]
-        count: cython.int = ready[0] != NONE
+        missing, count = self.task.goal.size, self._list_if_any(self.unary.unconditional, 0)
         for i in range(self.variables.size):
-            fact = values[self.variables[i]]
-            if fact != self.counted[i]:
-                self._recount(self.counted[i], fact)
-                self.counted[i] = fact
+            fact = state.values[self.variables[i]]
+            if fact != self.last_facts[i]:
+                self._recount(self.last_facts[i], fact)
+                self.last_facts[i] = fact
             self.costs[fact], self.supporters[fact] = 0, NONE
             missing -= self.is_goal[fact]
-            ready[count] = sole[fact]
-            count += sole[fact] != NONE
-        counters, at_start, enabled = self.counters.data, self.at_start.data, self.enabled.data
-        for trigger in range(self.counters.size):
-            counters[trigger] = at_start[trigger]
+            count = self._list_if_any(self.unary.only_precondition_of[fact], count)
+        self.counters.assign(self.first_counters)
         kept: cython.int = 0
-        for i in range(self.enabled.size):
-            enabled[kept] = ready[count + kept] = trigger = enabled[i]
-            self.is_enabled[trigger] = at_start[trigger] == 0
-            kept += at_start[trigger] == 0
-        self.enabled.size = kept
+        for group in self.applicable:
+            self.applicable[kept] = self.ready[count + kept] = group
+            self.is_listed[group] = self.first_counters[group] == 0
+            kept += self.is_listed[group]
+        self.applicable.truncate(kept)
         self._fire(count + kept, 0)
         return missing
 
-    @cython.cfunc
     @cython.nogil
     def _recount(self, lost: cython.int, gained: cython.int) -> None:
-        starts, watchers = self.triggers.watchers.starts.data, self.triggers.watchers.items.data
-        at_start = self.at_start.data
         if lost != NONE:
-            for i in range(starts[lost], starts[lost + 1]):
-                at_start[watchers[i]] += 1
-        for i in range(starts[gained], starts[gained + 1]):
-            at_start[watchers[i]] -= 1
-            if at_start[watchers[i]] == 0 and not self.is_enabled[watchers[i]]:
-                self.is_enabled[watchers[i]] = True
-                self.enabled.push(watchers[i])
-        self.work += 5 + 2 * (starts[gained + 1] - starts[gained])
+            for group in self.unary.precondition_of[lost]:
+                self.first_counters[group] += 1
+        for group in self.unary.precondition_of[gained]:
+            self.first_counters[group] -= 1
+            if self.first_counters[group] == 0 and not self.is_listed[group]:
+                self.is_listed[group] = True
+                self.applicable.push(group)
+        self.work += 5 + 2 * self.unary.precondition_of.length(gained)
 
-    @cython.cfunc
     @cython.nogil
     def _fire(self, count: cython.int, cost: cython.int) -> None:
-        """Fires so many ready triggers, whose last condition had this cost."""
-        pairs, costs, counters = self.pairs.data, self.costs.data, self.counters.data
-        starts, ready = self.triggers.outcomes.starts.data, self.ready.data
-        counted, ceiling = self.counters.size, self.triggers.ceiling
-        work: cython.longlong = 0
-        for i in range(count):
-            trigger = ready[i]
+        """Applies the first `count` groups of `ready`, whose last precondition had this cost."""
+        # The next hottest loop.
+        costs, own_costs = self.costs.data, self.unary_costs.data
+        effects, starts = self.unary.effects.items.data, self.unary.effects.starts.data
+        for group in self.ready.between(0, count):
             base: cython.int = cost
-            if trigger < counted:
-                base = max(cost, min(counters[trigger] >> COUNT_BITS, ceiling))
-            outcome, stop = starts[trigger], starts[trigger + 1]
-            work += 3 + ((stop - outcome) >> 1)
-            while outcome < stop:
-                if base + pairs[outcome + 1] < costs[pairs[outcome]]:
-                    self._reach(pairs[outcome], base + pairs[outcome + 1], outcome)
-                outcome += 2
-        self.work += work
+            if group < self.unary.counted:
+                base = max(cost, min(self.counters[group] >> COUNT_BITS, self.ceiling))
+            for unary in range(starts[group], starts[group + 1]):
+                if base + own_costs[unary] < costs[effects[unary]]:
+                    self._reach(effects[unary], base + own_costs[unary], unary)
+            self.work += 3 + starts[group + 1] - starts[group]
 
-    @cython.cfunc
     @cython.nogil
-    def _reach(self, fact: cython.int, cost: cython.int, outcome: cython.int) -> None:
-        cost = min(cost, self.triggers.ceiling)
+    def _reach(self, fact: cython.int, cost: cython.int, supporter: cython.int) -> None:
+        cost = min(cost, self.ceiling)
         if cost < self.costs[fact]:
-            self.costs[fact], self.supporters[fact] = cost, outcome
+            self.costs[fact], self.supporters[fact] = cost, supporter
             self.queue.push(cost, fact)
 
-    @cython.cfunc
     @cython.nogil
     def _trace(self, state: GroundCursor) -> cython.longlong:
-        """Fills `plan` and `preferred`. A traced fact's supporter is complemented."""
-        supporters, charged = self.supporters.data, self.charged.data
-        starts, conditions = (
-            self.triggers.conditions.starts.data,
-            self.triggers.conditions.items.data,
-        )
-        for i in range(self.task.goal.size):
-            self._need(self.task.goal[i])
+        """Fills `plan` and `preferred`, and gives the relaxed plan's cost."""
+        self.tracing.clear()
+        for fact in self.task.goal:
+            self._need(fact)
         total: cython.longlong = 0
         done: cython.int = 0
-        last_trigger: cython.int = NONE
-        ready: cython.bint = True
-        while done < self.traced.size:
-            outcome = ~supporters[self.traced[done]] - 1
+        last_group: cython.int = NONE
+        applies: cython.bint = True
+        while done < self.tracing.size:
+            unary = self.tracing[done]
+            group, operator = self.unary.group_of[unary], self.unary.operator_of[unary]
             done += 1
-            trigger = self.triggers.trigger_of[outcome >> 1]
-            operator = self.triggers.operator_of[outcome >> 1]
-            if trigger != last_trigger:  # Else a wide operator would take quadratic time.
-                last_trigger, ready = trigger, True
-                for i in range(starts[trigger], starts[trigger + 1]):
-                    if not state.holds[conditions[i]]:
-                        ready = False
-                        self._need(conditions[i])
+            if group != last_group:  # Else a wide operator would take quadratic time.
+                last_group, applies = group, True
+                for fact in self.unary.preconditions[group]:
+                    if not state.holds[fact]:
+                        applies = False
+                        self._need(fact)
             if operator == NONE:
                 # A derived fact that must become false costs something, we know not what.
-                total += starts[trigger] == starts[trigger + 1]
+                total += group == self.unary.unconditional
                 continue
-            if ready:
+            if applies:
                 self.preferred.push(operator)
-            if not charged[operator]:
-                self.plan.push(outcome)
-                charged[operator] = 1
-            extra = max(0, self.pairs[outcome + 1] + 1 - charged[operator])
-            charged[operator] += extra
+            if self.charged[operator] == NONE:
+                self.plan.push(unary)
+                self.charged[operator] = 0
+            extra = max(0, self.unary_costs[unary] - self.charged[operator])
+            self.charged[operator] += extra
             total += extra
-        for i in range(self.plan.size):
-            charged[self.triggers.operator_of[self.plan[i] >> 1]] = 0
-        state.meter.spend(12 * done)
+        for unary in self.plan:
+            self.charged[self.unary.operator_of[unary]] = NONE
+        self.work += 12 * done
         return total
 
-    @cython.cfunc
     @cython.nogil
     def _need(self, fact: cython.int) -> None:
-        if self.supporters[fact] >= 0:
-            self.supporters[fact] = ~(self.supporters[fact] + 1)
+        if self.supporters[fact] != NONE:
             self.traced.push(fact)
+            self.tracing.push(self.supporters[fact])
+            self.supporters[fact] = NONE
 
-    @cython.cfunc
     @cython.nogil
     def _count_repeats(self, state: GroundCursor) -> None:
-        """Charges each numeric outcome for as many applications as would close the gap."""
-        triples = self.triggers.numeric.data
-        for index in range(self.triggers.changes.size):
-            comparison = triples[3 * index + 1]
-            if state.holds[self.task.numerics.comparison_facts[comparison]]:
+        """Charges each numeric effect for as many applications as would close its gap."""
+        for i in range(self.unary.numeric.size):
+            unary, comparison = self.unary.numeric[i], self.unary.comparisons[i]
+            if state.holds[self.unary.effect_of(unary)]:
                 continue
-            gap, change = -state.numbers.gaps[comparison], self.triggers.changes[index]
+            gap, change = -state.numbers.gaps[comparison], self.unary.changes[i]
             repeats: cython.double = gap / change if change else 1 + abs(gap)
             if repeats < -1e-6:
                 repeats = 2 - 2 * repeats  # It moves away from an equality.
-            whole = cython.cast(cython.longlong, max(1, min(repeats + 0.999, MAX_REPEATS)))
-            self.pairs[triples[3 * index] + 1] = min(whole * triples[3 * index + 2], LARGE)
-        state.meter.spend(6 * self.triggers.changes.size)
+            whole = cython.cast(cython.longlong, max(1, min(repeats + 0.999, MOST_REPEATS)))
+            self.unary_costs[unary] = min(whole * self.unary.costs[unary], LARGE)
+        self.work += 6 * self.unary.numeric.size
 
 
-def hmax(workspace: Workspace, meter: Meter) -> Additive:
-    return Additive(triggers_of(workspace, meter, REAL_COSTS), MAXIMUM)
+def hmax(workspace: Workspace, meter: Meter) -> RelaxationHeuristic:
+    return RelaxationHeuristic(unary_operators_of(workspace, meter, REAL_COSTS), HMAX)
 
 
-def hadd(workspace: Workspace, meter: Meter, costs: int = REAL_COSTS) -> Additive:
-    return Additive(triggers_of(workspace, meter, _telling_costs(workspace, costs)), SUM)
+def hadd(workspace: Workspace, meter: Meter, costs: int = REAL_COSTS) -> RelaxationHeuristic:
+    return RelaxationHeuristic(_with_telling_costs(workspace, meter, costs), HADD)
 
 
-def ff(workspace: Workspace, meter: Meter, costs: int = REAL_COSTS) -> Additive:
-    return Additive(triggers_of(workspace, meter, _telling_costs(workspace, costs)), RELAXED_PLAN)
+def ff(workspace: Workspace, meter: Meter, costs: int = REAL_COSTS) -> RelaxationHeuristic:
+    return RelaxationHeuristic(_with_telling_costs(workspace, meter, costs), FF)
 
 
-def _telling_costs(workspace: Workspace, costs: int) -> int:
-    """Steps, for an estimate that need not be admissible, if no operator has a cost of its own."""
+def _with_telling_costs(workspace: Workspace, meter: Meter, costs: int) -> UnaryOperators:
+    """An estimate that need not be admissible counts steps, if no operator has a cost."""
     task = workspace.task
-    is_free = not task.scale.exact and not any(task.operators.costs.tolist())
-    return UNIT_COSTS if costs == REAL_COSTS and is_free else costs
+    if costs == REAL_COSTS and not task.scale.exact and not any(task.operators.costs.tolist()):
+        costs = UNIT_COSTS
+    return unary_operators_of(workspace, meter, costs)

@@ -11,7 +11,6 @@ from planner.heuristics.heuristic import Heuristic
 from planner.spaces.space import Cursor
 
 
-@cython.final
 @cython.cclass
 class Cached(Heuristic):
     """For a heuristic that does not depend on the path. The table stops growing at `room` words."""

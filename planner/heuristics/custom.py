@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from planner.model.task import Ground
 
 
-@cython.final
 @cython.cclass
 class Custom(GroundHeuristic):
     """`function` gives an estimate in the ground task's costs, or DEAD_END.
@@ -41,7 +40,6 @@ class Custom(GroundHeuristic):
         self.names, self.atoms = self.describer.atoms, set(self.describer.constant)
         self.facts = Ints(task.variable_count, NONE)
 
-    @cython.cfunc
     @cython.nogil
     def estimate(self, state: GroundCursor) -> cython.longlong:
         state.meter.spend(3000)

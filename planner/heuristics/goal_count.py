@@ -10,13 +10,11 @@ from planner.spaces.ground import GroundCursor
 from planner.spaces.workspace import Workspace
 
 
-@cython.final
 @cython.cclass
 class GoalCount(GroundHeuristic):
     def __init__(self, workspace: Workspace, meter: Meter) -> None:
         GroundHeuristic.__init__(self, workspace.task, admissible=False)
 
-    @cython.cfunc
     @cython.nogil
     def estimate(self, state: GroundCursor) -> cython.longlong:
         state.meter.spend(self.task.goal.size)

@@ -62,7 +62,6 @@ class GroundHeuristic(Heuristic):
     def evaluate(self, state: Cursor) -> cython.longlong:
         return self.estimate(cython.cast(GroundCursor, state))
 
-    @cython.cfunc
     @cython.nogil
     def estimate(self, state: GroundCursor) -> cython.longlong:
         return 0

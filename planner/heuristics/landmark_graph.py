@@ -11,64 +11,58 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints, Lists, grouped
+from planner.containers.marks import Marks
 from planner.containers.meter import Meter
 from planner.containers.tables import Sequences
 from planner.ground_task.task import GroundTask
-from planner.heuristics.triggers import Triggers
+from planner.heuristics.unary_operators import UnaryOperators
 
-MAX_DISJUNCTS = 4
+MOST_DISJUNCTS = 4  # More would find more landmarks, each of which says less.
 MOST_LANDMARKS = 4096  # Beside the goals. Each costs time and memory in every node of a search.
 # Labels and orders can both be quadratic in the task, so each has a budget.
 WORK_PER_ITEM = 60
 LEAST_WORK = 3_000_000
 
 
-@cython.final
 @cython.cclass
-class Labels:
+class FactLabels:
     """Per fact, the other facts, false at first, that must be true before it can be."""
 
-    triggers: Triggers
+    unary: UnaryOperators
     meter: Meter
     starts: Ints  # Per fact, its range in `pool`. NONE until it is reached.
     stops: Ints
     pool: Ints
     initial: Ints  # A flag per fact.
-    marks: Ints  # Per fact, `stamp` if it is in `union`.
-    stamp: cython.int
-    union: Ints
+    union: Ints  # The facts that come before the group at hand.
+    in_union: Marks
     queue: Ints
-    queued: Ints
+    is_queued: Ints
     deadline: cython.longlong
 
-    def __init__(self, triggers: Triggers, initial: Ints, meter: Meter) -> None:
-        self.triggers, self.initial, self.meter = triggers, initial, meter
-        self.deadline = meter.work + _budget(triggers)
+    def __init__(self, unary: UnaryOperators, initial: Ints, meter: Meter) -> None:
+        self.unary, self.initial, self.meter = unary, initial, meter
+        self.deadline = meter.work + _budget(unary)
         count = initial.size
         self.starts, self.stops, self.pool = Ints(count, NONE), Ints(count, NONE), Ints()
-        self.marks, self.stamp, self.union = Ints(count), 0, Ints()
-        self.queue, self.queued = Ints(), Ints(count)
+        self.union, self.in_union = Ints(), Marks(count)
+        self.queue, self.is_queued = Ints(), Ints(count)
         for fact in range(count):
             if initial[fact]:
                 self._label(fact)
-        missing, visited = Ints(triggers.counts.size), Ints(count)
-        for trigger in range(missing.size):
-            missing[trigger] = triggers.counts[trigger]
-        if triggers.sole[count] != NONE:
-            self._fire(triggers.sole[count])
-        starts, watchers = triggers.watchers.starts.data, triggers.watchers.items.data
+        reached, is_visited = Ints(unary.counted), Ints(count)
+        self._fire(unary.unconditional)
         done: cython.int = 0
         while done < self.queue.size and meter.work < self.deadline:
             fact = self.queue[done]
             done += 1
-            self.queued[fact] = False
-            if triggers.sole[fact] != NONE:
-                self._fire(triggers.sole[fact])
-            for i in range(starts[fact], starts[fact + 1]):
-                missing[watchers[i]] -= not visited[fact]
-                if missing[watchers[i]] == 0:
-                    self._fire(watchers[i])
-            visited[fact] = True
+            self.is_queued[fact] = False
+            self._fire(unary.only_precondition_of[fact])
+            for group in unary.precondition_of[fact]:
+                reached[group] += not is_visited[fact]
+                if reached[group] == unary.preconditions.length(group):
+                    self._fire(group)
+            is_visited[fact] = True
 
     @cython.cfunc
     def _label(self, fact: cython.int) -> None:
@@ -81,52 +75,49 @@ class Labels:
 
     @cython.cfunc
     def _enqueue(self, fact: cython.int) -> None:
-        if not self.queued[fact]:
-            self.queued[fact] = True
+        if not self.is_queued[fact]:
+            self.is_queued[fact] = True
             self.queue.push(fact)
 
     @cython.cfunc
-    def _fire(self, trigger: cython.int) -> None:
-        outcomes = self.triggers.outcomes
-        gathered: cython.bint = False
-        for i in range(outcomes.starts[trigger], outcomes.starts[trigger + 1], 2):
-            fact = outcomes.items[i]
+    def _fire(self, group: cython.int) -> None:
+        """Cuts the label of each effect down to what also comes before this group, if it is one."""
+        if group == NONE:
+            return
+        has_union: cython.bint = False
+        for fact in self.unary.effects[group]:
             if self.starts[fact] != NONE and self.starts[fact] == self.stops[fact]:
                 continue
-            if not gathered:
-                gathered = self._gather(trigger)
+            if not has_union:
+                has_union = True
+                self._find_union(group)
             if self.starts[fact] == NONE:
                 self._label(fact)
                 continue
             kept = self.starts[fact]
-            for j in range(kept, self.stops[fact]):
-                self.pool[kept] = self.pool[j]
-                kept += self.marks[self.pool[j]] == self.stamp
-            self.meter.spend(self.stops[fact] - self.starts[fact])
+            self.meter.spend(self.stops[fact] - kept)
+            for earlier in self.pool.between(self.starts[fact], self.stops[fact]):
+                self.pool[kept] = earlier
+                kept += self.in_union.has(earlier)
             if kept < self.stops[fact]:
                 self.stops[fact] = kept
                 self._enqueue(fact)
-        self.meter.spend(4 + outcomes.length(trigger))
+        self.meter.spend(4 + 2 * self.unary.effects.length(group))
 
     @cython.cfunc
-    def _gather(self, trigger: cython.int) -> cython.bint:
-        """Fills `union` with all that comes before the trigger."""
-        conditions = self.triggers.conditions
-        self.stamp += 1
+    def _find_union(self, group: cython.int) -> None:
         self.union.clear()
-        for i in range(conditions.starts[trigger], conditions.starts[trigger + 1]):
-            fact = conditions.items[i]
+        self.in_union.clear()
+        for fact in self.unary.preconditions[group]:
             if not self.initial[fact]:
                 self._include(fact)
-                for j in range(self.starts[fact], self.stops[fact]):
-                    self._include(self.pool[j])
+                for earlier in self.pool.between(self.starts[fact], self.stops[fact]):
+                    self._include(earlier)
         self.meter.spend(5 + 3 * self.union.size)
-        return True
 
     @cython.cfunc
     def _include(self, fact: cython.int) -> None:
-        if self.marks[fact] != self.stamp:
-            self.marks[fact] = self.stamp
+        if self.in_union.add(fact):
             self.union.push(fact)
 
     @cython.cfunc
@@ -136,41 +127,40 @@ class Labels:
 
 
 @cython.cfunc
-def _budget(triggers: Triggers) -> cython.longlong:
-    return LEAST_WORK + WORK_PER_ITEM * triggers.size
+def _budget(unary: UnaryOperators) -> cython.longlong:
+    return LEAST_WORK + WORK_PER_ITEM * unary.size
 
 
-@cython.final
 @cython.cclass
 class LandmarkGraph:
     task: GroundTask
     landmarks: Sequences  # Each a list of facts. The goals come first.
     needs: Lists  # Per landmark, those that must hold just before it is first reached,
     needed_by: Lists  # and the reverse.
-    spoilers: Lists  # Per goal, the landmarks that cannot be reached without undoing it.
+    reasonably_before: Lists  # Per goal, the landmarks that cannot be reached without undoing it.
 
-    labels: Labels
-    achievers: Lists  # Per fact, its outcomes.
-    counts: Ints  # Per fact, how many first achievers need it.
-    predicate_counts: Ints
+    unary: UnaryOperators
+    labels: FactLabels
+    achievers: Lists  # Per fact, the unary operators that give it.
+    # The preconditions of the first achievers of the landmark at hand, and how many of those
+    # achievers need each fact, and some fact of each predicate.
     needed: Ints
+    fact_counts: Ints
+    predicate_counts: Ints
 
-    def __init__(self, triggers: Triggers, initial: Ints, meter: Meter) -> None:
-        self.task = task = triggers.relaxation.task
-        self.labels = Labels(triggers, initial, meter)
-        facts = Ints(triggers.trigger_of.size)
-        for i in range(facts.size):
-            facts[i] = triggers.outcomes.items[2 * i]
-        self.achievers = grouped(facts, task.fact_count)
-        self.landmarks, self.needs = Sequences(), Lists()
-        self.counts, self.needed = Ints(task.fact_count), Ints()
+    def __init__(self, unary: UnaryOperators, initial: Ints, meter: Meter) -> None:
+        task = self.task = unary.relaxation.task
+        self.unary, self.labels = unary, FactLabels(unary, initial, meter)
+        self.achievers = grouped(unary.effects.items, task.fact_count)
+        self.landmarks, self.needs = Sequences(meter), Lists()
+        self.needed, self.fact_counts = Ints(), Ints(task.fact_count)
         self.predicate_counts = Ints(max(task.predicates.tolist(), default=0) + 1)
         for i in range(task.goal.size):
             self.landmarks.insert_range(task.goal, i, i + 1)
-        deadline = meter.work + 4 * _budget(triggers)
+        deadline = meter.work + 4 * _budget(unary)
         while self.needs.count < self.landmarks.lists.count:
             if meter.work < deadline and self._has_room():
-                self._chain_back(self.needs.count, triggers, meter)
+                self._chain_back(self.needs.count, meter)
             self.needs.close()
         self.needed_by = self.needs.inverted(self.needs.count, meter)
         self._order_goals(meter)
@@ -180,74 +170,71 @@ class LandmarkGraph:
         return self.landmarks.lists.count < self.task.goal.size + MOST_LANDMARKS
 
     @cython.cfunc
-    def _chain_back(self, landmark: cython.int, triggers: Triggers, meter: Meter) -> None:
-        labels, lists = self.labels, self.landmarks.lists
-        start, stop = lists.starts[landmark], lists.starts[landmark + 1]
-        fact = lists.items[start]
-        if labels.initial[fact]:
+    def _chain_back(self, landmark: cython.int, meter: Meter) -> None:
+        labels, first = self.labels, self.landmarks.lists.item(landmark, 0)
+        if labels.initial[first]:
             return
-        if stop - start == 1:
-            for i in range(labels.starts[fact], labels.stops[fact]):
+        if self.landmarks.lists.length(landmark) == 1:
+            for i in range(labels.starts[first], labels.stops[first]):
                 if self._has_room():
                     self.landmarks.insert_range(labels.pool, i, i + 1)
         self.needed.clear()
         achievers: cython.int = 0
-        for i in range(start, stop):
-            fact = lists.items[i]
-            for j in range(self.achievers.starts[fact], self.achievers.starts[fact + 1]):
-                trigger = triggers.trigger_of[self.achievers.items[j]]
-                achievers += self._count_conditions(triggers.conditions, trigger, fact, achievers)
-                meter.spend(30)
-        label_size = labels.stops[fact] - labels.starts[fact]
-        meter.spend(10 * (cython.cast(cython.longlong, label_size) + self.needed.size))
-        predicates = self.task.predicates.data
-        self.needed.sort()
-        shared, choice = Ints(), Ints()
-        for i in range(self.needed.size):
-            fact = self.needed[i]
-            if self.counts[fact] == achievers:
-                self.needs.items.push(self.landmarks.insert_range(self.needed, i, i + 1))
-            elif predicates[fact] != NONE and self.predicate_counts[predicates[fact]] == achievers:
-                shared.push(fact)
-        for i in range(shared.size):
-            predicate = predicates[shared[i]]
-            if self.predicate_counts[predicate]:
-                self.predicate_counts[predicate] = 0
-                self._add_disjunction(shared, predicate, choice)
-        for i in range(self.needed.size):
-            self.counts[self.needed[i]] = 0
-            if predicates[self.needed[i]] != NONE:
-                self.predicate_counts[predicates[self.needed[i]]] = 0
+        for fact in self.landmarks.lists[landmark]:
+            for unary in self.achievers[fact]:
+                meter.spend_on_item()
+                if self._may_be_first(self.unary.group_of[unary], fact):
+                    self._count_preconditions(self.unary.group_of[unary], achievers)
+                    achievers += 1
+        self._add_shared_preconditions(achievers)
 
     @cython.cfunc
-    def _count_conditions(
-        self, conditions: Lists, trigger: cython.int, fact: cython.int, earlier: cython.int
-    ) -> cython.bint:
-        """Counts the trigger's conditions, unless it cannot be the first to achieve the fact."""
-        start, stop = conditions.starts[trigger], conditions.starts[trigger + 1]
-        for i in range(start, stop):
-            if conditions.items[i] == fact or self.labels.precedes(fact, conditions.items[i]):
+    def _may_be_first(self, group: cython.int, fact: cython.int) -> cython.bint:
+        for precondition in self.unary.preconditions[group]:
+            if precondition == fact or self.labels.precedes(fact, precondition):
                 return False
-        for i in range(start, stop):
-            condition = conditions.items[i]
-            if not self.counts[condition]:
-                self.needed.push(condition)
-            self.counts[condition] += 1
-            predicate = self.task.predicates[condition]
-            if predicate != NONE and self.predicate_counts[predicate] == earlier:
-                self.predicate_counts[predicate] += 1
         return True
 
     @cython.cfunc
-    def _add_disjunction(self, shared: Ints, predicate: cython.int, choice: Ints) -> None:
-        choice.clear()
-        for i in range(shared.size):
-            if self.task.predicates[shared[i]] == predicate:
-                if self.labels.initial[shared[i]] or choice.size == MAX_DISJUNCTS:
+    def _count_preconditions(self, group: cython.int, earlier_achievers: cython.int) -> None:
+        for fact in self.unary.preconditions[group]:
+            if not self.fact_counts[fact]:
+                self.needed.push(fact)
+            self.fact_counts[fact] += 1
+            predicate = self.task.predicates[fact]
+            if predicate != NONE and self.predicate_counts[predicate] == earlier_achievers:
+                self.predicate_counts[predicate] += 1
+
+    @cython.cfunc
+    def _add_shared_preconditions(self, achievers: cython.int) -> None:
+        """Also sets the counts back to 0."""
+        predicates, alternatives = self.task.predicates, Ints()
+        self.needed.sort()
+        for i in range(self.needed.size):
+            fact = self.needed[i]
+            if self.fact_counts[fact] == achievers:
+                self.needs.items.push(self.landmarks.insert_range(self.needed, i, i + 1))
+            elif predicates[fact] != NONE and self.predicate_counts[predicates[fact]] == achievers:
+                alternatives.push(fact)
+        for fact in alternatives:
+            if self.predicate_counts[predicates[fact]]:
+                self.predicate_counts[predicates[fact]] = 0
+                self._add_disjunction(alternatives, predicates[fact])
+        for fact in self.needed:
+            self.fact_counts[fact] = 0
+            if predicates[fact] != NONE:
+                self.predicate_counts[predicates[fact]] = 0
+
+    @cython.cfunc
+    def _add_disjunction(self, alternatives: Ints, predicate: cython.int) -> None:
+        disjuncts = Ints()
+        for fact in alternatives:
+            if self.task.predicates[fact] == predicate:
+                if self.labels.initial[fact] or disjuncts.size == MOST_DISJUNCTS:
                     return
-                choice.push(shared[i])
-        if choice.size > 1:
-            self.needs.items.push(self.landmarks.insert(choice))
+                disjuncts.push(fact)
+        if disjuncts.size > 1:
+            self.needs.items.push(self.landmarks.insert(disjuncts))
 
     @cython.cfunc
     def _order_goals(self, meter: Meter) -> None:
@@ -256,31 +243,28 @@ class LandmarkGraph:
         landmark_of = Ints(task.fact_count, NONE)
         for landmark in range(lists.count):
             if lists.length(landmark) == 1:
-                landmark_of[lists.items[lists.starts[landmark]]] = landmark
-        groups = task.mutex_groups
-        groups_of = groups.inverted(task.fact_count, meter)
-        self.spoilers = Lists()
+                landmark_of[lists.item(landmark, 0)] = landmark
+        mutex_groups_of = task.mutex_groups.inverted(task.fact_count, meter)
+        self.reasonably_before = Lists()
         for goal in range(task.goal.size):
-            fact, start = task.goal[goal], self.spoilers.items.size
-            for i in range(groups_of.starts[fact], groups_of.starts[fact + 1]):
-                group = groups_of.items[i]
-                for j in range(groups.starts[group], groups.starts[group + 1]):
-                    rival = landmark_of[groups.items[j]]
+            start = self.reasonably_before.items.size
+            for group in mutex_groups_of[task.goal[goal]]:
+                for fact in task.mutex_groups[group]:
+                    rival = landmark_of[fact]
                     if rival != NONE and rival != goal:
-                        self._add_spoiler(rival, goal)
-                        for k in range(
-                            self.needed_by.starts[rival], self.needed_by.starts[rival + 1]
-                        ):
-                            self._add_spoiler(self.needed_by.items[k], goal)
-                meter.spend(groups.length(group))
-            self.spoilers.items.sort_unique(start)
-            self.spoilers.close()
+                        self._order_before(rival, goal)
+                        for later in self.needed_by[rival]:
+                            self._order_before(later, goal)
+                meter.spend(task.mutex_groups.length(group))
+            self.reasonably_before.items.sort_unique(start)
+            self.reasonably_before.close()
 
     @cython.cfunc
-    def _add_spoiler(self, landmark: cython.int, goal: cython.int) -> None:
-        lists = self.landmarks.lists
-        fact, goal_fact = lists.items[lists.starts[landmark]], self.task.goal[goal]
-        if landmark == goal or lists.length(landmark) > 1 or self.labels.initial[fact]:
+    def _order_before(self, landmark: cython.int, goal: cython.int) -> None:
+        fact, goal_fact = self.landmarks.lists.item(landmark, 0), self.task.goal[goal]
+        if landmark == goal or self.landmarks.lists.length(landmark) > 1:
             return
-        if not self.labels.precedes(goal_fact, fact) and not self.labels.precedes(fact, goal_fact):
-            self.spoilers.items.push(landmark)
+        if self.labels.initial[fact] or self.labels.precedes(goal_fact, fact):
+            return
+        if not self.labels.precedes(fact, goal_fact):
+            self.reasonably_before.items.push(landmark)

@@ -1,11 +1,11 @@
 """LM-cut (Helmert and Domshlak 2009): an admissible sum of disjunctive action landmarks.
 
-While h-max of the goal is positive, the rules that lead into the zone from which the goal is
+While h-max of the goal is positive, the operators that lead into the zone from which the goal is
 free form a landmark. Its least cost is counted, and taken off each of its operators.
 
-The cut is every rule that enters the zone, reachable without the zone or not. That is still a
-landmark, and saves a pass over the task for each. The rules of one operator share its cost, which
-keeps the sum admissible under conditional effects.
+The cut is every operator that enters the zone, reachable without the zone or not. That is still a
+landmark, and saves a pass over the task for each. The relaxed operators of one operator share its
+cost, which keeps the sum admissible under conditional effects.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints, Lists, grouped
+from planner.containers.marks import Marks
 from planner.containers.meter import Meter
 from planner.containers.queues import UNREACHED, MonotoneQueue
 from planner.heuristics.heuristic import (
@@ -31,60 +32,57 @@ if TYPE_CHECKING:
     from planner.spaces.workspace import Workspace
 
 
-@cython.final
 @cython.cclass
 class LandmarkCut(GroundHeuristic):
     unit: cython.longlong
-    conditions: Lists  # Per rule. One with none has the fact `always`.
+    always: cython.int  # One more fact, for a relaxed operator that has no other precondition.
+    preconditions: Lists  # Per relaxed operator, as are the next three.
     effects: Lists
-    owners: Ints  # Per rule, its operator, or a last one that costs nothing.
-    rules_of: Lists  # Per operator.
-    watchers: Lists  # Per fact, the rules that need it,
-    achievers: Lists  # and those that give it.
-    always: cython.int
-    full_costs: Ints  # Per operator.
-    full_counts: Ints  # Per rule.
+    owners: Ints  # Its operator, or a last one that costs nothing.
+    precondition_counts: Ints
+    relaxed_of: Lists  # Per operator, as is the next.
+    full_costs: Ints
+    precondition_of: Lists  # Per fact, as is the next.
+    achievers: Lists
 
-    costs: Ints
-    counts: Ints
+    costs: Ints  # Per operator, what the landmarks so far have left.
     hmax: Ints  # Per fact.
-    supporters: Ints  # Per rule, its costliest condition; NONE while it is unreached.
-    bias: cython.int  # 1 if the last of equally costly conditions is the supporter, 0 if the first.
-    used: Ints  # A flag per goal.
-    in_zone: Ints
-    zone: Ints
-    in_cut: Ints
+    missing: Ints  # Per relaxed operator, how many preconditions are not reached,
+    supporters: Ints  # and when none, the costliest. Else NONE.
+    bias: cython.int  # 1 if the last of equally costly preconditions supports, 0 if the first.
+    has_had_cut: Ints  # Per goal.
+    zone: Ints  # Facts.
+    in_zone: Marks
+    entering: Ints  # Relaxed operators.
     cut: Ints  # Operators.
-    entering: Ints
+    in_cut: Marks
     queue: MonotoneQueue
     work: cython.longlong
 
-    def __init__(self, relaxation: Relaxation, meter: Meter, mode: int = REAL_COSTS) -> None:
-        GroundHeuristic.__init__(self, relaxation.task, admissible=True)
-        task, source = relaxation.task, relaxation.conditions
+    def __init__(self, relaxation: Relaxation, meter: Meter, mode: int) -> None:
+        task, count = relaxation.task, relaxation.operators.size
+        GroundHeuristic.__init__(self, task, admissible=True)
         self.unit, self.always = cost_unit(task, mode), task.fact_count
         self.full_costs = small_costs(task, mode)
         self.full_costs.push(0)
-        self.conditions, self.effects = Lists(), relaxation.effects
-        self.owners, self.full_counts = Ints(), Ints()
-        for rule in range(source.count):
-            if not source.length(rule):
-                self.conditions.items.push(self.always)
-            starts = source.starts.data
-            self.conditions.append_raw(source.items.data, starts[rule], starts[rule + 1])
-            self.full_counts.push(self.conditions.length(rule))
-            operator = relaxation.operators[rule]
+        self.preconditions, self.effects = Lists(), relaxation.effects
+        self.owners, self.precondition_counts = Ints(), Ints()
+        for relaxed in range(count):
+            if not relaxation.preconditions.length(relaxed):
+                self.preconditions.items.push(self.always)
+            self.preconditions.append_list(relaxation.preconditions, relaxed)
+            self.precondition_counts.push(self.preconditions.length(relaxed))
+            operator = relaxation.operators[relaxed]
             self.owners.push(task.operators.count if operator == NONE else operator)
         facts = task.fact_count + 1
-        self.rules_of = grouped(self.owners, self.full_costs.size)
-        self.watchers = self.conditions.inverted(facts, meter)
+        self.relaxed_of = grouped(self.owners, self.full_costs.size)
+        self.precondition_of = self.preconditions.inverted(facts, meter)
         self.achievers = self.effects.inverted(facts, meter)
-        self.costs, self.counts, self.supporters = Ints(), Ints(), Ints(source.count)
-        self.hmax, self.in_zone, self.zone = Ints(facts), Ints(facts), Ints()
-        self.in_cut, self.cut, self.entering = Ints(self.full_costs.size), Ints(), Ints()
-        self.queue, self.bias, self.used = MonotoneQueue(), NONE, Ints(task.goal.size)
+        self.costs, self.missing, self.supporters = Ints(), Ints(), Ints(count)
+        self.hmax, self.zone, self.in_zone = Ints(facts), Ints(), Marks(facts)
+        self.entering, self.cut, self.in_cut = Ints(), Ints(), Marks(self.full_costs.size)
+        self.queue, self.bias, self.has_had_cut = MonotoneQueue(), NONE, Ints(task.goal.size)
 
-    @cython.cfunc
     @cython.nogil
     def estimate(self, state: GroundCursor) -> cython.longlong:
         if self.bias == NONE:  # Ties matter much, and neither way wins on all tasks: try both.
@@ -94,144 +92,133 @@ class LandmarkCut(GroundHeuristic):
             self.bias = other > self._sum_landmarks(state)
         return self._sum_landmarks(state)
 
-    @cython.cfunc
     @cython.nogil
     def _sum_landmarks(self, state: GroundCursor) -> cython.longlong:
         self.costs.assign(self.full_costs)
-        self.used.fill(False)
+        self.has_had_cut.fill(False)
         self._explore(state)
         total: cython.longlong = 0
         while True:
             state.meter.spend(self.work)
             self.work = 20 + self.task.goal.size
-            hardest = self._hardest_goal(self.task.goal)
+            hardest = self._hardest_goal()
             if self.hmax[hardest] == UNREACHED:
                 return DEAD_END
             if self.hmax[hardest] >= LARGE:
                 return (total + LARGE) * self.unit
             if self.hmax[hardest] == 0:
                 return total * self.unit
-            least = self._find_cut(hardest)
+            self._find_zone(hardest)
+            least = self._find_cut()
             total += least
             self._discount_cut(least)
 
-    @cython.cfunc
     @cython.nogil
-    def _hardest_goal(self, goal: Ints) -> cython.int:
+    def _hardest_goal(self) -> cython.int:
         """Of equals, one that has had no cut yet: its zone, and so its cut, is small."""
         best: cython.int = NONE
         highest: cython.longlong = 1
-        for i in range(goal.size):
-            score = 2 * cython.cast(cython.longlong, self.hmax[goal[i]]) + 1 - self.used[i]
+        for i in range(self.task.goal.size):
+            cost: cython.longlong = self.hmax[self.task.goal[i]]
+            score = 2 * cost + 1 - self.has_had_cut[i]
             if score > highest:
                 best, highest = i, score
         if best == NONE:
             return self.always
-        self.used[best] = True
-        return goal[best]
+        self.has_had_cut[best] = True
+        return self.task.goal[best]
 
-    @cython.cfunc
     @cython.nogil
     def _explore(self, state: GroundCursor) -> None:
-        hmax, starts, watchers = self.hmax.data, self.watchers.starts.data, self.watchers.items.data
-        self.counts.assign(self.full_counts)
+        """Finds h-max of every fact."""
+        self.missing.assign(self.precondition_counts)
         self.supporters.fill(NONE)
         self.hmax.fill(UNREACHED)
         self.queue.clear()
-        self.work = (self.hmax.size + self.counts.size) >> 1
-        for variable in range(state.values.size + 1):
-            fact = state.values[variable] if variable < state.values.size else self.always
-            hmax[fact] = 0
-            self.queue.push(0, fact)
-        counts = self.counts.data
+        self.work = (self.hmax.size + self.missing.size) >> 1
+        for fact in state.values:
+            self._reach(fact, 0)
+        self._reach(self.always, 0)
+        missing = self.missing.data  # The hottest loops of a proof keep their pointers at hand.
         while self.queue.size:
             fact = self.queue.pop()
-            if self.queue.key == hmax[fact]:
-                for i in range(starts[fact], starts[fact + 1]):
-                    rule = watchers[i]
-                    counts[rule] -= 1
-                    if counts[rule] == 0:
-                        self._support(rule)
-                self.work += 6 + starts[fact + 1] - starts[fact]
+            if self.queue.key == self.hmax[fact]:
+                for relaxed in self.precondition_of[fact]:
+                    missing[relaxed] -= 1
+                    if missing[relaxed] == 0:
+                        self._apply(relaxed)
+                self.work += 6 + self.precondition_of.length(fact)
 
-    @cython.cfunc
     @cython.nogil
-    def _relax(self, rule: cython.int) -> None:
-        hmax, starts, effects = self.hmax.data, self.effects.starts.data, self.effects.items.data
-        cost = min(hmax[self.supporters[rule]] + self.costs[self.owners[rule]], LARGE)
-        for i in range(starts[rule], starts[rule + 1]):
-            if cost < hmax[effects[i]]:
-                hmax[effects[i]] = cost
-                self.queue.push(cost, effects[i])
-        self.work += 5
+    def _apply(self, relaxed: cython.int) -> None:
+        """Chooses its supporter, and reaches its effects from there."""
+        hmax, supporter = self.hmax.data, self.preconditions.item(relaxed, 0)
+        for fact in self.preconditions[relaxed]:
+            supporter = fact if hmax[fact] + self.bias > hmax[supporter] else supporter
+        self.supporters[relaxed] = supporter
+        cost = min(hmax[supporter] + self.costs[self.owners[relaxed]], LARGE)
+        for fact in self.effects[relaxed]:
+            if cost < hmax[fact]:
+                self._reach(fact, cost)
+        self.work += 10
 
-    @cython.cfunc
     @cython.nogil
-    def _find_cut(self, goal: cython.int) -> cython.int:
-        """Fills `cut`, and gives its least cost."""
-        in_zone, supporters = self.in_zone.data, self.supporters.data
-        starts, achievers = self.achievers.starts.data, self.achievers.items.data
-        costs, owners = self.costs.data, self.owners.data
-        self.zone.size = self.entering.size = self.cut.size = 0
+    def _reach(self, fact: cython.int, cost: cython.int) -> None:
+        self.hmax[fact] = cost
+        self.queue.push(cost, fact)
+
+    @cython.nogil
+    def _find_zone(self, goal: cython.int) -> None:
+        """Also lists in `entering` what leads into it at a cost, perhaps from within."""
+        self.zone.clear()
+        self.in_zone.clear()
+        self.entering.clear()
         self.zone.push(goal)
-        in_zone[goal] = True
+        self.in_zone.add(goal)
         done: cython.int = 0
         while done < self.zone.size:
             fact = self.zone[done]
             done += 1
-            for i in range(starts[fact], starts[fact + 1]):
-                supporter = supporters[achievers[i]]
-                if supporter != NONE and not in_zone[supporter]:
-                    if costs[owners[achievers[i]]]:
-                        self.entering.push(achievers[i])
+            for relaxed in self.achievers[fact]:
+                supporter = self.supporters[relaxed]
+                if supporter != NONE and not self.in_zone.has(supporter):
+                    if self.costs[self.owners[relaxed]]:
+                        self.entering.push(relaxed)
                     else:
-                        in_zone[supporter] = True
                         self.zone.push(supporter)
-            self.work += 4 + 2 * (starts[fact + 1] - starts[fact])
+                        self.in_zone.add(supporter)
+            self.work += 4 + 2 * self.achievers.length(fact)
+
+    @cython.nogil
+    def _find_cut(self) -> cython.int:
+        """Gives its least cost."""
+        self.cut.clear()
+        self.in_cut.clear()
         least: cython.int = LARGE
-        for i in range(self.entering.size):
-            rule = self.entering[i]
-            if not in_zone[supporters[rule]] and not self.in_cut[owners[rule]]:
-                self.in_cut[owners[rule]] = True
-                self.cut.push(owners[rule])
-                least = min(least, costs[owners[rule]])
-        for i in range(self.zone.size):
-            in_zone[self.zone[i]] = False
+        for relaxed in self.entering:
+            operator = self.owners[relaxed]
+            if not self.in_zone.has(self.supporters[relaxed]) and self.in_cut.add(operator):
+                self.cut.push(operator)
+                least = min(least, self.costs[operator])
         return least
 
-    @cython.cfunc
     @cython.nogil
     def _discount_cut(self, amount: cython.int) -> None:
         """Lowers the cut's costs, and brings h-max up to date from there."""
-        hmax, supporters = self.hmax.data, self.supporters.data
+        supporters = self.supporters.data
         self.queue.clear()
-        for i in range(self.cut.size):
-            operator = self.cut[i]
-            self.in_cut[operator] = False
+        for operator in self.cut:
             self.costs[operator] -= amount
-            for j in range(self.rules_of.starts[operator], self.rules_of.starts[operator + 1]):
-                if supporters[self.rules_of.items[j]] != NONE:
-                    self._support(self.rules_of.items[j])
-        starts, watchers = self.watchers.starts.data, self.watchers.items.data
+            for relaxed in self.relaxed_of[operator]:
+                if supporters[relaxed] != NONE:
+                    self._apply(relaxed)
         while self.queue.size:
             fact = self.queue.pop()
-            if self.queue.key == hmax[fact]:
-                for i in range(starts[fact], starts[fact + 1]):
-                    if supporters[watchers[i]] == fact:
-                        self._support(watchers[i])
-                self.work += 6 + starts[fact + 1] - starts[fact]
-
-    @cython.cfunc
-    @cython.nogil
-    def _support(self, rule: cython.int) -> None:
-        hmax, conditions = self.hmax.data, self.conditions.items.data
-        start = self.conditions.starts[rule]
-        best = conditions[start]
-        for i in range(start + 1, self.conditions.starts[rule + 1]):
-            best = conditions[i] if hmax[conditions[i]] + self.bias > hmax[best] else best
-        self.supporters[rule] = best
-        self.work += 5
-        self._relax(rule)
+            if self.queue.key == self.hmax[fact]:
+                for relaxed in self.precondition_of[fact]:
+                    if supporters[relaxed] == fact:
+                        self._apply(relaxed)
+                self.work += 6 + self.precondition_of.length(fact)
 
 
 def lmcut(workspace: Workspace, meter: Meter, costs: int = REAL_COSTS) -> LandmarkCut:

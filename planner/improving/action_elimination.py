@@ -24,7 +24,6 @@ WORK_PER_STEP = 1000
 TEST_WORK = 8  # Of finding that a step no longer applies.
 
 
-@cython.final
 @cython.cclass
 class ActionElimination:
     """It changes the plan in place, and leaves it valid wherever a limit may interrupt."""
@@ -39,12 +38,8 @@ class ActionElimination:
     last_chance: Ints  # Per step, a goal that no later step can achieve, or NONE.
 
     def __init__(self, space: GroundSpace, meter: Meter, plan: Ints) -> None:
-        self.space, self.state, self.plan, self.rest = (
-            space,
-            GroundCursor(space, meter),
-            plan,
-            Ints(),
-        )
+        self.space, self.state = space, GroundCursor(space, meter)
+        self.plan, self.rest = plan, Ints()
         self.costs_vary = space.task.has_charges or space.task.numerics.final != NONE
         self.seen, self.states, self.last_chance = Rows(space.width, meter), Ints(), Ints()
         self.states.push(self.seen.insert(space.initial))

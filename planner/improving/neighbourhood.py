@@ -17,7 +17,6 @@ from planner.spaces.space import Problem
 MAX_EDGES = 1 << 24  # More could find plans further away, for 16 bytes each.
 
 
-@cython.final
 @cython.cclass
 class NeighbourhoodSearch(Search):
     nodes: Nodes
@@ -39,7 +38,6 @@ class NeighbourhoodSearch(Search):
             self.nodes.states.insert(self.state.words)
         self.next_look = self.nodes.states.count
 
-    @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
         expanded = self.is_goal.size
@@ -50,7 +48,6 @@ class NeighbourhoodSearch(Search):
         self.next_look *= 2
         return FOUND if self._find_path() else EXHAUSTED if is_done else RUNNING
 
-    @cython.cfunc
     @cython.nogil
     def _expand(self, node: cython.int) -> None:
         self.state.load_row(self.nodes.states, node)
@@ -62,7 +59,6 @@ class NeighbourhoodSearch(Search):
             self.edge_costs.push(self.successors.cost)
         self.first_edges.push(self.targets.size)
 
-    @cython.cfunc
     @cython.nogil
     def _find_path(self) -> cython.bint:
         expanded = self.is_goal.size

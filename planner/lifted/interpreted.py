@@ -39,7 +39,6 @@ class TooManyStates(Exception):
     """The space has as many as it may store."""
 
 
-@cython.final
 @cython.cclass
 class InterpretedSpace(Space):
     """It numbers states and actions as it meets them. Its facts are the conjuncts of the goal."""
@@ -81,7 +80,6 @@ class InterpretedSpace(Space):
         return self.action_numbers[action]
 
 
-@cython.final
 @cython.cclass
 class InterpretedCursor(Cursor):
     """Every step costs 1."""
@@ -94,7 +92,6 @@ class InterpretedCursor(Cursor):
         Cursor.__init__(self, 1, meter)
         self.space, self.world, self.atoms = space, space.interpreter.world(), space.states[0][0]
 
-    @cython.cfunc
     @cython.nogil
     def load_from(self, source: Ints, start: cython.int) -> None:
         self.words[0] = source[start]
@@ -137,7 +134,6 @@ class InterpretedCursor(Cursor):
         return self.space.number_of((atoms, frozenset((self.world.numbers | values).items())))
 
 
-@cython.final
 @cython.cclass
 class NovelGoalCount(Heuristic):
     """Puts first the states with an atom that is new for their number of missing goals, and then
@@ -152,7 +148,6 @@ class NovelGoalCount(Heuristic):
         Heuristic.__init__(self, admissible=admissible)
         self.goal, self.seen = goal, {}
 
-    @cython.cfunc
     @cython.nogil
     def evaluate(self, state: Cursor) -> cython.longlong:
         with cython.gil:

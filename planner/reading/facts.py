@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     Nodes: TypeAlias = dict[Ground, int]
 
 
-@cython.final
 @cython.cclass
 class Facts:
     """`atoms` and `terms` give the node that first states each true atom and each value."""

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 ANY = ("object",)
 
 
-@cython.final
 @cython.cclass
 class Scope:
     """`variables` is keyed by names as written, and is replaced, never changed.

@@ -56,7 +56,6 @@ def _is_plain(word: str) -> cython.bint:
     return True
 
 
-@cython.final
 @cython.cclass
 class Tree:
     """`words` and `offsets` give each token, and `ends` the token after each node.

@@ -30,7 +30,6 @@ class StepCosts(Value):
     most: int = 0
 
 
-@cython.final
 @cython.cclass
 class DepthNodes(Nodes):
     """`states` numbers the states, and `pairs` the nodes."""
@@ -42,22 +41,16 @@ class DepthNodes(Nodes):
 
     def __init__(self, start: Ints, meter: Meter) -> None:
         Nodes.__init__(self, start, meter)
-        self.pairs, self.pair, self.newest, self.older = (
-            Rows(2, meter),
-            Ints(2),
-            Ints(1, NONE),
-            Ints(),
-        )
+        self.pairs, self.pair = Rows(2, meter), Ints(2)
+        self.newest, self.older = Ints(1, NONE), Ints()
         self.at_depth(0, 0)
 
-    @cython.cfunc
     @cython.nogil
     def state_number(self, words: Ints) -> cython.int:
         number = self.states.insert(words)
         self.newest.resize(self.states.count, NONE)
         return number
 
-    @cython.cfunc
     @cython.nogil
     def at_depth(self, number: cython.int, depth: cython.int) -> cython.int:
         self.pair[STATE], self.pair[DEPTH] = number, depth
@@ -67,7 +60,6 @@ class DepthNodes(Nodes):
             self.newest[number] = node
         return node
 
-    @cython.cfunc
     @cython.nogil
     def dominates(
         self, number: cython.int, depth: cython.int, cost: cython.longlong
@@ -133,12 +125,10 @@ class BoundedSearch(EagerSearch):
         if self.shortest:
             self.least_cut = 0  # Its priorities say nothing of plans that are too short.
 
-    @cython.cfunc
     @cython.nogil
     def reach(self, parent: cython.int, operator: cython.int, cost: cython.longlong) -> None:
         self.child_node(parent, operator, cost)
 
-    @cython.cfunc
     @cython.nogil
     def child_node(
         self, parent: cython.int, operator: cython.int, cost: cython.longlong
@@ -167,14 +157,12 @@ class BoundedSearch(EagerSearch):
         self.reopen(node)
         return node
 
-    @cython.cfunc
     @cython.nogil
     def evaluate(self, node: cython.int) -> None:
         """Only the start comes this way."""
         self._evaluate_state(self.problem.start, 0, NONE)
         self.estimates.push(self.state_estimates[0])
 
-    @cython.cfunc
     @cython.nogil
     def _evaluate_state(self, words: Ints, number: cython.int, parent: cython.int) -> None:
         self.state_estimates.push(0)
@@ -184,7 +172,6 @@ class BoundedSearch(EagerSearch):
             self.state_estimates[number] = self.heuristic.evaluate(self.spare)
             self.note_estimate(self.state_estimates[number])
 
-    @cython.cfunc
     @cython.nogil
     def ends_plan(self, node: cython.int) -> cython.bint:
         if not self.state.satisfies(self.problem.goal):
@@ -192,12 +179,10 @@ class BoundedSearch(EagerSearch):
         self._cut(self.nodes.costs[node])
         return self.depth(node) >= self.shortest
 
-    @cython.cfunc
     @cython.nogil
     def push(self, node: cython.int, cost: cython.longlong, estimate: cython.longlong) -> None:
         self.open.all.push(self.priority(node, cost, estimate), estimate, node)
 
-    @cython.cfunc
     @cython.nogil
     def priority(
         self, node: cython.int, cost: cython.longlong, estimate: cython.longlong
@@ -208,19 +193,16 @@ class BoundedSearch(EagerSearch):
             estimate = max(estimate, weighted_sum(steps_left, self.least_step, 0, 0))
         return weighted_sum(self.cost_weight, cost, self.estimate_weight, estimate)
 
-    @cython.cfunc
     @cython.nogil
     def _fewest_steps(self, estimate: cython.longlong) -> cython.longlong:
         return (
             (estimate + self.greatest_step - 1) // self.greatest_step if self.greatest_step else 0
         )
 
-    @cython.cfunc
     @cython.nogil
     def _cut(self, cost: cython.longlong) -> None:
         self.complete, self.least_cut = False, min(self.least_cut, cost)
 
-    @cython.cfunc
     @cython.nogil
     def depth(self, node: cython.int) -> cython.int:
         return self.depth_nodes.pairs.cell(node, DEPTH)

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 STEP_WORK = 15  # Each word of the state adds 3, for checking the path and storing it there.
 
 
-@cython.final
 @cython.cclass
 class DepthFirstSearch(Search):
     """Finds the plans of `shortest` to `longest` steps, trying operators in the domain's order.
@@ -87,7 +86,6 @@ class DepthFirstSearch(Search):
         self.path, self.starts, self.untried = PathStack(problem.space.width), Ints(), Ints()
         self.loaded, self.is_fresh = NONE, False
 
-    @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
         depth = self.starts.size - 1
@@ -108,7 +106,6 @@ class DepthFirstSearch(Search):
         cost = within_limit(self.costs[depth] + self.successors.cost)
         return self._try_child(cost, self.peaks[depth])
 
-    @cython.cfunc
     @cython.nogil
     def _begin_pass(self) -> cython.int:
         if self.next_threshold >= self.bound or (self.stops_deepening and self.count):
@@ -124,7 +121,6 @@ class DepthFirstSearch(Search):
         self.plan.clear()
         return self._try_child(0, 0)
 
-    @cython.cfunc
     @cython.nogil
     def _try_child(self, cost: cython.longlong, peak: cython.longlong) -> cython.int:
         """Goes down to `state.child`, to which `plan` leads, unless it is ruled out."""
@@ -159,20 +155,17 @@ class DepthFirstSearch(Search):
         self.count += 1
         return RUNNING if self.only_counts else FOUND
 
-    @cython.cfunc
     @cython.nogil
     def _is_ruled_out(self, words: Ints, depth: cython.int) -> cython.bint:
         if self.checks_path and 0 <= self.path.depth_of(words) < depth:
             return True
         return self.memory.excludes(words, depth)
 
-    @cython.cfunc
     @cython.nogil
     def _load_child(self, depth: cython.int) -> None:
         self.state.load(self.state.child)
         self.state.node, self.state.parent, self.loaded = depth, depth - 1, NONE
 
-    @cython.cfunc
     @cython.nogil
     def _enter(self, cost: cython.longlong, peak: cython.longlong) -> None:
         self.loaded, self.is_fresh = self.starts.size, True
@@ -183,7 +176,6 @@ class DepthFirstSearch(Search):
         self.counts.push(self.count)
         self.starts.push(self.untried.size)
 
-    @cython.cfunc
     @cython.nogil
     def _expand(self, depth: cython.int) -> None:
         self.is_fresh = False
@@ -193,7 +185,6 @@ class DepthFirstSearch(Search):
         self.successors.operators.reverse()
         self.untried.extend(self.successors.operators)
 
-    @cython.cfunc
     @cython.nogil
     def _leave(self, depth: cython.int) -> None:
         if self.count == self.counts[depth]:

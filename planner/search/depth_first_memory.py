@@ -11,7 +11,6 @@ from planner.containers.tables import Rows, hash_of, same_items
 MOST_WORDS = 1 << 23  # Of the table of failures. More would save time on large tasks.
 
 
-@cython.final
 @cython.cclass
 class PathStack:
     """A stack of packed states, in which one is found in constant time.
@@ -27,19 +26,16 @@ class PathStack:
     def __init__(self, width: cython.int) -> None:
         self.width, self.cells, self.heads, self.links = width, Ints(), Ints(256, NONE), Ints()
 
-    @cython.cfunc
     @cython.nogil
     def _chain(self, words: Ints, start: cython.int) -> cython.int:
         return hash_of(words, start, start + self.width) & (self.heads.size - 1)
 
-    @cython.cfunc
     @cython.nogil
     def _link(self, depth: cython.int) -> None:
         chain = self._chain(self.cells, depth * self.width)
         self.links[depth] = self.heads[chain]
         self.heads[chain] = depth
 
-    @cython.cfunc
     @cython.nogil
     def push(self, words: Ints, meter: Meter) -> None:
         self.cells.extend_range(words, 0, self.width)
@@ -51,14 +47,12 @@ class PathStack:
                 self._link(depth)
         self._link(self.links.size - 1)
 
-    @cython.cfunc
     @cython.nogil
     def pop(self) -> None:
         chain = self._chain(self.cells, self.cells.size - self.width)
         self.cells.truncate(self.cells.size - self.width)
         self.heads[chain] = self.links.pop()
 
-    @cython.cfunc
     @cython.nogil
     def depth_of(self, words: Ints) -> cython.int:
         """NONE if the state is not on the path."""
@@ -74,23 +68,19 @@ class PathStack:
 class Memory:
     """Rules out states by what the search saw earlier. By itself, it remembers nothing."""
 
-    @cython.cfunc
     @cython.nogil
     def excludes(self, words: Ints, depth: cython.int) -> cython.bint:
         return False
 
-    @cython.cfunc
     @cython.nogil
     def note_entry(self, words: Ints, depth: cython.int) -> None:
         pass
 
-    @cython.cfunc
     @cython.nogil
     def note_failure(self, path: PathStack, depth: cython.int) -> None:
         """No plan was found below the path's last state."""
 
 
-@cython.final
 @cython.cclass
 class Visited(Memory):
     """Every state that was entered. Under a depth limit, one is entered again if it is nearer."""
@@ -99,16 +89,14 @@ class Visited(Memory):
     states: Rows
     depths: Ints
 
-    def __init__(self, width: int, meter: Meter, limited: bool) -> None:
+    def __init__(self, width: int, meter: Meter, *, limited: bool) -> None:
         self.limited, self.states, self.depths = limited, Rows(width, meter), Ints()
 
-    @cython.cfunc
     @cython.nogil
     def excludes(self, words: Ints, depth: cython.int) -> cython.bint:
         number = self.states.find(words)
         return number != NONE and (not self.limited or self.depths[number] <= depth)
 
-    @cython.cfunc
     @cython.nogil
     def note_entry(self, words: Ints, depth: cython.int) -> None:
         number = self.states.insert(words)
@@ -116,7 +104,6 @@ class Visited(Memory):
         self.depths[number] = depth
 
 
-@cython.final
 @cython.cclass
 class Failures(Memory):
     """The states that led to no plan, each with the depth at which it did not, up to a fixed size.
@@ -130,14 +117,12 @@ class Failures(Memory):
     def __init__(self, width: int, meter: Meter) -> None:
         self.pairs, self.pair = Rows(width + 1, meter), Ints()
 
-    @cython.cfunc
     @cython.nogil
     def excludes(self, words: Ints, depth: cython.int) -> cython.bint:
         self.pair.assign(words)
         self.pair.push(depth)
         return self.pairs.find(self.pair) != NONE
 
-    @cython.cfunc
     @cython.nogil
     def note_failure(self, path: PathStack, depth: cython.int) -> None:
         if self.pairs.cells.size < MOST_WORDS:

@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 POP_WORK = 10
 
 
-@cython.final
 @cython.cclass
 class OpenList:
     """Gives nodes by key and then tie, lowest first. A node may be in it several times.
@@ -49,7 +48,6 @@ class OpenList:
     def __init__(self, *, newest_first: bool = False) -> None:
         self.all, self.preferred, self.credit = BucketQueue(newest_first), BucketQueue(), 0
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def pop(self) -> cython.int:
@@ -118,7 +116,6 @@ class EagerSearch(Search):
         self.evaluate(0)
         self.reopen(0)
 
-    @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
         if not self.successors.are_left():
@@ -137,7 +134,6 @@ class EagerSearch(Search):
             self.reach(self.node, self.successors.operator, cost)
         return RUNNING
 
-    @cython.cfunc
     @cython.nogil
     def reach(self, parent: cython.int, operator: cython.int, cost: cython.longlong) -> None:
         """Opens the successor in `state.child`, if this is the first or the best way to it."""
@@ -152,7 +148,6 @@ class EagerSearch(Search):
             self.nodes.link(child, parent, operator, cost)
             self.reopen(child)
 
-    @cython.cfunc
     @cython.nogil
     def is_exhausted(self) -> cython.bint:
         if not self.open.all.size:
@@ -164,7 +159,6 @@ class EagerSearch(Search):
             self.lower_bound = min(self.least_open, self.least_cut)
         return self.least_open >= self.bound
 
-    @cython.cfunc
     @cython.nogil
     def close(self, node: cython.int) -> cython.bint:
         """Moves the cursor to the node. False if it is closed, or must wait after all."""
@@ -182,17 +176,14 @@ class EagerSearch(Search):
         self.show(self.nodes, node, self.shown_estimate(node))
         return True
 
-    @cython.cfunc
     @cython.nogil
     def ends_plan(self, node: cython.int) -> cython.bint:
         return self.state.satisfies(self.problem.goal)
 
-    @cython.cfunc
     @cython.nogil
     def expand(self, node: cython.int) -> None:
         self.successors.start()
 
-    @cython.cfunc
     @cython.nogil
     def evaluate(self, node: cython.int) -> None:
         """Gives a new node its estimate."""
@@ -201,7 +192,6 @@ class EagerSearch(Search):
             self.estimates.push(self.heuristic.evaluate(self.spare))
             self.note_estimate(self.estimates[node])
 
-    @cython.cfunc
     @cython.nogil
     def reopen(self, node: cython.int) -> None:
         self.closed.make_room(node + 1)
@@ -209,13 +199,11 @@ class EagerSearch(Search):
         if not self.is_hopeless(node):
             self.push(node, self.nodes.costs[node], self.estimate(node))
 
-    @cython.cfunc
     @cython.nogil
     def push(self, node: cython.int, cost: cython.longlong, estimate: cython.longlong) -> None:
         key = weighted_sum(self.cost_weight, cost, self.estimate_weight, estimate)
         self.open.all.push(key, estimate, node)
 
-    @cython.cfunc
     @cython.nogil
     def is_hopeless(self, node: cython.int) -> cython.bint:
         """Whether no plan below the bound passes through it."""
@@ -224,12 +212,10 @@ class EagerSearch(Search):
             self.admissible and self.nodes.costs[node] + estimate >= self.bound
         )
 
-    @cython.cfunc
     @cython.nogil
     def estimate(self, node: cython.int) -> cython.longlong:
         return 0 if self.heuristic is None else self.estimates[node]
 
-    @cython.cfunc
     @cython.nogil
     def shown_estimate(self, node: cython.int) -> cython.longlong:
         """An estimate of steps would be misread as one of costs."""

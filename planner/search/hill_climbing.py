@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 
-@cython.final
 @cython.cclass
 class HillClimbing(Search):
     """The `foothold` is the state climbed to so far, and the root of the tree in `nodes`."""
@@ -47,7 +46,6 @@ class HillClimbing(Search):
         self._evaluate(0)
         self._move_to(0)
 
-    @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
         if self.head == self.queue.size or self.estimates[self.foothold] == DEAD_END:
@@ -66,7 +64,6 @@ class HillClimbing(Search):
             self._move_to(best)
         return RUNNING
 
-    @cython.cfunc
     @cython.nogil
     def _expand(self, node: cython.int) -> cython.int:
         """Gives the best of the successors and the foothold."""
@@ -94,7 +91,6 @@ class HillClimbing(Search):
                 self.queue.push(child)
         return best
 
-    @cython.cfunc
     @cython.nogil
     def _evaluate(self, node: cython.int) -> None:
         self.nodes.load(node, self.spare)
@@ -103,7 +99,6 @@ class HillClimbing(Search):
         self.is_goal.push(self.spare.satisfies(self.problem.goal))
         self.seen_from.push(NONE)
 
-    @cython.cfunc
     @cython.nogil
     def _move_to(self, node: cython.int) -> None:
         self.nodes.find_path(node, self.plan)

@@ -30,19 +30,16 @@ PUSH_WORK = 80
 class Lookahead:
     """Proposes steps to take from a state without evaluating those on the way. By itself, none."""
 
-    @cython.cfunc
     @cython.nogil
     def start(self) -> None:
         """The main heuristic has just evaluated the state."""
 
-    @cython.cfunc
     @cython.nogil
     def next_operator(self, state: Cursor) -> cython.int:
         """An applicable operator, or NONE."""
         return NONE
 
 
-@cython.final
 @cython.cclass
 class LazySearch(Search):
     """Greedy, or with a `cost_weight`, weighted A* that reopens states."""
@@ -77,11 +74,8 @@ class LazySearch(Search):
         Search.__init__(self, problem, meter)
         self.heuristic, self.second, self.lookahead = heuristic, second, lookahead
         self.cost_weight, self.estimate_weight = cost_weight, estimate_weight
-        self.nodes, self.depths, self.expansions = (
-            Nodes(problem.start, meter),
-            Ints(1, NONE),
-            Expansions(),
-        )
+        self.nodes, self.depths = Nodes(problem.start, meter), Ints(1, NONE)
+        self.expansions = Expansions()
         chain: LazyOpenList | None = None
         if type_based:
             chain = TypeBasedOpenList(self.expansions, ESTIMATE)
@@ -91,7 +85,6 @@ class LazySearch(Search):
         self.keys, self.best_second = Longs(DEPTH + 1), NONE
         self.upcoming = self.upcoming_depth = 0
 
-    @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
         if self.upcoming != NONE:
@@ -107,7 +100,6 @@ class LazySearch(Search):
             return RUNNING
         return self._visit(node, self.depths[parent] + 1)
 
-    @cython.cfunc
     @cython.nogil
     def _visit(self, node: cython.int, depth: cython.int) -> cython.int:
         self.nodes.load(node, self.state)
@@ -133,7 +125,6 @@ class LazySearch(Search):
                 )  # The look may have used up the slice, and the plan must not wait.
         return RUNNING
 
-    @cython.cfunc
     @cython.nogil
     def _follow(self, parent: cython.int, operator: cython.int) -> cython.int:
         """The node to which the operator leads from the cursor, or NONE if that costs too much."""
@@ -153,7 +144,6 @@ class LazySearch(Search):
             self.nodes.link(node, parent, operator, cost)
         return node
 
-    @cython.cfunc
     @cython.nogil
     def _set_keys(
         self, node: cython.int, estimate: cython.longlong, is_progress: cython.bint
@@ -168,14 +158,12 @@ class LazySearch(Search):
         if is_progress and node:
             self.open.boost()
 
-    @cython.cfunc
     @cython.nogil
     def _priority(self, node: cython.int, estimate: cython.longlong) -> cython.longlong:
         return weighted_sum(
             self.cost_weight, self.nodes.costs[node], self.estimate_weight, estimate
         )
 
-    @cython.cfunc
     @cython.nogil
     def _look_ahead(self, node: cython.int) -> None:
         """States on the way are stored, but stay unevaluated until an open list leads to them."""

@@ -7,17 +7,17 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints
+from planner.containers.bits import lowest_bit
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
 from planner.ground_task.task import GroundTask
 from planner.spaces.ground import GroundCursor
 
-STALE = 3
-BITS = 31
-MAX_WORDS = 1 << 26  # Past this, the tables are forgotten and start afresh.
+NOT_NOVEL = 3
+WORD_BITS = 31
+MOST_WORDS = 1 << 26  # Past this, the tables are forgotten and start afresh.
 
 
-@cython.final
 @cython.cclass
 class Novelty:
     """A set of facts is a row of `width` words.
@@ -35,27 +35,23 @@ class Novelty:
     key: Ints
     offsets: Ints  # Per partition, its table in `words`.
     words: Ints
-    current: Ints
-    bit_at: Ints  # A bit's position is at its value modulo 37.
+    current: Ints  # The facts of the state at hand.
 
-    def __init__(self, task: GroundTask, needed: Ints, meter: Meter, pairs: bool) -> None:
+    def __init__(self, task: GroundTask, needed: Ints, meter: Meter, *, pairs: bool) -> None:
         self.meter, self.pairs, self.number_of = meter, pairs, Ints(task.fact_count, NONE)
         count: cython.int = 0
         for fact in range(task.first_fact[task.basic_count]):
             if needed[fact] or not task.negative[fact]:
                 self.number_of[fact] = count
                 count += 1
-        self.width = count // BITS + 1
+        self.width = count // WORD_BITS + 1
         self.table_size = self.width + count * self.pairs
         self.partitions, self.key, self.offsets, self.words = Rows(2), Ints(2), Ints(), Ints()
-        self.current, self.bit_at = Ints(self.width), Ints(37)
-        for bit in range(BITS):
-            self.bit_at[(1 << bit) % 37] = bit
+        self.current = Ints(self.width)
 
-    @cython.cfunc
     @cython.nogil
     def table(self, first_key: cython.int, second_key: cython.int) -> cython.int:
-        if self.words.size > MAX_WORDS:
+        if self.words.size > MOST_WORDS:
             self.words.clear()
             self.offsets.fill(NONE)
         self.key[0], self.key[1] = first_key, second_key
@@ -66,22 +62,20 @@ class Novelty:
             self.offsets[partition] = self._allocate(self.table_size)
         return self.offsets[partition]
 
-    @cython.cfunc
     @cython.nogil
     def _allocate(self, size: cython.int) -> cython.int:
         self.words.resize(cython.cast(cython.longlong, self.words.size) + size, 0)
         self.meter.spend(size)
         return self.words.size - size
 
-    @cython.cfunc
     @cython.nogil
     def enter(self, state: GroundCursor) -> None:
         """Gets ready to measure the successors of this state."""
         self.current.fill(0)
-        for variable in range(state.task.basic_count):
-            self._flip(state.values[variable])
+        for fact in state.values.between(0, state.task.basic_count):
+            self._flip(fact)
+        self.meter.spend(2 * state.task.basic_count)
 
-    @cython.cfunc
     @cython.nogil
     def record(
         self, table: cython.int, state: GroundCursor, gained: Ints, inherits: cython.bint
@@ -91,35 +85,32 @@ class Novelty:
         new_fact = self._merge(table, NONE, NONE)
         new_pair: cython.bint = False
         if self.pairs and inherits:
-            for i in range(gained.size):
-                bit = self.number_of[gained[i]]
+            for fact in gained:
+                bit = self.number_of[fact]
                 if bit != NONE:
                     new_pair |= self._merge(self._row(table, bit), table, bit)
         elif self.pairs:
             for word in range(self.width):
                 bits = self.current[word]
                 while bits:
-                    bit = word * BITS + self.bit_at[(bits & -bits) % 37]
+                    bit = word * WORD_BITS + lowest_bit(bits)
                     new_pair |= self._merge(self._row(table, bit), NONE, bit)
                     bits &= bits - 1
         self._flip_changes(state, gained)
-        return 1 if new_fact else 2 if new_pair else STALE
+        return 1 if new_fact else 2 if new_pair else NOT_NOVEL
 
-    @cython.cfunc
     @cython.nogil
     def _flip_changes(self, state: GroundCursor, gained: Ints) -> None:
-        for i in range(gained.size):
-            self._flip(gained[i])
-            self._flip(state.values[state.task.variable_of[gained[i]]])
+        for fact in gained:
+            self._flip(fact)
+            self._flip(state.values[state.task.variable_of[fact]])
 
-    @cython.cfunc
     @cython.nogil
     def _flip(self, fact: cython.int) -> None:
         bit = self.number_of[fact]
         if bit != NONE:
-            self.current[bit // BITS] ^= 1 << bit % BITS
+            self.current[bit // WORD_BITS] ^= 1 << bit % WORD_BITS
 
-    @cython.cfunc
     @cython.nogil
     def _row(self, table: cython.int, bit: cython.int) -> cython.int:
         if not self.words[table + self.width + bit]:
@@ -127,23 +118,21 @@ class Novelty:
             self.words[table + self.width + bit] = row
         return self.words[table + self.width + bit]
 
-    @cython.cfunc
     @cython.nogil
     def _merge(self, row: cython.int, mirror: cython.int, bit: cython.int) -> cython.bint:
         """Adds the facts at hand to a row, and `bit` to the rows in `mirror` of the new ones."""
-        current, words = self.current.data, self.words.data
         fresh: cython.int = 0
         for word in range(self.width):
-            fresh |= current[word] & ~words[row + word]
+            fresh |= self.current[word] & ~self.words[row + word]
         self.meter.spend(10 + (self.width >> 1))
         if not fresh:
             return False
         for word in range(self.width):
-            bits = current[word] & ~self.words[row + word]
+            bits = self.current[word] & ~self.words[row + word]
             self.words[row + word] |= bits
             while bits and mirror != NONE:
-                other = self._row(mirror, word * BITS + self.bit_at[(bits & -bits) % 37])
-                self.words[other + bit // BITS] |= 1 << bit % BITS
+                other = self._row(mirror, word * WORD_BITS + lowest_bit(bits))
+                self.words[other + bit // WORD_BITS] |= 1 << bit % WORD_BITS
                 self.meter.spend(6)
                 bits &= bits - 1
         return True

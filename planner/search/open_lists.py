@@ -26,7 +26,6 @@ END = 3
 FIELDS = 4
 
 
-@cython.final
 @cython.cclass
 class Expansions:
     """An expansion is a position in `cells`. Its preferred operators come first.
@@ -40,7 +39,6 @@ class Expansions:
     def __init__(self) -> None:
         self.cells, self.is_preferred = Ints(), Ints()
 
-    @cython.cfunc
     @cython.nogil
     def add(self, node: cython.int, operators: Ints, preferred: Ints) -> cython.int:
         expansion = self.cells.size
@@ -59,7 +57,6 @@ class Expansions:
         self.cells[expansion + PREFERRED_END], self.cells[expansion + END] = front, self.cells.size
         return expansion
 
-    @cython.cfunc
     @cython.nogil
     def _flag(self, operators: Ints, value: cython.bint) -> None:
         for operator in operators:
@@ -67,20 +64,17 @@ class Expansions:
                 self.is_preferred.resize(operator + 1, False)
             self.is_preferred[operator] = value
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def node(self, expansion: cython.int) -> cython.int:
         return self.cells[expansion + NODE]
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def has_more(self, expansion: cython.int, preferred_only: cython.bint) -> cython.bint:
         end = PREFERRED_END if preferred_only else END
         return self.cells[expansion + NEXT] < self.cells[expansion + end]
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def take_operator(self, expansion: cython.int) -> cython.int:
@@ -115,7 +109,6 @@ class LazyOpenList:
         self.expansions, self.key_index, self.following = expansions, key_index, following
         self.preferred_only, self.turns, self.queue = preferred_only, 0, BucketQueue()
 
-    @cython.cfunc
     @cython.nogil
     def push(self, expansion: cython.int, keys: Longs) -> None:
         if self.expansions.has_more(expansion, self.preferred_only):
@@ -123,7 +116,6 @@ class LazyOpenList:
         if self.following is not None:
             self.following.push(expansion, keys)
 
-    @cython.cfunc
     @cython.nogil
     def boost(self) -> None:
         if self.preferred_only:
@@ -131,14 +123,12 @@ class LazyOpenList:
         if self.following is not None:
             self.following.boost()
 
-    @cython.cfunc
     @cython.nogil
     def choose(self) -> cython.int:
         """The next expansion of the list whose turn it is, or NONE. It stays until used up."""
         self._fewest_turns()
         return self._take_turn()
 
-    @cython.cfunc
     @cython.nogil
     def _fewest_turns(self) -> cython.longlong:
         """Among the lists from here on that are not empty. Each that might go has a `candidate`."""
@@ -146,7 +136,6 @@ class LazyOpenList:
         self.candidate = self.front() if self.turns <= fewest else NONE
         return fewest if self.candidate == NONE else self.turns
 
-    @cython.cfunc
     @cython.nogil
     def _take_turn(self) -> cython.int:
         if self.candidate != NONE:
@@ -154,12 +143,10 @@ class LazyOpenList:
             return self.candidate
         return NONE if self.following is None else self.following._take_turn()
 
-    @cython.cfunc
     @cython.nogil
     def insert(self, expansion: cython.int, keys: Longs) -> None:
         self.queue.push(keys[self.key_index], 0, expansion)
 
-    @cython.cfunc
     @cython.nogil
     def front(self) -> cython.int:
         while self.queue.size:
@@ -189,7 +176,6 @@ class TypeBasedOpenList(LazyOpenList):
         self.types, self.type, self.random = Rows(2), Ints(2), Random(2027)
         self.rings, self.entries, self.next_entries, self.occupied = Ints(), Ints(), Ints(), Ints()
 
-    @cython.cfunc
     @cython.nogil
     def insert(self, expansion: cython.int, keys: Longs) -> None:
         self.type[0] = keys[self.key_index] & LOW_BITS
@@ -206,7 +192,6 @@ class TypeBasedOpenList(LazyOpenList):
             self.next_entries.push(self.next_entries[ring])
             self.next_entries[ring] = entry
 
-    @cython.cfunc
     @cython.nogil
     def front(self) -> cython.int:
         while self.occupied.size:

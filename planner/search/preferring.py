@@ -12,7 +12,6 @@ from planner.search.open_lists import BOOST
 from planner.spaces.space import Problem
 
 
-@cython.final
 @cython.cclass
 class PreferringSearch(EagerSearch):
     preferred_at: Ints  # Per operator, the node at which it was last preferred.
@@ -21,7 +20,6 @@ class PreferringSearch(EagerSearch):
         self.preferred_at = Ints()
         EagerSearch.__init__(self, problem, meter, heuristic, cost_weight=0, in_domain_order=True)
 
-    @cython.cfunc
     @cython.nogil
     def expand(self, node: cython.int) -> None:
         assert self.heuristic is not None
@@ -31,7 +29,6 @@ class PreferringSearch(EagerSearch):
             self.preferred_at.resize(max(self.preferred_at.size, operator + 1), NONE)
             self.preferred_at[operator] = node
 
-    @cython.cfunc
     @cython.nogil
     def evaluate(self, node: cython.int) -> None:
         best = self.best_estimate
@@ -39,7 +36,6 @@ class PreferringSearch(EagerSearch):
         if node and self.best_estimate != best:
             self.open.credit += BOOST
 
-    @cython.cfunc
     @cython.nogil
     def push(self, node: cython.int, cost: cython.longlong, estimate: cython.longlong) -> None:
         self.open.all.push(estimate, estimate, node)

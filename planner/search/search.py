@@ -29,13 +29,11 @@ SUCCESSOR_WORK = 5  # Making one. The table that it goes into charges much more.
 class OperatorPruning:
     """Cuts down the operators that a state is expanded with. By itself, it keeps them all."""
 
-    @cython.cfunc
     @cython.nogil
     def prune(self, state: Cursor, operators: Ints) -> None:
         pass
 
 
-@cython.final
 @cython.cclass
 class Successors:
     """Expands the state that a cursor is on:
@@ -82,7 +80,6 @@ class Successors:
         self.expanded += 1
         self.generated += self.operators.size
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def are_left(self) -> cython.bint:
@@ -98,7 +95,6 @@ class Successors:
         self.take(self.operators[self.taken - 1])
         return True
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def take(self, operator: cython.int) -> None:
@@ -125,13 +121,11 @@ class Nodes:
         self.parents, self.operators, self.costs = Ints(1, NONE), Ints(1, NONE), Longs(1)
         self.states.insert(start)
 
-    @cython.cfunc
     @cython.nogil
     def add(self, words: Ints) -> cython.int:
         """The node of a packed state."""
         return self.with_room(self.states.insert(words))
 
-    @cython.cfunc
     @cython.nogil
     def with_room(self, node: cython.int) -> cython.int:
         if node == self.costs.size:
@@ -140,7 +134,6 @@ class Nodes:
             self.costs.push(UNBOUNDED)
         return node
 
-    @cython.cfunc
     @cython.nogil
     def link(
         self, node: cython.int, parent: cython.int, operator: cython.int, cost: cython.longlong
@@ -191,12 +184,8 @@ class Search:
         in_domain_order: bool = False,
         unit_costs: bool = False,
     ) -> None:
-        self.problem, self.meter, self.state, self.plan = (
-            problem,
-            meter,
-            problem.cursor(meter),
-            Ints(),
-        )
+        self.problem, self.meter = problem, meter
+        self.state, self.plan = problem.cursor(meter), Ints()
         self.successors = Successors(
             self.state, pruning=pruning, in_domain_order=in_domain_order, unit_costs=unit_costs
         )
@@ -212,12 +201,10 @@ class Search:
                 outcome = self.step()
         return outcome
 
-    @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
         return EXHAUSTED
 
-    @cython.cfunc
     @cython.nogil
     def note_estimate(self, estimate: cython.longlong) -> cython.bint:
         """Counts an evaluation, and tells whether it is the lowest yet."""
@@ -227,7 +214,6 @@ class Search:
         self.best_estimate = estimate
         return True
 
-    @cython.cfunc
     @cython.nogil
     def show(self, nodes: Nodes, node: cython.int, estimate: cython.longlong) -> None:
         """Tells the observer, if any, of the node that the cursor is on. NONE is no estimate."""
@@ -244,7 +230,6 @@ class Search:
         """For the observer: loads each state of the open list, next first, and calls `show`."""
 
 
-@cython.cfunc
 @cython.inline
 @cython.nogil
 def within_limit(cost: cython.longlong) -> cython.longlong:
@@ -253,14 +238,12 @@ def within_limit(cost: cython.longlong) -> cython.longlong:
     return cost
 
 
-@cython.cfunc
 @cython.nogil
 def refuse_path_cost() -> None:
     with cython.gil:
         raise unsupported("numeric overflow: a path's cost needs more than 60 bits")
 
 
-@cython.cfunc
 @cython.inline
 @cython.nogil
 def weighted_sum(

@@ -11,70 +11,70 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.marks import Marks
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
-from planner.heuristics.additive import Additive
+from planner.heuristics.additive import RelaxationHeuristic
 from planner.heuristics.heuristic import DEAD_END
-from planner.search.novelty import STALE, Novelty
+from planner.search.novelty import NOT_NOVEL, Novelty
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, UNBOUNDED, Nodes, Search
 from planner.spaces.ground import GroundCursor
 from planner.spaces.space import Problem
 
-# The fields of an edge.
-PARENT = 0
-OPERATOR = 1
-# The fields of a node.
-GOALS_LEFT = 0
-RELAXED_PLAN = 1
-TRAIL = 2
-DEPTH = 3
-NODE = 4
+SUCCESSOR_WORK = 35  # For its place in the tables of novelty, and in the open list.
 
 
-@cython.final
 @cython.cclass
 class WidthSearch(Search):
-    heuristic: Additive
+    heuristic: RelaxationHeuristic
     cursor: GroundCursor  # `state`, as what it is.
     novelty: Novelty
     nodes: Nodes
-    facts: Ints  # NODE fields per node.
-    edges: Ints  # The fields of each successor that has waited.
-    open: BucketQueue
+    open: BucketQueue  # Of edges, each of which is a position in the next two.
+    edge_parents: Ints
+    edge_operators: Ints
+    goals_left: Ints  # Per node, as are the next three.
+    depths: Ints
+    relaxed_plan_of: Ints
+    last_gain_of: Ints
     relaxed_plans: Lists  # The facts that each reaches.
-    trails: Ints  # Pairs: a fact of the relaxed plan that a path has reached, and the pair before.
-    pending: Ints  # Per fact, `stamp` if it is in the relaxed plan and not on the trail.
-    stamp: cython.int
+    # A gain is a fact of its relaxed plan that a path has reached. Each links to the one before.
+    gain_facts: Ints
+    earlier_gains: Ints
+    pending: Marks  # The facts of the relaxed plan at hand that its path has not reached.
     is_goal: Ints
     has_derived_goals: cython.bint
     successor: GroundCursor
     gained: Ints
 
-    def __init__(self, problem: Problem, meter: Meter, heuristic: Additive, *, width: int) -> None:
+    def __init__(
+        self, problem: Problem, meter: Meter, heuristic: RelaxationHeuristic, *, width: int
+    ) -> None:
         Search.__init__(self, problem, meter)
-        self.cursor, task, pairs = cython.cast(GroundCursor, self.state), heuristic.task, width == 2
-        self.complete, self.heuristic = False, heuristic
-        self.novelty = Novelty(task, heuristic.triggers.relaxation.needed, meter, pairs)
-        self.nodes, self.facts, self.edges = Nodes(problem.start, meter), Ints(), Ints()
-        self.open, self.relaxed_plans, self.trails = BucketQueue(), Lists(), Ints()
-        self.pending, self.stamp, self.is_goal = Ints(task.fact_count), 0, heuristic.is_goal
+        self.cursor, task = cython.cast(GroundCursor, self.state), heuristic.task
+        self.complete, self.heuristic, self.is_goal = False, heuristic, heuristic.is_goal
+        self.novelty = Novelty(task, heuristic.unary.relaxation.is_needed, meter, pairs=width == 2)
+        self.nodes, self.open = Nodes(problem.start, meter), BucketQueue()
+        self.edge_parents, self.edge_operators = Ints(), Ints()
+        self.goals_left, self.depths, self.relaxed_plan_of = Ints(), Ints(), Ints()
+        self.last_gain_of, self.gain_facts, self.earlier_gains = Ints(), Ints(), Ints()
+        self.relaxed_plans, self.pending = Lists(), Marks(task.fact_count)
         first_derived = task.first_fact[task.basic_count]
         self.has_derived_goals = max(task.goal.tolist(), default=NONE) >= first_derived
         self.successor, self.gained = cython.cast(GroundCursor, problem.cursor(meter)), Ints()
 
-    @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
         node: cython.int = 0
         self.gained.clear()
-        if self.facts.size:
+        if self.depths.size:
             if not self.open.size:
                 return EXHAUSTED
             node = self._follow(self.open.pop())
             if node == NONE:
                 return RUNNING
         self.nodes.load(node, self.cursor)
-        goals_left = self._goals_left(self.cursor)
+        goals_left = self._count_goals_left(self.cursor)
         self.note_estimate(goals_left)
         self.show(self.nodes, node, goals_left)
         if not goals_left:
@@ -85,11 +85,10 @@ class WidthSearch(Search):
             self._expand(node, goals_left, reached)
         return RUNNING
 
-    @cython.cfunc
     @cython.nogil
     def _follow(self, edge: cython.int) -> cython.int:
         """The new node at the end of the edge, or NONE."""
-        parent, operator = self.edges[edge + PARENT], self.edges[edge + OPERATOR]
+        parent, operator = self.edge_parents[edge], self.edge_operators[edge]
         self.nodes.load(parent, self.cursor)
         self.successors.take(operator)
         self.meter.spend_on_item()
@@ -101,79 +100,68 @@ class WidthSearch(Search):
         self.cursor.find_gained(self.gained)
         return node
 
-    @cython.cfunc
     @cython.nogil
     def _enter(self, node: cython.int, goals_left: cython.int) -> cython.int:
-        """Sets the node's fields and `pending`. Gives the length of its trail, or DEAD_END."""
-        self.facts.resize(self.facts.size + NODE, NONE)
-        facts, own, parent = self.facts.data, NODE * node, NODE * self.nodes.parents[node]
-        facts[own + GOALS_LEFT] = goals_left
-        facts[own + DEPTH] = facts[parent + DEPTH] + 1 if node else 0
-        if not node or goals_left < facts[parent + GOALS_LEFT]:
+        """Records a new node, and fills `pending`. Gives its number of gains, or DEAD_END."""
+        parent = self.nodes.parents[node]
+        needs_plan: cython.bint = parent == NONE or goals_left < self.goals_left[parent]
+        plan = self.relaxed_plans.count if needs_plan else self.relaxed_plan_of[parent]
+        self.goals_left.push(goals_left)
+        self.depths.push(0 if parent == NONE else self.depths[parent] + 1)
+        self.relaxed_plan_of.push(plan)
+        self.last_gain_of.push(NONE if needs_plan else self.last_gain_of[parent])
+        if needs_plan:
             if self.heuristic.evaluate(self.cursor) == DEAD_END:
                 return DEAD_END
-            facts[own + RELAXED_PLAN] = self.relaxed_plans.count
             self.relaxed_plans.append(self.heuristic.traced)
-        else:
-            facts[own + RELAXED_PLAN] = facts[parent + RELAXED_PLAN]
-            facts[own + TRAIL] = facts[parent + TRAIL]
-        self.stamp += 1
-        plan, starts, pending = (
-            facts[own + RELAXED_PLAN],
-            self.relaxed_plans.starts.data,
-            self.pending.data,
-        )
-        for i in range(starts[plan], starts[plan + 1]):
-            pending[self.relaxed_plans.items[i]] = self.stamp
+        self.pending.clear()
+        for fact in self.relaxed_plans[plan]:
+            self.pending.add(fact)
         reached: cython.int = 0
-        pair = facts[own + TRAIL]
-        while pair != NONE:
-            pending[self.trails[pair]] = 0
-            pair = self.trails[pair + 1]
+        gain = self.last_gain_of[node]
+        while gain != NONE:
+            self.pending.remove(self.gain_facts[gain])
+            gain = self.earlier_gains[gain]
             reached += 1
-        for i in range(self.gained.size):
-            if pending[self.gained[i]] == self.stamp:
-                pending[self.gained[i]] = 0
-                self.trails.push(self.gained[i])
-                self.trails.push(facts[own + TRAIL])
-                facts[own + TRAIL] = self.trails.size - 2
+        for fact in self.gained:
+            if self.pending.has(fact):
+                self.pending.remove(fact)
+                self.earlier_gains.push(self.last_gain_of[node])
+                self.last_gain_of[node] = self.gain_facts.size
+                self.gain_facts.push(fact)
                 reached += 1
-        self.meter.spend(starts[plan + 1] - starts[plan] + 2 * reached)
+        self.meter.spend(self.relaxed_plans.length(plan) + 2 * reached)
         return reached
 
-    @cython.cfunc
     @cython.nogil
     def _expand(self, node: cython.int, goals_left: cython.int, reached: cython.int) -> None:
-        values, variable_of = self.cursor.values.data, self.cursor.task.variable_of.data
         self.novelty.enter(self.cursor)
         if not node:
             self.novelty.record(self.novelty.table(goals_left, 0), self.cursor, self.gained, False)
         self.successors.start()
-        self.meter.spend(2 * self.cursor.task.basic_count)
         while self.successors.advance():
-            self.meter.spend(35 + self.cursor.child.size)
+            self.meter.spend(SUCCESSOR_WORK + self.cursor.child.size)
             self.cursor.find_gained(self.gained)
             left: cython.int = goals_left
             count: cython.int = reached
-            for j in range(self.gained.size):
-                fact = self.gained[j]
-                left += self.is_goal[values[variable_of[fact]]] - self.is_goal[fact]
-                count += self.pending[fact] == self.stamp
+            for fact in self.gained:
+                lost = self.cursor.values[self.cursor.task.variable_of[fact]]
+                left += self.is_goal[lost] - self.is_goal[fact]
+                count += self.pending.has(fact)
             if self.has_derived_goals:
                 self.successor.load(self.cursor.child)
-                left = self._goals_left(self.successor)
+                left = self._count_goals_left(self.successor)
             table = self.novelty.table(left, 0 if left < goals_left else count)
             inherits: cython.bint = left == goals_left and count == reached
-            newness = self.novelty.record(table, self.cursor, self.gained, inherits)
-            if newness != STALE or not left:
-                rank = cython.cast(cython.longlong, newness if left else 0) << 31 | left
-                self.open.push(rank, self.facts[NODE * node + DEPTH], self.edges.size)
-                self.edges.push(node)
-                self.edges.push(self.successors.operator)
+            novelty = self.novelty.record(table, self.cursor, self.gained, inherits)
+            if novelty != NOT_NOVEL or not left:
+                rank = cython.cast(cython.longlong, novelty if left else 0) << 31 | left
+                self.open.push(rank, self.depths[node], self.edge_parents.size)
+                self.edge_parents.push(node)
+                self.edge_operators.push(self.successors.operator)
 
-    @cython.cfunc
     @cython.nogil
-    def _goals_left(self, state: GroundCursor) -> cython.int:
+    def _count_goals_left(self, state: GroundCursor) -> cython.int:
         self.meter.spend(self.problem.goal.size)
         missing: cython.int = 0
         for fact in self.problem.goal:

@@ -51,7 +51,6 @@ def close_float(number: Number) -> cython.double:
     return value if 1e-100 < abs(value) < 1e100 or not number else float("nan")
 
 
-@cython.final
 @cython.cclass
 class Fractions:
     """An array of them. A denominator may also be UNDEFINED or BIG."""
@@ -69,7 +68,6 @@ class Fractions:
         self.denominators.push(number.denominator if small else BIG)
 
 
-@cython.final
 @cython.cclass
 class Programs:
     """A task's expressions, laid out for the calculator.
@@ -107,21 +105,18 @@ class Programs:
         self.codes.items.push(self.slots.count)
         self.slots.close()
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def constant_entry(self, form: cython.int) -> cython.int:
         return self.slots.starts[form] + form
 
 
-@cython.cfunc
 @cython.nogil
 def _has_room(magnitude: cython.double) -> cython.bint:
     """A little below 2**62, since the magnitude is only a float."""
     return -4.6e18 < magnitude < 4.6e18
 
 
-@cython.cfunc
 @cython.nogil
 def _divisor(left: cython.longlong, right: cython.longlong) -> cython.longlong:
     """The greatest common divisor. `right` is positive."""
@@ -131,7 +126,6 @@ def _divisor(left: cython.longlong, right: cython.longlong) -> cython.longlong:
     return right if right else left
 
 
-@cython.final
 @cython.cclass
 class Calculator:
     """Leaves each result in `numerator` and `denominator`, reduced.
@@ -152,7 +146,6 @@ class Calculator:
             longest = max(longest, programs.codes.length(expression))
         self.stack = Fractions(longest)
 
-    @cython.cfunc
     @cython.nogil
     def evaluate(self, expression: cython.int, numbers: Fractions) -> None:
         """`numbers` has the value of each slot."""
@@ -171,25 +164,18 @@ class Calculator:
             self.store(self.stack, top)
             top += 1
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def recall(self, fractions: Fractions, index: cython.int) -> None:
-        self.numerator, self.denominator = (
-            fractions.numerators[index],
-            fractions.denominators[index],
-        )
+        self.numerator = fractions.numerators[index]
+        self.denominator = fractions.denominators[index]
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def store(self, fractions: Fractions, index: cython.int) -> None:
-        fractions.numerators[index], fractions.denominators[index] = (
-            self.numerator,
-            self.denominator,
-        )
+        fractions.numerators[index] = self.numerator
+        fractions.denominators[index] = self.denominator
 
-    @cython.cfunc
     @cython.nogil
     def _sum(self, form: cython.int, numbers: Fractions) -> None:
         entry = self.programs.constant_entry(form)
@@ -203,7 +189,6 @@ class Calculator:
             )
             self.add(so_far, so_far_denominator)
 
-    @cython.cfunc
     @cython.nogil
     def _operate(
         self, code: cython.int, numerator: cython.longlong, denominator: cython.longlong
@@ -226,7 +211,6 @@ class Calculator:
                 self.numerator = left if keeps_left else numerator
                 self.denominator = left_denominator if keeps_left else denominator
 
-    @cython.cfunc
     @cython.nogil
     def _are_small(self, denominator: cython.longlong) -> cython.bint:
         """Whether the result and an operand both are. If not, the result becomes what is not."""
@@ -234,7 +218,6 @@ class Calculator:
             self.denominator = denominator
         return self.denominator > 0
 
-    @cython.cfunc
     @cython.nogil
     def add(self, numerator: cython.longlong, denominator: cython.longlong) -> None:
         if not self._are_small(denominator):
@@ -253,7 +236,6 @@ class Calculator:
         else:
             self.denominator = BIG
 
-    @cython.cfunc
     @cython.nogil
     def multiply(self, numerator: cython.longlong, denominator: cython.longlong) -> None:
         if not self._are_small(denominator):
@@ -270,19 +252,16 @@ class Calculator:
         else:
             self.denominator = BIG
 
-    @cython.cfunc
     @cython.nogil
     def sign(self) -> cython.int:
         return NEGATIVE if self.numerator < 0 else POSITIVE if self.numerator else ZERO
 
-    @cython.cfunc
     @cython.nogil
     def rounded_down(self) -> cython.longlong:
         if self.numerator >= 0:
             return self.numerator // self.denominator
         return -((self.denominator - 1 - self.numerator) // self.denominator)
 
-    @cython.cfunc
     @cython.nogil
     def estimate(self, expression: cython.int, floats: Doubles) -> cython.double:
         """A float with the sign of the expression's value, or 0 if floats cannot be sure of that.

@@ -9,7 +9,6 @@ from planner.containers.meter import Meter
 from planner.ground_task.task import GroundTask
 
 
-@cython.final
 @cython.cclass
 class AxiomEvaluator:
     """An axiom waits on one fact of its body at a time, so most are never looked at.
@@ -52,7 +51,6 @@ class AxiomEvaluator:
         self.moved, self.next_moved = Ints(task.fact_count + 1, NONE), Ints(bodies.count)
         self.awaited, self.waiting = Ints(), Ints()
 
-    @cython.cfunc
     @cython.nogil
     def derive(self, values: Ints, holds: Ints, meter: Meter) -> None:
         """Sets the derived variables, once the basic ones and the comparisons are set.
@@ -82,7 +80,6 @@ class AxiomEvaluator:
             holds[fact + 1], values[self.task.variable_of[fact]] = False, fact
         meter.spend(work + 4 * (self.derived.size + self.awaited.size))
 
-    @cython.cfunc
     @cython.nogil
     def _propagate(self, holds: Ints) -> cython.int:
         """Gives the work that it took."""
@@ -99,7 +96,6 @@ class AxiomEvaluator:
                 axiom = following
         return work
 
-    @cython.cfunc
     @cython.nogil
     def _wake(self, axiom: cython.int, holds: Ints) -> None:
         """Fires the axiom, or has it wait on a fact of its body that does not hold yet."""

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 NO_VALUE = 1 << (4 * MOST_BITS)
 
 
-@cython.final
 @cython.cclass
 class GroundSpace(Space):
     """Threads may share it. If it `tracks`, states also hold the tallies that the metric reads."""
@@ -47,7 +46,6 @@ class GroundSpace(Space):
         return GroundCursor(self, meter)
 
 
-@cython.final
 @cython.cclass
 class GroundCursor(Cursor):
     """It starts on the initial state. Loading unpacks only what differs from the state before."""
@@ -88,7 +86,6 @@ class GroundCursor(Cursor):
         meter.spend(4 * cython.cast(cython.longlong, task.fact_count))
         self.load(space.initial)
 
-    @cython.cfunc
     @cython.nogil
     def load_from(self, source: Ints, start: cython.int) -> None:
         changes: cython.int = 0
@@ -118,7 +115,6 @@ class GroundCursor(Cursor):
                 return False
         return True
 
-    @cython.cfunc
     @cython.nogil
     def all_hold(self, facts: Lists, index: cython.int) -> cython.bint:
         return all_flagged(facts, index, self.holds)
@@ -140,7 +136,6 @@ class GroundCursor(Cursor):
                     kept += 1
             found.truncate(kept)
 
-    @cython.cfunc
     @cython.nogil
     def _is_defined(self, operator: cython.int) -> cython.bint:
         """Whether all its assignments have values, and none clash."""
@@ -159,7 +154,6 @@ class GroundCursor(Cursor):
         if self.has_conditionals:
             self._apply_conditionals(operator)
 
-    @cython.cfunc
     @cython.nogil
     def _apply_conditionals(self, operator: cython.int) -> None:
         self._find_firing(operator)
@@ -173,7 +167,6 @@ class GroundCursor(Cursor):
         if self.has_numbers:
             self.numbers.apply(operator, self.firing, self.child)
 
-    @cython.cfunc
     @cython.nogil
     def _find_firing(self, operator: cython.int) -> None:
         first = self.operators.first_conditional[operator]
@@ -203,7 +196,6 @@ class GroundCursor(Cursor):
             return max(self.signed_cost(operator), 0)
         return self.operators.costs[operator]
 
-    @cython.cfunc
     @cython.nogil
     def signed_cost(self, operator: cython.int) -> cython.longlong:
         """The exact cost rounded down, even if that is negative."""
@@ -222,13 +214,11 @@ class GroundCursor(Cursor):
             return self.task.exact_costs[operator]
         return self.operators.costs[operator]
 
-    @cython.cfunc
     @cython.nogil
     def _find_charges(self, operator: cython.int) -> None:
         self._find_firing(operator)
         self.numbers.find_charges(self.firing, self.charges)
 
-    @cython.cfunc
     @cython.nogil
     def final_cost(self) -> cython.longlong:
         """What a plan that ended here would have added to its exact cost, rounded down."""
@@ -273,7 +263,6 @@ class GroundCursor(Cursor):
         return self.numbers.value(slot)
 
 
-@cython.cfunc
 @cython.inline
 @cython.nogil
 def all_flagged(lists: Lists, index: cython.int, flags: Ints) -> cython.bint:

@@ -11,7 +11,6 @@ from planner.ground_task.task import GroundTask
 WORD_BITS = 31  # The sign bit stays clear, so compiled and uncompiled code agree.
 
 
-@cython.final
 @cython.cclass
 class Layout:
     """A packed state is `width` words: the basic variables, then the numeric slots.
@@ -71,7 +70,6 @@ class Layout:
             self.kept[fact] = ~(((1 << size) - 1) << shift)
             self.bits[fact] = (fact - first) << shift
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def word_of_slot(self, slot: cython.int) -> cython.int:
@@ -84,7 +82,6 @@ class Layout:
         word = self.word_of[fact]
         words[word] = words[word] & self.kept[fact] | self.bits[fact]
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def fact_in(self, word: cython.int, variable: cython.int) -> cython.int:
@@ -92,7 +89,6 @@ class Layout:
         first = self.first_fact[variable]
         return first + ((word & ~self.kept[first]) >> self.shifts[variable])
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def first_changed(self, position: cython.int, differing: cython.int) -> cython.int:

@@ -48,7 +48,6 @@ EXPRESSION_WORK = 25
 BIG_WORK = 1500  # Of an operation on Python's fractions, apart from what their length adds.
 
 
-@cython.final
 @cython.cclass
 class NumericTables:
     """What all cursors of a space share. The operators' assignments are numbered here."""
@@ -101,7 +100,6 @@ class NumericTables:
             self.assignments.close()
 
 
-@cython.final
 @cython.cclass
 class Numbers:
     """A value has one form: a reduced fraction if it is small, and else a handle over BIG."""
@@ -134,10 +132,8 @@ class Numbers:
         self.kinds, self.changed, self.floats = Ints(slots, NONE), Ints(), Doubles([0.0] * slots)
         self.gaps, self.not_a_number = Doubles([0.0] * comparisons), float("nan")
         self.is_stale, self.stale = Ints(comparisons, True), ints(range(comparisons))
-        self.factor, self.final = (
-            Fractions(),
-            Ints(task.numerics.final != NONE, task.numerics.final),
-        )
+        self.factor = Fractions()
+        self.final = Ints(task.numerics.final != NONE, task.numerics.final)
         self.factor.push(task.scale.factor)
 
     @cython.cfunc
@@ -163,7 +159,6 @@ class Numbers:
         self.meter.spend(BIG_WORK + (number.denominator.bit_length() if number else 0))
         return number
 
-    @cython.cfunc
     @cython.nogil
     def _evaluate(self, expression: cython.int) -> None:
         self.meter.spend(EXPRESSION_WORK)
@@ -194,7 +189,6 @@ class Numbers:
                 numerics.big_numbers.append(number)
             calculator.numerator, calculator.denominator = handle, BIG
 
-    @cython.cfunc
     @cython.nogil
     def _pack(self, slot: cython.int, words: Ints) -> None:
         """Gives the slot what the calculator holds."""
@@ -209,7 +203,6 @@ class Numbers:
         if self.layout.slot_words == 4:
             words[word + 2], words[word + 3] = denominator & LOW_BITS, denominator >> 31
 
-    @cython.cfunc
     @cython.nogil
     def _unpack(self, slot: cython.int, words: Ints) -> None:
         word = self.layout.word_of_slot(slot)
@@ -229,7 +222,6 @@ class Numbers:
             self.floats[slot] = 1.0 * numerator / denominator
         self.current.numerators[slot], self.current.denominators[slot] = numerator, denominator
 
-    @cython.cfunc
     @cython.nogil
     def load(self, source: Ints, start: cython.int, words: Ints) -> None:
         """Takes the slots that differ from `words`, and notes which comparisons are stale."""
@@ -247,7 +239,6 @@ class Numbers:
                         self.stale.push(comparison)
         self.meter.spend(2 * self.layout.slot_count + 20 * self.stale.size)
 
-    @cython.cfunc
     @cython.nogil
     def update_comparisons(self, values: Ints, holds: Ints) -> None:
         """Sets the derived variable of each that is stale."""
@@ -262,7 +253,6 @@ class Numbers:
             self.is_stale[comparison] = False
         self.stale.clear()
 
-    @cython.cfunc
     @cython.nogil
     def _sign(self, comparison: cython.int) -> cython.int:
         """Of its expression, or 0 if that is undefined. It also sets the comparison's gap."""
@@ -286,7 +276,6 @@ class Numbers:
         self.gaps[comparison] = approximately(value)
         return NEGATIVE if value < 0 else POSITIVE if value else ZERO
 
-    @cython.cfunc
     @cython.nogil
     def apply(self, operator: cython.int, firing: Ints, child: Ints) -> cython.bint:
         """Packs the results of these effects' assignments. False if one is undefined or clashes."""
@@ -306,7 +295,6 @@ class Numbers:
             self._pack(slot, child)
         return True
 
-    @cython.cfunc
     @cython.nogil
     def _is_defined(self, expression: cython.int) -> cython.bint:
         self._evaluate(expression)
@@ -315,7 +303,6 @@ class Numbers:
                 return self.exact(expression) is not None
         return self.calculator.denominator != UNDEFINED
 
-    @cython.cfunc
     @cython.nogil
     def _assign(self, operator: cython.int, assignment: cython.int) -> cython.bint:
         kind, slot = self.tables.kinds[assignment], self.tables.slots[assignment]
@@ -353,7 +340,6 @@ class Numbers:
             raise self.task.names.too_large(operator, slot)
         self._take(value)
 
-    @cython.cfunc
     @cython.nogil
     def find_charges(self, firing: Ints, expressions: Ints) -> None:
         expressions.clear()
@@ -362,7 +348,6 @@ class Numbers:
                 if self.tables.kinds[assignment] == CHARGE:
                     expressions.push(self.tables.expressions[assignment])
 
-    @cython.cfunc
     @cython.nogil
     def rounded_sum(self, expressions: Ints) -> cython.longlong:
         """`scaled_sum`, rounded down and kept within MAX_COST of 0. Undefined is the most."""

@@ -36,7 +36,6 @@ def refuse_obstacles(task: GroundTask) -> None:
         raise unsupported(f"--search backward cannot take {' or '.join(found)}")
 
 
-@cython.final
 @cython.cclass
 class RegressionSpace(Space):
     """It starts from the task's goal, and its own goal is the initial fact of each variable.
@@ -66,7 +65,6 @@ class RegressionSpace(Space):
         return [operator for operator in reversed(path) if operator < self.task.operators.count]
 
 
-@cython.final
 @cython.cclass
 class RegressionCursor(Cursor):
     space: RegressionSpace
@@ -86,7 +84,6 @@ class RegressionCursor(Cursor):
         self.results = Ints(self.task.operators.count + self.task.axiom_heads.size)
         self.is_taken = Ints(self.task.mutex_groups.count)
 
-    @cython.cfunc
     @cython.nogil
     def load_from(self, source: Ints, start: cython.int) -> None:
         for fact in self.subgoal:
@@ -130,7 +127,6 @@ class RegressionCursor(Cursor):
                 self._regress(operator)
                 self._add_if_possible(operator, found)
 
-    @cython.cfunc
     @cython.nogil
     def _undoes_wanted(self, operator: cython.int) -> cython.bint:
         for effect in self.task.operators.effects[operator]:
@@ -139,7 +135,6 @@ class RegressionCursor(Cursor):
                 return True
         return False
 
-    @cython.cfunc
     @cython.nogil
     def _regress(self, operator: cython.int) -> None:
         self.earlier.clear()
@@ -148,7 +143,6 @@ class RegressionCursor(Cursor):
                 self.earlier.push(fact)
         self.earlier.extend_list(self.task.operators.preconditions, operator)
 
-    @cython.cfunc
     @cython.nogil
     def _add_if_possible(self, operator: cython.int, found: Ints) -> None:
         self.earlier.sort_unique(0)
@@ -157,7 +151,6 @@ class RegressionCursor(Cursor):
             self.results[operator] = self.space.subgoals.insert(self.earlier)
             found.push(operator)
 
-    @cython.cfunc
     @cython.nogil
     def _has_mutex(self) -> cython.bint:
         found: cython.bint = False

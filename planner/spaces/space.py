@@ -35,7 +35,6 @@ class Cursor:
         self.meter, self.words, self.child = meter, Ints(width), Ints(width)
         self.node, self.parent = 0, NONE
 
-    @cython.cfunc
     @cython.nogil
     def load_from(self, source: Ints, start: cython.int) -> None:
         """Moves to the packed state that begins at `source[start]`."""
@@ -78,7 +77,6 @@ class Cursor:
     def load(self, words: Ints) -> None:
         self.load_from(words, 0)
 
-    @cython.cfunc
     @cython.nogil
     def load_row(self, states: Rows, number: cython.int) -> None:
         self.load_from(states.cells, number * states.width)
@@ -108,7 +106,6 @@ class Space:
         return path
 
 
-@cython.final
 @cython.cclass
 class Problem:
     """What a search is given. The goal is a set of facts, as the space numbers them."""

@@ -20,7 +20,6 @@ BRANCH_COUNT = 2
 FIELDS = 3
 
 
-@cython.final
 @cython.cclass
 class SuccessorGenerator:
     """The operators under a node at depth `d` agree on their first `d` preconditions.
@@ -125,7 +124,6 @@ class SuccessorGenerator:
                 start, self.ends[fact] = self.ends[fact], 0
             position = stop
 
-    @cython.cfunc
     @cython.nogil
     def collect(self, values: Ints, holds: Ints, stack: Ints, found: Ints) -> cython.int:
         """Fills `found` with the operators, and gives the work that it took.

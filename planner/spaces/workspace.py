@@ -48,6 +48,11 @@ class Workspace:
         found: T = self._shared[key]
         return found
 
+    def start_cursor(self, meter: Meter) -> GroundCursor:
+        cursor = self.space.cursor(meter)
+        cursor.load(self.problem.start)
+        return cursor
+
     @property
     def has_tracked_tallies(self) -> bool:
         return len(self.task.numerics.initial) > self.task.numerics.slot_count

@@ -14,14 +14,12 @@ BASE = 31
 MODULUS = (1 << 40) + BASE
 
 
-@cython.cfunc
 @cython.inline
 @cython.nogil
 def mixed(digest: cython.longlong, value: cython.longlong) -> cython.longlong:
     return (digest * BASE + value) % MODULUS
 
 
-@cython.final
 @cython.cclass
 class Walker:
     lists: Final[Lists]
@@ -50,7 +48,6 @@ class Walker:
             digest = mixed(digest, count)
         return digest
 
-    @cython.cfunc
     @cython.inline
     @cython.nogil
     def count(self, value: cython.int) -> None:
@@ -100,10 +97,8 @@ class Adder:
         return value + 1
 
 
-@cython.final
 @cython.cclass
 class DoublingAdder(Adder):
-    @cython.cfunc
     @cython.nogil
     def apply(self, value: cython.int) -> cython.int:
         return 2 * Adder.apply(self, value)

@@ -95,7 +95,7 @@ def test_merging_may_stop_at_any_time(seed):
     run = prepared(task)
     search = pruned_astar(run, "blind")
     if isinstance(search.nodes, Orbits) and search.advance(1 + 20 * seed) == RUNNING:
-        search.nodes.trial.pays = False
+        search.nodes.payoff.pays = False
         assert cost_found(run, search) == expected
     else:
         assert cost_found(run, pruned_astar(run, "blind")) == expected

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from planner.containers.arrays import Ints, Longs
-from planner.heuristics.patterns.lookup import Lookup
-from planner.heuristics.patterns.partitions import Partitioner
+from planner.heuristics.patterns.lookup import PatternLookup
+from planner.heuristics.patterns.partitions import CostPartitioner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.heuristics.patterns.outline import Outline
-    from planner.heuristics.patterns.partitions import Partition
+    from planner.heuristics.patterns.basic_task import BasicTask
+    from planner.heuristics.patterns.partitions import CostPartition
     from planner.heuristics.patterns.projection import Projection
     from planner.heuristics.patterns.systematic import Pattern
     from planner.spaces.ground import GroundCursor
@@ -18,11 +18,11 @@ LEAST_GAIN = 0.0002  # What a partition must add to the samples' estimates, as a
 
 
 class Collection:
-    def __init__(self, outline: Outline) -> None:
-        self.outline, self.partitioner = outline, Partitioner(outline)
+    def __init__(self, basic: BasicTask) -> None:
+        self.basic, self.partitioner = basic, CostPartitioner(basic)
         self.projections: dict[Pattern, Projection] = {}
         self.guards: list[Projection] = []  # Each is the first to see that some sample is dead.
-        self.partitions: list[Partition] = []
+        self.partitions: list[CostPartition] = []
         self.samples = Ints()  # Packed states.
         self.held = 0  # Integers.
 
@@ -38,12 +38,12 @@ class Collection:
         for partition in self.partitions:
             partitioner.measure(partition)
 
-    def add(self, partition: Partition) -> Partition:
+    def add(self, partition: CostPartition) -> CostPartition:
         self.partitions.append(partition)
         self.held += partition.size
         return partition
 
-    def offer(self, partition: Partition, projection: Projection) -> bool:
+    def offer(self, partition: CostPartition, projection: Projection) -> bool:
         """Keeps the projection if it adds to the partition or finds dead ends, and tells if so."""
         adds, guards = self.partitioner.offer(partition, projection)
         if guards:
@@ -73,12 +73,12 @@ class Collection:
         self.projections = {p.pattern: p for p in self.projections.values() if p in used}
         self.held = sum(p.size for p in used) + sum(p.size for p in self.partitions)
 
-    def lookup(self) -> Lookup:
+    def lookup(self) -> PatternLookup:
         tables: dict[Projection, dict[int, Ints]] = {p: {} for p in self.projections.values()}
         for column, partition in enumerate(self.partitions, 1):
             for projection, table in partition.tables.items():
                 tables[projection][column] = table
-        lookup = Lookup(self.outline.task, len(self.partitions), self.outline.meter)
+        lookup = PatternLookup(self.basic.task, len(self.partitions), self.basic.meter)
         for projection, columns in tables.items():
             lookup.add(projection, columns)
         lookup.close()

@@ -1,22 +1,21 @@
 """Grows the heuristic in rounds, each a little longer than the last, in turns with the search.
 
 A round looks for projections that gain something from the costs that others have left (Seipp
-2019), among all small patterns and along counterexamples, and then for orders that suit the
+2019), among all small patterns and by CEGAR, and then for orders that suit the
 states that the search is meeting (Seipp 2021). The estimate is admissible at all times.
 """
 
 from __future__ import annotations
 
-from _random import Random
-
 from planner.containers.arrays import NONE
+from planner.containers.random import Random
+from planner.heuristics.patterns.basic_task import BasicTask
+from planner.heuristics.patterns.cegar import CegarPattern
 from planner.heuristics.patterns.collection import Collection
 from planner.heuristics.patterns.flaws import FlawFinder
 from planner.heuristics.patterns.lookup import GrowingHeuristic
-from planner.heuristics.patterns.outline import Outline
 from planner.heuristics.patterns.projector import Projector
-from planner.heuristics.patterns.refinement import Refinement
-from planner.heuristics.patterns.systematic import CausalGraph
+from planner.heuristics.patterns.systematic import SystematicPatterns
 from planner.spaces.ground import GroundCursor
 
 TYPE_CHECKING = False
@@ -24,15 +23,19 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from planner.containers.meter import Meter
-    from planner.heuristics.patterns.partitions import Partition
+    from planner.heuristics.patterns.partitions import CostPartition
     from planner.heuristics.patterns.projection import Projection
     from planner.heuristics.patterns.systematic import Pattern
     from planner.spaces.workspace import Workspace
 
+SEED = 1_234_567
+# The work of the first round, and each round's over the last. More would give better estimates
+# sooner, and delay the search on an easy task.
 FIRST_BUDGET = 100_000
 GROWTH = 1.4
 SEARCH_SHARE = 1.5  # The search's work between two rounds, over that of a round.
 PIECE = 2_000_000  # Work after which the search, and so a portfolio, gets a word in.
+# More samples judge a projection better, and make each dearer to try.
 MAX_SAMPLES = 1000
 WORK_PER_SAMPLE = 30_000
 MAX_HELD = 1 << 30  # Integers.
@@ -40,23 +43,23 @@ MAX_PROJECTION_WORK = 1 << 29
 
 
 def saturated_patterns(workspace: Workspace, meter: Meter) -> GrowingHeuristic:
-    return Growth(workspace, meter).heuristic
+    return PatternGrowth(workspace, meter).heuristic
 
 
-class Growth:
+class PatternGrowth:
     """Each way to grow yields where it may be paused: True if nothing is lost by ending there."""
 
     def __init__(self, workspace: Workspace, meter: Meter) -> None:
         space, spare_memory = workspace.space, workspace.spare_memory
-        outline = Outline(workspace.task, meter)
-        self.task, self.goal = workspace.task, outline.goal.tolist()
+        basic = BasicTask(workspace.task, meter)
+        self.task, self.goal = workspace.task, basic.goal.tolist()
         self.meter, self.spare_memory, self.cursor = meter, spare_memory, GroundCursor(space, meter)
-        self.projector, self.collection = Projector(outline), Collection(outline)
+        self.projector, self.collection = Projector(basic), Collection(basic)
         self.partitioner = self.collection.partitioner
-        self.finder = FlawFinder(outline, self.partitioner.saturator, self.cursor)
-        self.graph = CausalGraph(outline)
-        self.untried = self.graph.patterns()
-        self.random = Random(1).random
+        self.finder = FlawFinder(basic, self.partitioner.saturator, self.cursor)
+        self.systematic = SystematicPatterns(basic)
+        self.untried = self.systematic.patterns()
+        self.random = Random(SEED)
         self.budget = FIRST_BUDGET + 20 * workspace.task.size  # The work of a round,
         self.limit = 0  # and of one projection.
         self.heuristic = GrowingHeuristic(workspace.task, space.layout.width, meter)
@@ -89,7 +92,7 @@ class Growth:
             (self._extend_systematically, 0.1),
             (self._start_large, 0.27),
             (self._start_fine, 0.15),
-            (self._extend_by_flaws, 0.13),
+            (self._extend_by_cegar, 0.13),
             (self._reorder, 0.28),
         ):
             deadline = self.meter.work + share * self.budget
@@ -102,11 +105,11 @@ class Growth:
                     yield
 
     def _pick(self, items: list[int]) -> int:
-        return items[int(self.random() * len(items))]
+        return items[self.random.below(len(items))]
 
     def _shuffled(self, items: list[int]) -> list[int]:
         self.meter.spend(100 * len(items))
-        return sorted(items, key=lambda _: self.random())
+        return sorted(items, key=lambda _: self.random.fraction())
 
     def _project(self, pattern: Pattern) -> Projection | None:
         known = self.collection.projections.get(pattern)
@@ -114,7 +117,7 @@ class Growth:
 
     def _start_systematically(self) -> Iterator[bool]:
         partition = self.collection.add(self.partitioner.start())
-        for pattern in self.graph.patterns():
+        for pattern in self.systematic.patterns():
             if pattern not in self.collection.projections and (found := self._project(pattern)):
                 self.collection.offer(partition, found)
             yield True
@@ -125,35 +128,35 @@ class Growth:
             if found := self._project(pattern):
                 self.collection.offer(self.collection.partitions[0], found)
             yield True
-        self.untried = self.graph.patterns()
+        self.untried = self.systematic.patterns()
 
     def _refine(
-        self, goal: int, fine: bool, partition: Partition, sample: int
+        self, goal: int, fine: bool, partition: CostPartition, sample: int
     ) -> Iterator[Projection]:
-        refinement = Refinement(self.task, goal, fine, self.random)
-        while found := self._project(refinement.pattern):
+        cegar = CegarPattern(self.task, goal, self.random, fine=fine)
+        while found := self._project(cegar.pattern):
             yield found
             flaws = self.finder.flaws(found, partition.remaining, self.collection.samples, sample)
             if not flaws:
                 return
-            refinement.mend(flaws)
+            cegar.refine(flaws)
             self.meter.spend(3000 + 100 * (len(flaws) + len(found.pattern)))
 
     def _start_large(self) -> Iterator[bool]:
-        return self._cover(False, self.limit)
+        return self._cover(self.limit, fine=False)
 
     def _start_fine(self) -> Iterator[bool]:
         """Gives each goal a small pattern of facts, which does the work of its landmarks."""
         most = self.limit // (1 + len(self.goal))
         while self.partitioner.alive():
-            yield from self._cover(True, most)
+            yield from self._cover(most, fine=True)
             yield True
 
-    def _cover(self, fine: bool, most: int) -> Iterator[bool]:
+    def _cover(self, most: int, *, fine: bool) -> Iterator[bool]:
         """Covers the goals with patterns that are as large as a random limit lets them be."""
         partition = self.collection.add(self.partitioner.start())
         sample = self._pick(self.partitioner.alive())
-        self.limit = int(most * 0.05 ** self.random())
+        self.limit = int(most * 0.05 ** self.random.fraction())
         covered: set[int] = set()
         for goal in self._shuffled(self.goal):
             largest = None
@@ -166,10 +169,10 @@ class Growth:
                 covered.update(largest.variables.tolist())
             yield True
 
-    def _extend_by_flaws(self) -> Iterator[bool]:
+    def _extend_by_cegar(self) -> Iterator[bool]:
         """Refines patterns just until they add to the partition that is best for some sample."""
         while self.goal and (alive := self.partitioner.alive()):
-            sample, fine = self._pick(alive), self.random() < 0.6
+            sample, fine = self._pick(alive), self.random.fraction() < 0.6
             partition = max(self.collection.partitions, key=lambda p: p.estimate(sample))
             for found in self._refine(self._pick(self.goal), fine, partition, sample):
                 if self.collection.offer(partition, found):
@@ -184,11 +187,11 @@ class Growth:
         for partition in self.collection.partitions:
             partitioner.count_in(partition)
         for sample in self._shuffled(partitioner.alive()):
-            thrift = min(1, 1.5 * self.random())
+            cost_weight = min(1, 1.5 * self.random.fraction())
             scores = {
                 p: partitioner.distance(p, sample)
-                / (1 + p.appetite) ** thrift
-                * (10 + self.random())
+                / (1 + p.cost_taken) ** cost_weight
+                * (10 + self.random.fraction())
                 for p in projections
             }
             self.meter.spend(400 * len(projections))

@@ -9,9 +9,10 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import LOW_BITS, NONE, Ints, Lists, Longs, grouped
+from planner.containers.arrays import NONE, Ints, Lists, Longs, grouped
 from planner.containers.meter import Meter
 from planner.containers.queues import UNREACHED
+from planner.containers.random import Random
 from planner.containers.tables import Rows
 from planner.ground_task.task import GroundTask
 from planner.heuristics.heuristic import DEAD_END, REAL_COSTS, GroundHeuristic, cost_unit
@@ -32,9 +33,8 @@ WIDTH = 5
 STALE = 6
 
 
-@cython.final
 @cython.cclass
-class Lookup:
+class PatternLookup:
     """Sum 0 counts the projections that see a dead end. The others are one per partition."""
 
     task: GroundTask
@@ -48,18 +48,19 @@ class Lookup:
     variables: Ints  # Those that are seen. For each:
     facts: Ints  # the fact that the codes show,
     watchers: Lists  # and pairs of a record and a base.
-    stale: Ints
+    stale: Ints  # Its first `stale_count` items are the records whose code has changed.
+    stale_count: cython.int
 
     def __init__(self, task: GroundTask, partitions: cython.int, meter: Meter) -> None:
         self.task, self.meter, self.sums = task, meter, Longs(partitions + 1)
         self.records, self.index, self.cells, self.seen = Ints(), Ints(), Ints(), Ints()
         self.variables, self.facts, self.parts = Ints(), Ints(), Ints()
-        self.watchers, self.stale = Lists(), Ints()
+        self.watchers, self.stale, self.stale_count = Lists(), Ints(), 0
 
     def add(self, projection: Projection, tables: dict[int, Ints]) -> None:
         """`tables` has the projection's table in some partitions, which are counted from 1."""
         record, width = self.records.size, len(tables) + 1
-        code = projection.code_of(self.task.initial.data, 0)
+        code = projection.code_of(self.task.initial, 0)
         for value in (code, self.index.size, projection.mask, 0, self.cells.size, width, True):
             self.records.push(value)
         for value in (0, *tables):
@@ -121,38 +122,31 @@ class Lookup:
             if places.length(variable):
                 self.variables.push(variable)
                 self.facts.push(task.initial[variable])
-                for i in range(places.starts[variable], places.starts[variable + 1]):
-                    place = places.items[i]
+                for place in places[variable]:
                     self.watchers.items.extend_range(self.seen, place + 1, place + 3)
                 self.watchers.close()
-        self.stale.reserve(self.stale.size + 1)
+        self.stale_count = self.stale.size
+        self.stale.push(NONE)  # Room for a write that is not counted.
 
-    @cython.cfunc
     @cython.nogil
-    def estimate(self, values: cython.p_int) -> cython.longlong:
+    def estimate(self, values: Ints) -> cython.longlong:
         work = self._update_codes(values) + self._update_sums() + self.sums.size
         self.meter.spend(work)
-        sums = self.sums.data
         highest: cython.longlong = 0
         for i in range(1, self.sums.size):
-            highest = max(highest, sums[i])
-        return DEAD_END if sums[0] else highest
+            highest = max(highest, self.sums[i])
+        return DEAD_END if self.sums[0] else highest
 
-    @cython.cfunc
     @cython.nogil
-    def _update_codes(self, values: cython.p_int) -> cython.int:
-        records, facts, variables = self.records.data, self.facts.data, self.variables.data
-        starts, watchers, parts = (
-            self.watchers.starts.data,
-            self.watchers.items.data,
-            self.parts.data,
-        )
-        stale, count, work = self.stale.data, self.stale.size, 5 + (self.variables.size >> 1)
+    def _update_codes(self, values: Ints) -> cython.int:
+        records, parts = self.records.data, self.parts.data  # These run for every state.
+        stale, watchers = self.stale.data, self.watchers.items.data
+        count, work = self.stale_count, 5 + (self.variables.size >> 1)
         for i in range(self.variables.size):
-            old, new = facts[i], values[variables[i]]
+            old, new = self.facts[i], values[self.variables[i]]
             if old != new:
-                facts[i] = new
-                for j in range(starts[i], starts[i + 1], 2):
+                self.facts[i] = new
+                for j in range(self.watchers.starts[i], self.watchers.starts[i + 1], 2):
                     record = watchers[j]
                     flipped = parts[watchers[j + 1] + old] ^ parts[watchers[j + 1] + new]
                     records[record + CODE] ^= flipped
@@ -160,28 +154,21 @@ class Lookup:
                     changed: cython.int = flipped != 0
                     count += changed & ~records[record + STALE]
                     records[record + STALE] |= changed
-                work += 6 + ((starts[i + 1] - starts[i]) >> 1)
-        self.stale.size = count
+                work += 6 + (self.watchers.length(i) >> 1)
+        self.stale_count = count
         return work
 
-    @cython.cfunc
     @cython.nogil
     def _update_sums(self) -> cython.int:
-        records, index, cells = self.records.data, self.index.data, self.cells.data
-        stale, sums = self.stale.data, self.sums.data
-        work = 3 * self.stale.size
+        records, cells, sums = self.records.data, self.cells.data, self.sums.data
+        work = 3 * self.stale_count
         # Finding all rows first lets the cache misses overlap.
-        for i in range(self.stale.size):
-            record = stale[i]
-            code, start, mask = (
-                records[record + CODE],
-                records[record + INDEX],
-                records[record + MASK],
-            )
-            cell = start + code if mask == DIRECT else hashed_cell(index, start, mask, code)
-            records[record + STALE] = index[cell]
-        for i in range(self.stale.size):
-            record = stale[i]
+        for record in self.stale.between(0, self.stale_count):
+            code, mask = records[record + CODE], records[record + MASK]
+            start = records[record + INDEX]
+            cell = start + code if mask == DIRECT else hashed_cell(self.index, start, mask, code)
+            records[record + STALE] = self.index[cell]
+        for record in self.stale.between(0, self.stale_count):
             old, new = records[record + ROW], records[record + STALE]
             records[record + ROW], records[record + STALE] = new, False
             if old != new:
@@ -189,11 +176,10 @@ class Lookup:
                 for j in range(width):
                     sums[cells[columns + j]] += cells[new + j] - cells[old + j]
                 work += 4 + (width >> 1)
-        self.stale.clear()
+        self.stale_count = 0
         return work
 
 
-@cython.final
 @cython.cclass
 class GrowingHeuristic(GroundHeuristic):
     """Answers from `lookup`, and lets `growth` replace that as the search goes on.
@@ -203,7 +189,7 @@ class GrowingHeuristic(GroundHeuristic):
     enough, it replaces any but the first, so some stay from earlier parts of the search.
     """
 
-    lookup: Lookup
+    lookup: PatternLookup
     growth: Iterator[int]
     due: cython.longlong
     unit: cython.longlong
@@ -212,20 +198,19 @@ class GrowingHeuristic(GroundHeuristic):
     width: cython.int  # Of a sample. Tracked tallies come after it in a state, and are left out.
     sample_count: cython.int
     most_samples: cython.int
-    lot: cython.longlong
+    random: Random
     stride: cython.longlong
     evaluations: cython.longlong
     sample_due: cython.longlong
 
     def __init__(self, task: GroundTask, width: cython.int, meter: Meter) -> None:
         GroundHeuristic.__init__(self, task, admissible=True, improves=True)
-        self.lookup, self.samples = Lookup(task, 0, meter), Ints()
+        self.lookup, self.samples = PatternLookup(task, 0, meter), Ints()
         self.width, self.unit = width, cost_unit(task, REAL_COSTS)
         self.ceiling = (cython.cast(cython.longlong, 1) << 60) // self.unit
         self.due = self.evaluations = self.sample_due = self.sample_count = 0
-        self.stride, self.most_samples, self.lot = 1, 2, 1
+        self.stride, self.most_samples, self.random = 1, 2, Random(1)
 
-    @cython.cfunc
     @cython.nogil
     def estimate(self, state: GroundCursor) -> cython.longlong:
         self.evaluations += 1
@@ -234,10 +219,9 @@ class GrowingHeuristic(GroundHeuristic):
         if self.lookup.meter.work >= self.due:
             with cython.gil:
                 self.due = next(self.growth)
-        estimate = self.lookup.estimate(state.values.data)
+        estimate = self.lookup.estimate(state.values)
         return DEAD_END if estimate == DEAD_END else min(estimate, self.ceiling) * self.unit
 
-    @cython.cfunc
     @cython.nogil
     def _sample(self, state: GroundCursor) -> None:
         self.sample_due = self.evaluations + self.stride
@@ -246,7 +230,6 @@ class GrowingHeuristic(GroundHeuristic):
             self.sample_count += 1
             self.samples.resize(self.sample_count * width, 0)
         else:
-            self.lot = self.lot * 48271 % LOW_BITS
-            place = 1 + self.lot % (place - 1)
+            place = 1 + self.random.below(place - 1)
         for word in range(width):
             self.samples[place * width + word] = state.words[word]

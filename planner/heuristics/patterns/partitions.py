@@ -12,15 +12,14 @@ import cython
 from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
 from planner.containers.queues import UNREACHED
-from planner.heuristics.patterns.outline import Outline
+from planner.heuristics.patterns.basic_task import BasicTask
 from planner.heuristics.patterns.projection import Projection
 from planner.heuristics.patterns.saturation import UNUSED, Saturator
 from planner.spaces.ground import GroundCursor
 
 
-@cython.final
 @cython.cclass
-class Partition:
+class CostPartition:
     remaining: Ints  # Per operator.
     tables: dict[Projection, Ints]  # Per state, its share of the estimate.
     estimates: Longs  # Per sample.
@@ -37,18 +36,17 @@ class Partition:
         return self.estimates[sample]
 
 
-@cython.final
 @cython.cclass
-class Partitioner:
-    outline: Outline
+class CostPartitioner:
+    basic: BasicTask
     meter: Meter
     saturator: Saturator
     values: Ints  # The facts of the basic variables, sample after sample.
     dead: Ints  # Per sample, whether it is known to be a dead end,
     best: Longs  # and its highest estimate.
 
-    def __init__(self, outline: Outline) -> None:
-        self.outline, self.meter, self.saturator = outline, outline.meter, Saturator(outline.meter)
+    def __init__(self, basic: BasicTask) -> None:
+        self.basic, self.meter, self.saturator = basic, basic.meter, Saturator(basic.meter)
         self.values, self.dead, self.best = Ints(), Ints(), Longs()
 
     def take_samples(self, words: Ints, count: cython.int, cursor: GroundCursor) -> None:
@@ -56,23 +54,23 @@ class Partitioner:
         self.values.clear()
         for sample in range(count):
             cursor.load_from(words, sample * cursor.words.size)
-            self.values.extend_range(cursor.values, 0, self.outline.task.basic_count)
+            self.values.extend_range(cursor.values, 0, self.basic.task.basic_count)
         self.dead, self.best = Ints(count), Longs(count)
 
     def alive(self) -> list[int]:
         self.meter.spend(10 * self.dead.size)
         return [sample for sample in range(self.dead.size) if not self.dead[sample]]
 
-    def start(self) -> Partition:
-        self.meter.spend(500 + (self.outline.costs.size >> 1))
-        return Partition(self.outline.costs, self.dead.size)
+    def start(self) -> CostPartition:
+        self.meter.spend(500 + (self.basic.costs.size >> 1))
+        return CostPartition(self.basic.costs, self.dead.size)
 
     @cython.ccall
     def locate(self, projection: Projection) -> None:
         projection.sampled.resize(self.dead.size, NONE)
         for sample in range(self.dead.size):
-            start = sample * self.outline.task.basic_count
-            projection.sampled[sample] = projection.state_of(self.values.data, start)
+            start = sample * self.basic.task.basic_count
+            projection.sampled[sample] = projection.state_of(self.values, start)
         self.meter.spend(100 + self.dead.size * (3 + projection.variables.size))
 
     @cython.ccall
@@ -87,7 +85,7 @@ class Partitioner:
         self.meter.spend(100 + self.dead.size)
         return found
 
-    def offer(self, partition: Partition, projection: Projection) -> tuple[bool, bool]:
+    def offer(self, partition: CostPartition, projection: Projection) -> tuple[bool, bool]:
         """Tries a new projection. Tells if it adds to the partition, and if it finds dead ends."""
         self.locate(projection)
         adds = self.extend(partition, projection, NONE)
@@ -96,20 +94,20 @@ class Partitioner:
     def admit(self, projection: Projection) -> None:
         """Readies a projection for use in any order."""
         with cython.nogil:
-            self.saturator.price(projection, self.outline.costs)
+            self.saturator.price(projection, self.basic.costs)
             self.saturator.solve(projection, NONE)
             self.saturator.saturate(projection)
-        projection.distances, projection.appetite = Ints(), 0
+        projection.distances, projection.cost_taken = Ints(), 0
         projection.distances.assign(self.saturator.distances)
         for i in range(projection.operators.size):
             need = self.saturator.needs[projection.labels[i]]
-            projection.appetite += max(0, need)
+            projection.cost_taken += max(0, need)
             if need == UNUSED:
-                self.outline.useless[projection.operators[i]] = True
+                self.basic.useless[projection.operators[i]] = True
 
     @cython.ccall
     def extend(
-        self, partition: Partition, projection: Projection, focus: cython.int
+        self, partition: CostPartition, projection: Projection, focus: cython.int
     ) -> cython.bint:
         """Gives the projection its share of the remaining costs, if any sample gains by that.
 
@@ -140,7 +138,7 @@ class Partitioner:
         return True
 
     @cython.cfunc
-    def _credit(self, partition: Partition, projection: Projection, table: Ints) -> cython.bint:
+    def _credit(self, partition: CostPartition, projection: Projection, table: Ints) -> cython.bint:
         """Adds the table to the samples' estimates, and tells whether any has risen."""
         total: cython.longlong = 0
         for sample in range(self.dead.size):
@@ -151,12 +149,12 @@ class Partitioner:
         self.meter.spend(50 + self.dead.size)
         return total > 0
 
-    def measure(self, partition: Partition) -> None:
+    def measure(self, partition: CostPartition) -> None:
         partition.estimates = Longs(self.dead.size)
         for projection, table in partition.tables.items():
             self._credit(partition, projection, table)
 
-    def gain(self, partition: Partition) -> int:
+    def gain(self, partition: CostPartition) -> int:
         """By how much, in all, the partition would raise the samples' best estimates."""
         total: cython.longlong = 0
         for sample in range(self.dead.size):
@@ -165,7 +163,7 @@ class Partitioner:
         self.meter.spend(100 + self.dead.size)
         return total
 
-    def count_in(self, partition: Partition) -> None:
+    def count_in(self, partition: CostPartition) -> None:
         for sample in range(self.dead.size):
             self.best[sample] = max(self.best[sample], partition.estimates[sample])
 

@@ -15,11 +15,9 @@ CODE_BITS = 31
 DIRECT = 0
 
 
-@cython.cfunc
+@cython.inline
 @cython.nogil
-def hashed_cell(
-    cells: cython.p_int, start: cython.int, mask: cython.int, code: cython.int
-) -> cython.int:
+def hashed_cell(cells: Ints, start: cython.int, mask: cython.int, code: cython.int) -> cython.int:
     """Where the code's entry is or belongs, in a table of pairs of a code and an entry."""
     mixed = cython.cast(cython.longlong, code) * 0x5BD1E995
     position: cython.int = (mixed ^ (mixed >> 27)) & mask
@@ -28,7 +26,6 @@ def hashed_cell(
     return start + position + 1
 
 
-@cython.final
 @cython.cclass
 class Projection:
     """The code of an abstract state has the value of variable `i` from bit `shifts[i]` up.
@@ -55,7 +52,7 @@ class Projection:
 
     sampled: Ints  # Per sample, its state.
     distances: Ints  # Per state, under the full costs,
-    appetite: cython.longlong  # and what those take of the costs of all operators.
+    cost_taken: cython.longlong  # and what those take of the costs of all operators.
 
     def __init__(self, task: GroundTask, pattern: tuple[int, ...]) -> None:
         self.pattern, self.count, self.mask = pattern, 0, DIRECT
@@ -75,7 +72,7 @@ class Projection:
 
     @cython.cfunc
     def _add_variable(self, task: GroundTask, variable: cython.int, facts: list[int]) -> None:
-        first, stop = task.first_fact[variable], task.first_fact[variable + 1]
+        first, stop = task.first_fact[variable], task.end_of_facts(variable)
         meanings, start = self.meanings.items, self.meanings.items.size
         fact: cython.int
         if facts:
@@ -102,25 +99,22 @@ class Projection:
         """The integers that it holds, and about the work of one pass over it."""
         return self.index.size + 3 * self.count + self.arrivals.size + 2 * self.operators.size
 
-    @cython.cfunc
     @cython.nogil
     def field(self, i: cython.int) -> cython.int:
         """The bits of variable `i`."""
         return ((1 << (self.shifts[i + 1] - self.shifts[i])) - 1) << self.shifts[i]
 
-    @cython.cfunc
     @cython.nogil
-    def code_of(self, values: cython.p_int, start: cython.int) -> cython.int:
+    def code_of(self, values: Ints, start: cython.int) -> cython.int:
         code: cython.int = 0
         for i in range(self.variables.size):
             code |= self.parts[self.bases[i] + values[start + self.variables[i]]]
         return code
 
-    @cython.cfunc
     @cython.nogil
-    def state_of(self, values: cython.p_int, start: cython.int) -> cython.int:
+    def state_of(self, values: Ints, start: cython.int) -> cython.int:
         """NONE only for a state that lies past a useless operator, and so is a dead end."""
         cell = self.code_of(values, start)
         if self.mask != DIRECT:
-            cell = hashed_cell(self.index.data, 0, self.mask, cell)
+            cell = hashed_cell(self.index, 0, self.mask, cell)
         return self.index[cell]

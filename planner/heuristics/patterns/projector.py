@@ -9,22 +9,22 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints, Lists, grouped
+from planner.containers.marks import Marks
 from planner.containers.meter import Meter
+from planner.heuristics.patterns.basic_task import BasicTask
 from planner.heuristics.patterns.labels import CHANGED, GIVEN, REQUIRED, RULE, TESTED, Labeller
-from planner.heuristics.patterns.outline import Outline
 from planner.heuristics.patterns.projection import CODE_BITS, DIRECT, Projection, hashed_cell
 
-ALWAYS_DIRECT = 10  # Bits.
-MAX_OUTCOMES = 256
+ALWAYS_DIRECT = 10  # With so few bits, a table of all codes is cheaper than hashing.
+MAX_OUTCOMES = 256  # Of one label in one state. A pattern that has more is given up.
 SEVERAL = -2
 
 
-@cython.final
 @cython.cclass
 class Projector:
     """A local fact is a position in the projection's `meanings`."""
 
-    outline: Outline
+    basic: BasicTask
     meter: Meter
     labeller: Labeller
     projection: Projection
@@ -32,20 +32,22 @@ class Projector:
     watchers: Lists  # Per local fact, labels that need it; last, those that need nothing.
     tests: Ints  # For each item of `watchers`, the pair TESTED and REQUIRED.
     groups: Lists  # Per local fact, the mutex groups that it shares with other variables.
-    marks: Ints  # Per mutex group.
+    marks: Ints  # Per mutex group, the variable that has it, or SEVERAL, or NONE.
+    taken: Marks  # Mutex groups.
     codes: Ints  # Per state.
     departures: Lists  # Per state, pairs of a target and a label.
     work: cython.longlong
 
-    def __init__(self, outline: Outline) -> None:
-        self.outline, self.meter, self.labeller = outline, outline.meter, Labeller(outline)
+    def __init__(self, basic: BasicTask) -> None:
+        self.basic, self.meter, self.labeller = basic, basic.meter, Labeller(basic)
         self.tests, self.codes = Ints(), Ints()
         self.groups, self.departures = Lists(), Lists()
-        self.marks = Ints(outline.task.mutex_groups.count, NONE)
+        self.marks = Ints(basic.task.mutex_groups.count, NONE)
+        self.taken = Marks(basic.task.mutex_groups.count)
 
     def project(self, pattern: tuple[int, ...], budget: cython.longlong) -> Projection | None:
         """None if exploring it takes more work than the budget."""
-        task = self.outline.task
+        task = self.basic.task
         self.projection = projection = Projection(task, pattern)
         self.meter.spend(2500)
         bits = projection.shifts[projection.variables.size]
@@ -71,7 +73,7 @@ class Projector:
     @cython.cfunc
     def _watch_labels(self) -> None:
         """A label waits on its precondition with the most values, which holds least often."""
-        labels, projection, offsets = self.labeller.labels.lists, self.projection, self.offsets.data
+        labels, projection, offsets = self.labeller.labels.lists, self.projection, self.offsets
         count = projection.variables.size
         watched = Ints(labels.count, offsets[count])
         for label in range(labels.count):
@@ -91,62 +93,47 @@ class Projector:
         projection.loops.resize(labels.count, False)
         self.meter.spend(labels.count * (25 + count))
 
-    @cython.cfunc
     @cython.nogil
     def _local_fact(self, code: cython.int, i: cython.int) -> cython.int:
-        shifts = self.projection.shifts.data
-        return self.offsets[i] + (code >> shifts[i] & (1 << (shifts[i + 1] - shifts[i])) - 1)
+        return self.offsets[i] + ((code & self.projection.field(i)) >> self.projection.shifts[i])
 
     @cython.cfunc
     def _find_groups(self) -> None:
-        starts, groups = self.outline.groups_of.starts.data, self.outline.groups_of.items.data
-        facts, offsets, marks = (
-            self.projection.meanings.items.data,
-            self.offsets.data,
-            self.marks.data,
-        )
-        count = self.projection.variables.size
-        for i in range(count):
-            for local in range(offsets[i] + (facts[offsets[i]] == NONE), offsets[i + 1]):
-                for j in range(starts[facts[local]], starts[facts[local] + 1]):
-                    marks[groups[j]] = i if marks[groups[j]] in (NONE, i) else SEVERAL
+        groups_of, meanings, marks = self.basic.groups_of, self.projection.meanings, self.marks
+        for i in range(meanings.count):
+            for fact in meanings[i]:
+                if fact != NONE:
+                    for group in groups_of[fact]:
+                        marks[group] = i if marks[group] in (NONE, i) else SEVERAL
         self.groups.truncate(0)
-        for local in range(offsets[count]):
-            fact = facts[local]
+        for fact in meanings.items:
             if fact != NONE:
-                for j in range(starts[fact], starts[fact + 1]):
-                    if marks[groups[j]] == SEVERAL:
-                        self.groups.items.push(groups[j])
+                for group in groups_of[fact]:
+                    if marks[group] == SEVERAL:
+                        self.groups.items.push(group)
                     else:
-                        marks[groups[j]] = NONE
-                self.meter.spend(8 + 3 * (starts[fact + 1] - starts[fact]))
+                        marks[group] = NONE
+                self.meter.spend(8 + 3 * groups_of.length(fact))
             self.groups.close()
-        for j in range(self.groups.items.size):
-            marks[self.groups.items[j]] = NONE
+        for group in self.groups.items:
+            marks[group] = NONE
 
-    @cython.cfunc
     @cython.nogil
     def _breaks_mutex(self, code: cython.int) -> cython.bint:
-        starts, groups, marks = self.groups.starts.data, self.groups.items.data, self.marks.data
-        broken: cython.bint = False
+        self.taken.clear()
         for i in range(self.projection.variables.size):
             fact = self._local_fact(code, i)
-            for j in range(starts[fact], starts[fact + 1]):
-                broken |= marks[groups[j]] != NONE
-                marks[groups[j]] = i
-        for i in range(self.projection.variables.size):
-            fact = self._local_fact(code, i)
-            for j in range(starts[fact], starts[fact + 1]):
-                marks[groups[j]] = NONE
-            self.work += 4 + 2 * (starts[fact + 1] - starts[fact])
-        return broken
+            self.work += 4 + 2 * self.groups.length(fact)
+            for group in self.groups[fact]:
+                if not self.taken.add(group):
+                    return True
+        return False
 
-    @cython.cfunc
     @cython.nogil
     def _explore(self, deadline: cython.longlong) -> cython.bint:
         self.codes.clear()
         self.departures.truncate(0)
-        self._state(self.projection.code_of(self.outline.task.initial.data, 0))
+        self._state(self.projection.code_of(self.basic.task.initial, 0))
         count = self.projection.variables.size
         while self.departures.count < self.codes.size:
             code = self.codes[self.departures.count]
@@ -162,11 +149,10 @@ class Projector:
         self.projection.count = self.codes.size
         return True
 
-    @cython.cfunc
     @cython.nogil
     def _follow(self, fact: cython.int, code: cython.int) -> cython.bint:
         """Applies the labels that wait on the fact. False if one has too many outcomes."""
-        rules = self.labeller.labels.lists.items.data
+        rules = self.labeller.labels.lists.items.data  # This runs for each state and label.
         starts, tests = self.labeller.labels.lists.starts.data, self.tests.data
         first, stop = self.watchers.starts[fact], self.watchers.starts[fact + 1]
         self.work += stop - first
@@ -180,80 +166,72 @@ class Projector:
                 self.work += self.labeller.find_outcomes(label, code, MAX_OUTCOMES)
                 if self.labeller.outcomes.size > MAX_OUTCOMES:
                     return False
-                for j in range(self.labeller.outcomes.size):
-                    self._link(code, label, self.labeller.outcomes[j])
+                for outcome in self.labeller.outcomes:
+                    self._link(code, label, outcome)
         return True
 
-    @cython.cfunc
     @cython.nogil
     def _link(self, code: cython.int, label: cython.int, result: cython.int) -> None:
         self.work += 6
         if result == code:
             self.projection.loops[label] = True
             return
-        target, size = self._state(result), self.departures.items.size
+        target = self._state(result)
         if target != NONE:
-            if size + 2 > self.departures.items.capacity:
-                self.departures.items.reserve(size + 2)
-            self.departures.items[size], self.departures.items[size + 1] = target, label
-            self.departures.items.size = size + 2
+            self.departures.items.push(target)
+            self.departures.items.push(label)
 
-    @cython.cfunc
     @cython.nogil
     def _state(self, code: cython.int) -> cython.int:
         """Numbers the code if it is new. NONE if no reachable state has it."""
-        index, mask = self.projection.index.data, self.projection.mask
+        mask = self.projection.mask
         cell = code
         if mask != DIRECT:
-            cell = hashed_cell(index, 0, mask, code)
+            cell = hashed_cell(self.projection.index, 0, mask, code)
             self.work += 4
-        if index[cell] != NONE:
-            return index[cell]
+        if self.projection.index[cell] != NONE:
+            return self.projection.index[cell]
         if self.groups.items.size and self._breaks_mutex(code):
             return NONE
-        index[cell] = self.codes.size
+        self.projection.index[cell] = self.codes.size
         self.codes.push(code)
         if mask != DIRECT:
-            index[cell - 1] = code
+            self.projection.index[cell - 1] = code
             if 4 * self.codes.size > mask:
                 self._rehash()
         return self.codes.size - 1
 
-    @cython.cfunc
     @cython.nogil
     def _rehash(self) -> None:
         size = 2 * self.projection.index.size
-        self.projection.index.size, self.projection.mask = 0, size - 2
+        self.projection.mask = size - 2
+        self.projection.index.clear()
         self.projection.index.resize(size, NONE)
-        index = self.projection.index.data
         for state in range(self.codes.size):
-            cell = hashed_cell(index, 0, size - 2, self.codes[state])
-            index[cell - 1], index[cell] = self.codes[state], state
+            cell = hashed_cell(self.projection.index, 0, size - 2, self.codes[state])
+            self.projection.index[cell - 1], self.projection.index[cell] = self.codes[state], state
             self.meter.spend(10)
 
-    @cython.cfunc
     @cython.nogil
     def _find_goals(self) -> None:
         tested: cython.int = 0
         required: cython.int = 0
-        for j in range(self.outline.goal.size):
-            fact = self.outline.goal[j]
+        for fact in self.basic.goal:
             for i in range(self.projection.variables.size):
-                if self.projection.variables[i] == self.outline.task.variable_of[fact]:
+                if self.projection.variables[i] == self.basic.task.variable_of[fact]:
                     tested |= self.projection.field(i)
                     required |= self.projection.parts[self.projection.bases[i] + fact]
         for state in range(self.codes.size):
             if self.codes[state] & tested == required:
                 self.projection.goals.push(state)
-        self.meter.spend(self.outline.goal.size * self.projection.variables.size + self.codes.size)
+        self.meter.spend(self.basic.goal.size * self.projection.variables.size + self.codes.size)
 
-    @cython.cfunc
     @cython.nogil
     def _reverse(self) -> None:
+        """Sorts the transitions by their targets."""
         count = self.codes.size
         self.projection.starts.resize(count + 2, 0)
-        self.projection.arrivals.reserve(self.departures.items.size)
-        self.projection.arrivals.size = self.departures.items.size
+        self.projection.arrivals.extend_unset(self.departures.items.size)
         ends, arrivals = self.projection.starts.data, self.projection.arrivals.data
         starts, departures = self.departures.starts.data, self.departures.items.data
         for state in range(count):

@@ -13,7 +13,6 @@ from planner.heuristics.patterns.projection import Projection
 UNUSED = -536_870_913  # Below -LARGE: the need of a label that is on no path to a goal.
 
 
-@cython.final
 @cython.cclass
 class Saturator:
     """Works on one projection at a time. Costs and distances stop growing at LARGE."""
@@ -29,29 +28,28 @@ class Saturator:
         self.meter, self.queue = meter, MonotoneQueue()
         self.prices, self.needs, self.distances, self.steps = Ints(), Ints(), Ints(), Ints()
 
-    @cython.cfunc
     @cython.nogil
     def price(self, projection: Projection, costs: Ints) -> None:
         self.prices.clear()
         self.prices.resize(projection.loops.size, LARGE)
-        prices, labels = self.prices.data, projection.labels.data
         for i in range(projection.operators.size):
-            prices[labels[i]] = min(prices[labels[i]], costs[projection.operators[i]])
+            label = projection.labels[i]
+            self.prices[label] = min(self.prices[label], costs[projection.operators[i]])
         self.meter.spend(100 + projection.operators.size)
 
-    @cython.cfunc
     @cython.nogil
     def solve(self, projection: Projection, last: cython.int) -> cython.int:
         """Finds the distances up to that of the state `last`, or all. Gives the largest."""
         self.distances.clear()
         self.distances.resize(projection.count, UNREACHED)
         self.steps.resize(projection.count, NONE)
+        # This loop and that of `saturate` take most of the time of growing the heuristic.
         distances, steps, prices = self.distances.data, self.steps.data, self.prices.data
         starts, arrivals = projection.starts.data, projection.arrivals.data
         self.queue.clear()
-        for i in range(projection.goals.size):
-            distances[projection.goals[i]], steps[projection.goals[i]] = 0, NONE
-            self.queue.push(0, projection.goals[i])
+        for goal in projection.goals:
+            distances[goal], steps[goal] = 0, NONE
+            self.queue.push(0, goal)
         self.meter.spend((projection.count >> 1) + 3 * projection.goals.size)
         largest: cython.int = 0
         while self.queue.size:
@@ -69,7 +67,6 @@ class Saturator:
             self.meter.spend(16 + ((starts[state + 1] - starts[state]) * 3 >> 2))
         return largest
 
-    @cython.cfunc
     @cython.nogil
     def cap(self, projection: Projection, most: cython.int) -> None:
         """Lowers the distances to `most`, except for dead ends."""
@@ -77,7 +74,6 @@ class Saturator:
             if projection.distances[state] != UNREACHED:
                 self.distances[state] = min(self.distances[state], most)
 
-    @cython.cfunc
     @cython.nogil
     def saturate(self, projection: Projection) -> None:
         self.needs.resize(projection.loops.size, 0)
@@ -93,13 +89,9 @@ class Saturator:
                     needs[label] = max(needs[label], distances[arrivals[i]] - distance)
             self.meter.spend(5 + ((starts[state + 1] - starts[state]) >> 1))
 
-    @cython.cfunc
     @cython.nogil
     def deduct(self, projection: Projection, costs: Ints) -> None:
         for i in range(projection.operators.size):
-            operator, need = (
-                projection.operators[i],
-                self.needs[projection.labels[i]],
-            )
+            operator, need = projection.operators[i], self.needs[projection.labels[i]]
             costs[operator] = min(costs[operator] - need, LARGE)
         self.meter.spend(projection.operators.size)

@@ -10,19 +10,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from planner.heuristics.patterns.outline import Outline
+    from planner.heuristics.patterns.basic_task import BasicTask
 
     Pattern = tuple[int, ...]
 
-MAX_PATTERNS = 200_000
+MAX_PATTERNS = 200_000  # More would take memory, for patterns that are seldom reached in time.
 
 
-class CausalGraph:
-    """It is worked out only as far as patterns are asked for."""
+class SystematicPatterns:
+    """The causal graph is worked out only as far as patterns are asked for."""
 
-    def __init__(self, outline: Outline) -> None:
-        self.outline = outline
-        self.goals = sorted({outline.task.variable_of[fact] for fact in outline.goal.tolist()})
+    def __init__(self, basic: BasicTask) -> None:
+        self.basic = basic
+        self.goals = sorted({basic.task.variable_of[fact] for fact in basic.goal.tolist()})
         self._causes: dict[int, list[int]] = {}
 
     def patterns(self) -> Iterator[Pattern]:
@@ -37,10 +37,10 @@ class CausalGraph:
             neighbours: set[int] = set()
             for item in pattern:
                 neighbours.update(self._causes_of(~item), caused.get(~item, ()))
-            self.outline.meter.spend(500 + 50 * len(neighbours))
+            self.basic.meter.spend(500 + 50 * len(neighbours))
             for variable in sorted(neighbours.difference([~item for item in pattern])):
                 larger = tuple(sorted((*pattern, ~variable)))
-                self.outline.meter.spend(300)
+                self.basic.meter.spend(300)
                 if larger not in seen:
                     seen.add(larger)
                     queue.append(larger)
@@ -50,5 +50,5 @@ class CausalGraph:
 
     def _causes_of(self, variable: int) -> list[int]:
         if variable not in self._causes:
-            self._causes[variable] = self.outline.causes(variable)
+            self._causes[variable] = self.basic.causes(variable)
         return self._causes[variable]

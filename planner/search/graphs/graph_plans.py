@@ -25,7 +25,6 @@ STOP = -2  # In the place of an edge: the plan ends at this goal.
 EDGE_WORK = 40
 
 
-@cython.final
 @cython.cclass
 class GraphPlans:
     """Plans of an exact cost above `limit` may be left out, where the costs are bounded.

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 MAX_SIGNED_COST = 1 << 59
 
 
-@cython.final
 @cython.cclass
 class GraphSearch(BoundedSearch):
     """It gives FOUND, with no plan, once it has a goal and its meter has reached `pause_at`.
@@ -80,14 +79,12 @@ class GraphSearch(BoundedSearch):
         self.drops_dominated = False
         self.open.preferred = BucketQueue(newest_first=True)  # So that it dives for gains.
 
-    @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
         if self.goals.size and self.meter.work >= self.pause_at and not self.successors.are_left():
             return EXHAUSTED if self.is_exhausted() else FOUND
         return BoundedSearch.step(self)
 
-    @cython.cfunc
     @cython.nogil
     def ends_plan(self, node: cython.int) -> cython.bint:
         """No plan ends the search, since better ones may pass through its goal."""
@@ -98,7 +95,6 @@ class GraphSearch(BoundedSearch):
             self.first_edges[node] = self.edge_stops[node] = self.sources.size
         return False
 
-    @cython.cfunc
     @cython.nogil
     def reach(self, parent: cython.int, operator: cython.int, cost: cython.longlong) -> None:
         child = self.child_node(parent, operator, cost)
@@ -114,7 +110,6 @@ class GraphSearch(BoundedSearch):
             self.operators.push(operator)
             self.edge_stops[parent] = self.sources.size
 
-    @cython.cfunc
     @cython.nogil
     def push(self, node: cython.int, cost: cython.longlong, estimate: cython.longlong) -> None:
         """Where steps gain, every second node is the one whose path is best for the metric."""
@@ -135,7 +130,6 @@ class GraphSearch(BoundedSearch):
                 MAX_PATH_COST + self.signed_costs[node] + final, estimate, node
             )
 
-    @cython.cfunc
     @cython.nogil
     def _signed_cost(self, node: cython.int) -> cython.longlong:
         """Of a new node, whose parent the cursor is on."""

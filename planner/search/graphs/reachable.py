@@ -35,7 +35,6 @@ class Reachable(Search):
     def has_seen_all(self) -> cython.bint:
         return self.successors.expanded == self.states.count
 
-    @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
         if self.has_seen_all():
@@ -43,7 +42,6 @@ class Reachable(Search):
         self.expand_next()
         return RUNNING
 
-    @cython.cfunc
     @cython.nogil
     def expand_next(self) -> None:
         self.state.load_row(self.states, self.successors.expanded)
@@ -53,7 +51,6 @@ class Reachable(Search):
             self.targets.push(self.states.insert(self.state.child))
 
 
-@cython.final
 @cython.cclass
 class PlanCounter(Reachable):
     """Counts the plans of `shortest` to `longest` steps. `count` is right for those up to `length`.
@@ -75,7 +72,6 @@ class PlanCounter(Reachable):
         self.length, self.count = 0, 0
         self.edges, self.is_goal, self.ways = Lists(), Ints(), {0: 1}
 
-    @cython.cfunc
     @cython.nogil
     def step(self) -> cython.int:
         for number in range(self.is_goal.size, self.states.count):

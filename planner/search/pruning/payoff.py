@@ -10,9 +10,8 @@ GRACE = 2_000_000  # Work that a pruning may spend with nothing to show for it.
 SLACK_PERCENT = 3  # Likewise, as a part of the search's other work.
 
 
-@cython.final
 @cython.cclass
-class Trial:
+class Payoff:
     """Once `pays` is false, it stays so. The search must count on the same meter."""
 
     meter: Meter
@@ -27,7 +26,6 @@ class Trial:
         self.meter, self.worth, self.pays = meter, worth, True
         self.saved = self.kept = self.spent = self.started = 0
 
-    @cython.cfunc
     @cython.nogil
     def record(self, work: cython.longlong, saved: cython.int, kept: cython.int) -> None:
         if not self.spent:

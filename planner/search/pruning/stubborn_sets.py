@@ -12,16 +12,16 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import LOW_BITS, NONE, Ints, Lists
+from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.marks import Marks
 from planner.containers.meter import Meter
 from planner.ground_task.task import GroundTask
-from planner.search.pruning.payoff import Trial
+from planner.search.pruning.payoff import Payoff
 from planner.search.search import OperatorPruning
 from planner.spaces.ground import GroundCursor
 from planner.spaces.space import Cursor
 
-WORTH = 8
-ALL = -2
+WORTH = 8  # See `Payoff`.
 
 
 def stubborn_sets(task: GroundTask, meter: Meter) -> StubbornSets | None:
@@ -31,129 +31,120 @@ def stubborn_sets(task: GroundTask, meter: Meter) -> StubbornSets | None:
     return StubbornSets(task, meter)
 
 
-@cython.final
 @cython.cclass
 class FactMarks:
     """The facts whose operators of one kind, achievers or users, are in the set."""
 
-    operators: Lists  # Per fact, as is the next.
-    marked_at: Ints
-    siblings_at: Ints  # Per variable, when all its facts were marked,
-    spared: Ints  # but for this one; or ALL.
+    operators: Lists  # Per fact.
+    facts: Marks
+    variables: Marks  # Those of which all facts are marked,
+    spared: Ints  # but for this one, if it is not NONE.
 
     def __init__(self, task: GroundTask, facts: Lists, meter: Meter) -> None:
-        self.operators, self.marked_at = (
-            facts.inverted(task.fact_count, meter),
-            Ints(task.fact_count),
-        )
-        self.siblings_at, self.spared = Ints(task.variable_count), Ints(task.variable_count)
+        self.operators, self.facts = facts.inverted(task.fact_count, meter), Marks(task.fact_count)
+        self.variables, self.spared = Marks(task.variable_count), Ints(task.variable_count)
+
+    @cython.nogil
+    def clear(self) -> None:
+        self.facts.clear()
+        self.variables.clear()
 
 
-@cython.final
 @cython.cclass
 class StubbornSets(OperatorPruning):
     task: GroundTask
+    payoff: Payoff
     achievers: FactMarks
     users: FactMarks
-    trial: Trial
-    clock: cython.int  # Counts states. A mark is valid if it is this.
-    included_at: Ints  # Per operator, as is the next.
-    applicable_at: Ints
+    members: Marks  # Operators, as is the next.
+    applicable: Marks
     left_out: cython.int  # How many applicable operators are not in the set.
     blocked: Ints  # Members that are not applicable, and have yet to be looked at.
     ready: Ints  # Likewise, those that are.
     work: cython.int
 
     def __init__(self, task: GroundTask, meter: Meter) -> None:
-        self.task, self.trial, self.clock = task, Trial(meter, WORTH), 0
+        self.task, self.payoff = task, Payoff(meter, WORTH)
         self.achievers = FactMarks(task, task.operators.effects, meter)
         self.users = FactMarks(task, task.operators.preconditions, meter)
-        self.included_at, self.applicable_at = (
-            Ints(task.operators.count),
-            Ints(task.operators.count),
-        )
+        self.members, self.applicable = Marks(task.operators.count), Marks(task.operators.count)
         self.blocked, self.ready = Ints(), Ints()
 
-    @cython.cfunc
     @cython.nogil
     def prune(self, state: Cursor, operators: Ints) -> None:
-        if not self.trial.pays or operators.size < 2 or self.clock == LOW_BITS:
+        if not self.payoff.pays or operators.size < 2:
             return
-        self.clock += 1
         self.left_out, self.work = operators.size, 20 + 2 * operators.size
-        for i in range(operators.size):
-            self.applicable_at[operators[i]] = self.clock
+        self.applicable.clear()
+        for operator in operators:
+            self.applicable.add(operator)
         self._build(cython.cast(GroundCursor, state))
         kept: cython.int = 0
-        for i in range(operators.size):
-            operators[kept] = operators[i]
-            kept += self.included_at[operators[i]] == self.clock
-        operators.size = kept
-        self.trial.record(self.work, self.left_out, kept)
+        for operator in operators:
+            operators[kept] = operator
+            kept += self.members.has(operator)
+        operators.truncate(kept)
+        self.payoff.record(self.work, self.left_out, kept)
 
-    @cython.cfunc
     @cython.nogil
     def _build(self, state: GroundCursor) -> None:
         """Stops early once it is clear that nothing will be pruned."""
-        starts = state.operators.preconditions.starts.data
-        preconditions = state.operators.preconditions.items.data
-        first, effects = state.operators.effects.starts.data, state.operators.effects.items.data
-        self.blocked.size = self.ready.size = 0
-        self._enable(state, self.task.goal.data, 0, self.task.goal.size)
+        self.achievers.clear()
+        self.users.clear()
+        self.members.clear()
+        self.blocked.clear()
+        self.ready.clear()
+        self._enable(state, self.task.goal, 0, self.task.goal.size)
         while self.left_out and self.ready.size + self.blocked.size:
             if self.ready.size:
                 operator = self.ready.pop()
-                for i in range(first[operator], first[operator + 1]):
-                    self._mark_siblings(self.achievers, effects[i])
-                    self._mark_siblings(self.users, effects[i])
+                for fact in self.task.operators.effects[operator]:
+                    self._mark_siblings(self.achievers, fact)
+                    self._mark_siblings(self.users, fact)
             else:
-                operator = self.blocked.pop()
-                self._enable(state, preconditions, starts[operator], starts[operator + 1])
+                self._enable_operator(state, self.task.operators.preconditions, self.blocked.pop())
 
-    @cython.cfunc
+    @cython.nogil
+    def _enable_operator(self, state: GroundCursor, facts: Lists, operator: cython.int) -> None:
+        self._enable(state, facts.items, facts.starts[operator], facts.starts[operator + 1])
+
     @cython.nogil
     def _enable(
-        self, state: GroundCursor, facts: cython.p_int, start: cython.int, stop: cython.int
+        self, state: GroundCursor, facts: Ints, start: cython.int, stop: cython.int
     ) -> None:
         """Adds the achievers of one fact that is missing, unless some such are in already."""
         missing: cython.int = NONE
         self.work += 4 + stop - start
-        for i in range(start, stop):
-            if not state.holds[facts[i]]:
-                if self.achievers.marked_at[facts[i]] == self.clock:
+        for fact in facts.between(start, stop):
+            if not state.holds[fact]:
+                if self.achievers.facts.has(fact):
                     return
                 if missing == NONE:
-                    missing = facts[i]
+                    missing = fact
         self._mark(self.achievers, missing)
 
-    @cython.cfunc
     @cython.nogil
     def _mark_siblings(self, marks: FactMarks, fact: cython.int) -> None:
-        """FactMarks the other facts of the fact's variable."""
-        variable, first = self.task.variable_of[fact], self.task.first_fact.data
+        """Marks the other facts of the fact's variable."""
+        variable = self.task.variable_of[fact]
         self.work += 4
-        if marks.siblings_at[variable] != self.clock:
-            marks.siblings_at[variable], marks.spared[variable] = self.clock, fact
-            for sibling in range(first[variable], first[variable + 1]):
+        if marks.variables.add(variable):
+            marks.spared[variable] = fact
+            for sibling in self.task.facts_of[variable]:
                 if sibling != fact:
                     self._mark(marks, sibling)
-        elif marks.spared[variable] != fact and marks.spared[variable] != ALL:
+        elif marks.spared[variable] != fact and marks.spared[variable] != NONE:
             self._mark(marks, marks.spared[variable])
-            marks.spared[variable] = ALL
+            marks.spared[variable] = NONE
 
-    @cython.cfunc
     @cython.nogil
     def _mark(self, marks: FactMarks, fact: cython.int) -> None:
-        if marks.marked_at[fact] == self.clock:
+        if not marks.facts.add(fact):
             return
-        marks.marked_at[fact] = self.clock
-        starts, operators = marks.operators.starts.data, marks.operators.items.data
-        self.work += 4 + 2 * (starts[fact + 1] - starts[fact])
-        for i in range(starts[fact], starts[fact + 1]):
-            operator = operators[i]
-            if self.included_at[operator] != self.clock:
-                self.included_at[operator] = self.clock
-                if self.applicable_at[operator] == self.clock:
+        self.work += 4 + 2 * marks.operators.length(fact)
+        for operator in marks.operators[fact]:
+            if self.members.add(operator):
+                if self.applicable.has(operator):
                     self.left_out -= 1
                     self.ready.push(operator)
                 else:

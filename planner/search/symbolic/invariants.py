@@ -73,8 +73,7 @@ def _never_empty(encoding: Encoding, groups: list[list[int]]) -> set[int]:
     for operator in range(operators.count):
         preconditions, effects = operators.preconditions[operator], operators.effects[operator]
         check(preconditions, effects, effects)
-        first = operators.first_conditional
-        for effect in range(first[operator], first[operator + 1]):
+        for effect in operators.conditionals[operator]:
             own = operators.conditional_effects[effect]
             check(preconditions + operators.conditions[effect], own, effects + own)
     return candidates

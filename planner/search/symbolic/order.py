@@ -9,26 +9,31 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import LOW_BITS, NONE, Ints, Lists, Longs
+from planner.analysis.causal_graph import CausalGraph
+from planner.containers.arrays import NONE, Ints, Lists, Longs
 from planner.containers.meter import Meter
+from planner.containers.random import Random
 from planner.containers.tables import Rows
 from planner.ground_task.task import GroundTask
 
+# A link's weight is its number of uses to the power DAMPING, scaled up to HEAVIEST. More of either
+# would let a few busy links decide the order.
 HEAVIEST = 15
-DAMPING = 0.4  # A link's weight is its number of uses to this power, scaled.
+DAMPING = 0.4
 GOAL_USES = 4  # What an operator counts as, if it achieves a goal.
-HUB_LINKS = 0.75  # Shares of the variables, as is the next.
+# A hub is linked to this share of the variables. If more than MOST_HUBS of them are, none counts.
+HUB_LINKS = 0.75
 MOST_HUBS = 0.3
+# More of these would find a slightly better order, later.
 RESTARTS = 20
 SWAPS_PER_PAIR = 6
-SWAP_WORK = 6
 MOST_WORK = 30_000_000
+SWAP_WORK = 6
 
 
-@cython.final
 @cython.cclass
-class CausalGraph:
-    """Links each variable that an operator or axiom changes to those that it reads or changes."""
+class VariableLinks:
+    """The causal graph without directions, plus links between variables that change together."""
 
     task: GroundTask
     meter: Meter
@@ -41,33 +46,43 @@ class CausalGraph:
     def __init__(self, task: GroundTask, meter: Meter) -> None:
         self.task, self.meter = task, meter
         self.links, self.weights, self.pair = Rows(2, meter), Ints(), Ints(2)
-        effects, wanted = task.operators.effects, Ints(task.fact_count)
-        for i in range(task.goal.size):
-            wanted[task.goal[i]] = True
-        for operator in range(task.operators.count):
-            uses: cython.int = 1
-            for i in range(effects.starts[operator], effects.starts[operator + 1]):
-                if wanted[effects.items[i]]:
-                    uses = GOAL_USES
-            for _ in range(uses):
-                self._link_operator(operator)
-        for axiom in range(task.axiom_heads.size):
-            self._link(task.axiom_heads[axiom], task.axiom_bodies, axiom)
+        graph, uses = CausalGraph(task, task.operators.preconditions, meter), self._uses()
+        for variable in range(task.variable_count):
+            graph.find_arcs_into(variable)
+            for operator in graph.changers[variable]:
+                graph.add_arcs(task.operators.effects, operator, operator, variable)
+            for effect in graph.conditional_changers[variable]:
+                owner = graph.owners[effect]
+                graph.add_arcs(task.operators.conditional_effects, effect, owner, variable)
+            for arc in range(graph.sources.size):
+                link = self.links.insert(self._pair(graph.sources[arc], variable))
+                self.weights.resize(self.links.count, 0)
+                self.weights[link] += 1 if graph.makers[arc] == NONE else uses[graph.makers[arc]]
         ends = Lists()
         for link in range(self.links.count):
-            ends.append_raw(self.links.cells.data, 2 * link, 2 * link + 2)
+            ends.items.extend_range(self.links.cells, 2 * link, 2 * link + 2)
+            ends.close()
         self.links_of = ends.inverted(task.variable_count, meter)
         self._set_hubs_apart()
         self._scale_weights()
 
     @cython.cfunc
+    def _uses(self) -> Ints:
+        """What each operator counts as."""
+        uses = Ints(self.task.operators.count, 1)
+        achievers = self.task.operators.effects.inverted(self.task.fact_count, self.meter)
+        for fact in self.task.goal:
+            for operator in achievers[fact]:
+                uses[operator] = GOAL_USES
+        return uses
+
+    @cython.cfunc
     def _scale_weights(self) -> None:
         most: float = max(self.weights.tolist(), default=0)
-        for link in range(self.links.count):
+        for link in self.meter.each(self.links.count):
             if self.weights[link]:
                 share = self.weights[link] / most
                 self.weights[link] = 1 + int(HEAVIEST * share**DAMPING)
-            self.meter.spend(50)
 
     def _set_hubs_apart(self) -> None:
         """A few variables that are linked to nearly all would drown the links among the rest."""
@@ -81,32 +96,6 @@ class CausalGraph:
                 self.weights[link] = 0
 
     @cython.cfunc
-    def _link_operator(self, operator: cython.int) -> None:
-        operators = self.task.operators
-        effects, conditional = operators.effects, operators.conditional_effects
-        for i in range(effects.starts[operator], effects.starts[operator + 1]):
-            self._link(effects.items[i], operators.preconditions, operator)
-            self._link(effects.items[i], effects, operator)
-        first = operators.first_conditional.data
-        for effect in range(first[operator], first[operator + 1]):
-            for i in range(conditional.starts[effect], conditional.starts[effect + 1]):
-                self._link(conditional.items[i], operators.preconditions, operator)
-                self._link(conditional.items[i], effects, operator)
-                self._link(conditional.items[i], operators.conditions, effect)
-                self._link(conditional.items[i], conditional, effect)
-
-    @cython.cfunc
-    def _link(self, fact: cython.int, lists: Lists, index: cython.int) -> None:
-        variable_of = self.task.variable_of.data
-        for i in range(lists.starts[index], lists.starts[index + 1]):
-            one, other = variable_of[fact], variable_of[lists.items[i]]
-            if one != other:
-                link = self.links.insert(self._pair(one, other))
-                self.weights.resize(self.links.count, 0)
-                self.weights[link] += 1
-        self.meter.spend(5 + 8 * lists.length(index))
-
-    @cython.cfunc
     def _pair(self, one: cython.int, other: cython.int) -> Ints:
         self.pair[0], self.pair[1] = min(one, other), max(one, other)
         return self.pair
@@ -117,19 +106,18 @@ class CausalGraph:
         return 0 if link == NONE else self.weights[link]
 
 
-@cython.final
 @cython.cclass
 class Arrangement:
     """A position for each variable. Its spread is the weighted sum of squared lengths of links."""
 
-    graph: CausalGraph
+    graph: VariableLinks
     positions: Ints
     degrees: Longs  # Per variable, the weight of its links,
     pulls: Longs  # and the weighted sum of its neighbours' positions.
-    seed: cython.longlong
+    random: Random
 
-    def __init__(self, graph: CausalGraph) -> None:
-        self.graph, self.seed = graph, 1
+    def __init__(self, graph: VariableLinks) -> None:
+        self.graph, self.random = graph, Random(1)
         count = graph.links_of.count
         self.positions, self.degrees, self.pulls = Ints(count), Longs(count), Longs(count)
         for i in range(2 * graph.links.count):
@@ -138,21 +126,14 @@ class Arrangement:
             self._move(variable, variable)
 
     @cython.cfunc
-    def _random_variable(self) -> cython.int:
-        self.seed = (self.seed * 1103515245 + 12345) & LOW_BITS
-        variable: cython.int = (self.seed * self.positions.size) >> 31
-        return variable
-
-    @cython.cfunc
     def _move(self, variable: cython.int, position: cython.int) -> None:
-        starts, links = self.graph.links_of.starts.data, self.graph.links_of.items.data
-        ends, weights = self.graph.links.cells.data, self.graph.weights.data
+        graph = self.graph
         shift = position - self.positions[variable]
         self.positions[variable] = position
-        for i in range(starts[variable], starts[variable + 1]):
-            neighbour = ends[2 * links[i]] + ends[2 * links[i] + 1] - variable
-            self.pulls[neighbour] += weights[links[i]] * shift
-        self.graph.meter.spend(2 * (starts[variable + 1] - starts[variable]))
+        for link in graph.links_of[variable]:
+            neighbour = graph.links.cell(link, 0) + graph.links.cell(link, 1) - variable
+            self.pulls[neighbour] += graph.weights[link] * shift
+        graph.meter.spend(2 * graph.links_of.length(variable))
 
     @cython.cfunc
     def _swap(self, one: cython.int, other: cython.int) -> None:
@@ -170,20 +151,20 @@ class Arrangement:
     @cython.cfunc
     def shuffle(self) -> None:
         for variable in range(self.positions.size):
-            self._swap(variable, self._random_variable())
+            self._swap(variable, self.random.below(self.positions.size))
 
     @cython.cfunc
     def improve(self, swaps: cython.longlong) -> None:
-        positions, work = self.positions.data, cython.cast(cython.int, SWAP_WORK)
+        positions, count = self.positions, self.positions.size
         for _ in range(swaps):
-            one, other = self._random_variable(), self._random_variable()
+            one, other = self.random.below(count), self.random.below(count)
             change = self._change(one, positions[other]) + self._change(other, positions[one])
             if change < 0:
                 # A link between the two keeps its length, but was counted twice as closing.
                 distance: cython.longlong = positions[one] - positions[other]
                 if change + 2 * distance * distance * self.graph.weight(one, other) < 0:
                     self._swap(one, other)
-            self.graph.meter.spend(work)
+            self.graph.meter.spend(SWAP_WORK)
 
     @cython.cfunc
     def spread(self) -> cython.longlong:
@@ -196,7 +177,7 @@ class Arrangement:
 
 def variable_order(task: GroundTask, meter: Meter) -> list[int]:
     """The basic variables, from the top of a diagram to its bottom."""
-    graph, count = CausalGraph(task, meter), task.variable_count
+    graph, count = VariableLinks(task, meter), task.variable_count
     arrangement = Arrangement(graph)
     swaps = min(
         SWAPS_PER_PAIR * count * cython.cast(cython.longlong, count), MOST_WORK // SWAP_WORK

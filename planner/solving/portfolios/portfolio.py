@@ -68,12 +68,8 @@ class Portfolio:
         jobs: int | None = 1,
         rebalance: Callable[[], None] = lambda: None,
     ) -> None:
-        self.members, self.monitor, self.jobs, self.rebalance = (
-            list(members),
-            monitor,
-            jobs,
-            rebalance,
-        )
+        self.members, self.monitor = list(members), monitor
+        self.jobs, self.rebalance = jobs, rebalance
         self.meters = [member.meter for member in members]
         self.found: list[tuple[Member, Any]] = []
         self._lock = allocate_lock()

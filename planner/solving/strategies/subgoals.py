@@ -61,9 +61,9 @@ def goal_order(run: Run) -> list[int]:
     goals = run.task.goal.tolist()
     written = [leaf for leaf, _ in leaves(run.source.goal) if isinstance(leaf, Atom)]
     ranks = {as_tuple(atom): rank for rank, atom in enumerate(written)}
-    spoilers = landmark_count(run.workspace, run.meter).graph.spoilers
+    before = landmark_count(run.workspace, run.meter).graph.reasonably_before
     waiting = {
-        goal: {other for other in spoilers[goal] if other < len(goals)}
+        goal: {other for other in before[goal] if other < len(goals)}
         for goal in sorted(
             range(len(goals)), key=lambda g: ranks.get(run.task.names.atom(goals[g]) or (), -1)
         )
