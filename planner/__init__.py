@@ -15,7 +15,7 @@ _HOMES = {
     "api.solving": "plans solve",
     "api.tasks": "Task check load loads",
     "api.validating": "validate",
-    "interop.compare": "compare",
+    "comparing.compare": "compare",
     "interop.engine": "register",
     "model.errors": "Diagnostic InputError LimitError PlannerError UnsupportedError UsageError",
     "model.findings": "Findings Validation",
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from planner.api.tasks import load as load
     from planner.api.tasks import loads as loads
     from planner.api.validating import validate as validate
-    from planner.interop.compare import compare as compare
+    from planner.comparing.compare import compare as compare
     from planner.interop.engine import register as register
     from planner.model.errors import Diagnostic as Diagnostic
     from planner.model.errors import InputError as InputError

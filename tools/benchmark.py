@@ -18,15 +18,15 @@ from pathlib import Path
 
 import planner
 from planner.cli import compare
-from planner.interop.task_lists import TaskFiles, find_tasks
-from planner.model.comparisons import Comparison, Run
+from planner.comparing.task_lists import TaskFiles, find_tasks
+from planner.model.comparisons import PlannerComparison, PlannerRun
 from planner.model.errors import PlannerError
 from planner.runtime.limits import usable_cores
 
 REFEREE_SECONDS = 300
 
 
-def referee_fault(command: list[str], task: TaskFiles, run: Run) -> str | None:
+def referee_fault(command: list[str], task: TaskFiles, run: PlannerRun) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
         plan = Path(folder, "plan")
         plan.write_text("".join(f"{step}\n" for step in run.steps), encoding="utf-8")
@@ -47,7 +47,9 @@ def referee_fault(command: list[str], task: TaskFiles, run: Run) -> str | None:
     return None
 
 
-def check_plans(comparison: Comparison, arguments: argparse.Namespace) -> list[tuple[Run, str]]:
+def check_plans(
+    comparison: PlannerComparison, arguments: argparse.Namespace
+) -> list[tuple[PlannerRun, str]]:
     tasks = {task.name: task for task in find_tasks(arguments.tasks, arguments.root)}
     runs = [run for run in comparison.runs if run.cost is not None]
     if arguments.referee_ours:
@@ -68,7 +70,9 @@ def optimal_costs(reference: str) -> dict[str, Fraction]:
         }
 
 
-def check_costs(comparison: Comparison, costs: dict[str, Fraction]) -> list[tuple[Run, str]]:
+def check_costs(
+    comparison: PlannerComparison, costs: dict[str, Fraction]
+) -> list[tuple[PlannerRun, str]]:
     runs = [run for run in comparison.runs if run.task in costs]
     print(f"Optimal costs checked: {sum(run.optimal for run in runs)}", file=sys.stderr)
     return [

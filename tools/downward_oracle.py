@@ -15,7 +15,7 @@ from importlib import import_module
 from itertools import product
 from pathlib import Path
 
-from planner.interop.peers import FAST_DOWNWARD_EXITS, PEERS
+from planner.external.peers import FAST_DOWNWARD_EXITS, PEERS
 from planner.model.formulas import TRUE
 from planner.model.syntax import effects_in
 from tools.random_tasks import OddTask

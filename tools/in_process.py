@@ -17,10 +17,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 
 import planner
-from planner.interop.attempts import attempt
-from planner.interop.processes import Limits
-from planner.interop.programs import program_for
-from planner.interop.task_lists import find_tasks
+from planner.comparing.task_lists import find_tasks
+from planner.external.attempts import attempt
+from planner.external.processes import ProcessLimits
+from planner.external.programs import program_for
 from planner.model.comparisons import mean_ratio
 from planner.model.places import Source
 
@@ -120,7 +120,9 @@ def many(arguments: argparse.Namespace) -> None:
     print(f"Plans that differ when four threads solve: {sum(map(int.__ne__, answers, again))}")
 
     program, domain = program_for("fast-downward"), Source("domain", BLOCKS)
-    runs = [attempt(program, domain, Source("problem", text), Limits()) for text in problems[:31]]
+    runs = [
+        attempt(program, domain, Source("problem", text), ProcessLimits()) for text in problems[:31]
+    ]
     assert all(run.plans for run in runs)
     theirs = statistics.mean(run.seconds for run in runs[1:] or runs)  # The first warms up.
     print(f"Fast Downward: {1000 * theirs:.0f} ms a task, so {theirs / ours:.0f}x faster")

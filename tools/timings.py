@@ -36,10 +36,10 @@ from pddl.logic import Predicate
 from pddl.logic.base import And
 
 import planner
-from planner.interop.attempts import attempt
-from planner.interop.processes import Limits, Outcome
-from planner.interop.programs import program_for
-from planner.interop.task_lists import TaskFiles, find_tasks
+from planner.comparing.task_lists import TaskFiles, find_tasks
+from planner.external.attempts import attempt
+from planner.external.processes import ProcessLimits, ProcessOutcome
+from planner.external.programs import program_for
 from planner.reading.files import read_source
 from planner.search.eager import BestFirst
 from planner.solving.options import Options
@@ -196,14 +196,14 @@ def written(problem: Problem, folder: Path) -> TaskFiles:
 
 
 @cache
-def launch(command: str, task: TaskFiles, cap: float, repeats: int = 1) -> Outcome:
+def launch(command: str, task: TaskFiles, cap: float, repeats: int = 1) -> ProcessOutcome:
     """The best of so many runs. Long runs are steadier, and are not repeated."""
     if "STEPS" in command:
         command = command.replace("STEPS", shlex.quote(str(steps_of(task))))
     files = read_source(task.domain), read_source(task.problem)
-    runs: list[Outcome] = []
+    runs: list[ProcessOutcome] = []
     while len(runs) < repeats and sum(run.cpu_seconds for run in runs) < 0.2:
-        runs.append(attempt(program_for(command), *files, Limits(cap)).outcome)
+        runs.append(attempt(program_for(command), *files, ProcessLimits(cap)).outcome)
     return min(runs, key=lambda run: run.cpu_seconds)
 
 
@@ -220,7 +220,7 @@ def cpu_seconds(call: Callable[[], object]) -> float:
     return clock() - start
 
 
-def figure(run: Outcome, over: float | None = None) -> str:
+def figure(run: ProcessOutcome, over: float | None = None) -> str:
     if not run.limit and run.exit_code not in ANSWERS:
         return f"exit {run.exit_code}"
     value = f"{run.cpu_seconds:.3f}" if over is None else f"{run.cpu_seconds / over:.1f}"
@@ -322,7 +322,7 @@ def ours_for(task: TaskFiles, seconds: float, search: str, cap: float) -> float 
     return value if spent > seconds / 10 else None
 
 
-def reported(run: Outcome, label: str) -> float:
+def reported(run: ProcessOutcome, label: str) -> float:
     found = re.search(rf"\] {label}:? ([\d.]+)", run.output)
     return float(found[1]) if found else 0
 

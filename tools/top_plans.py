@@ -17,7 +17,7 @@ import tempfile
 from statistics import geometric_mean
 from typing import NamedTuple
 
-from planner.interop.task_lists import TaskFiles, find_tasks
+from planner.comparing.task_lists import TaskFiles, find_tasks
 from planner.model.errors import PlannerError
 
 

@@ -46,7 +46,7 @@ def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords])
     if engine is None:
         result = solver.solve(task, options_from(task, options))
     else:
-        from planner.interop.external import solve_with
+        from planner.external.solving import solve_with
 
         result = solve_with(engine, task, options_from(task, options))
     if result.status == "unsolvable":

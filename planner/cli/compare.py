@@ -14,7 +14,7 @@ from planner.cli.failures import write_all
 from planner.cli.options import seconds, size
 from planner.cli.output import say, say_json
 from planner.cli.parser import Parser
-from planner.model.comparisons import MEMORY_LIMIT, TIME_LIMIT, Comparison
+from planner.model.comparisons import MEMORY_LIMIT, TIME_LIMIT, PlannerComparison
 from planner.model.errors import UsageError
 from planner.model.results import EXIT_CODES
 
@@ -61,15 +61,14 @@ def main(argv: list[str]) -> int:
     return report(comparison, arguments) or exit_code(comparison)
 
 
-def exit_code(comparison: Comparison) -> int:
+def exit_code(comparison: PlannerComparison) -> int:
     return EXIT_CODES["interrupted"] if comparison.interrupted else int(bool(comparison.flags))
 
 
 def _report_files(arguments: argparse.Namespace) -> dict[str, Destination]:
     # The heavy imports are inside the functions, so that help and completion stay quick.
-    from planner.interop.dependencies import named_files
-    from planner.interop.programs import split_planners
-    from planner.interop.task_lists import find_tasks
+    from planner.comparing.task_lists import find_tasks
+    from planner.external.programs import named_files, split_planners
 
     tasks = find_tasks(arguments.tasks, arguments.root)
     inputs = {str(file) for task in tasks for file in (task.domain, task.problem)}
@@ -82,12 +81,12 @@ def _report_files(arguments: argparse.Namespace) -> dict[str, Destination]:
     return {kind: file for kind, file in zip(kinds, files, strict=True) if file}
 
 
-def measure(arguments: argparse.Namespace) -> Comparison:
+def measure(arguments: argparse.Namespace) -> PlannerComparison:
     """Also checks the outputs before any work, and leaves them in `arguments` for `report`."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from planner.interop.compare import compare
+    from planner.comparing.compare import compare
 
     arguments.files = _report_files(arguments)
     logging.disable(logging.ERROR)  # Dask logs a traceback for what we report in a line.
@@ -110,13 +109,13 @@ def measure(arguments: argparse.Namespace) -> Comparison:
         )
 
 
-def report(comparison: Comparison, arguments: argparse.Namespace) -> int:
+def report(comparison: PlannerComparison, arguments: argparse.Namespace) -> int:
     """Gives the exit code of an output that failed, or 0."""
     saves = [partial(_save, comparison, kind, file) for kind, file in arguments.files.items()]
     return write_all([partial(_show, comparison, arguments), *saves])
 
 
-def _show(comparison: Comparison, arguments: argparse.Namespace) -> None:
+def _show(comparison: PlannerComparison, arguments: argparse.Namespace) -> None:
     from planner.views import comparison_tables as tables
 
     if arguments.json:
@@ -127,7 +126,7 @@ def _show(comparison: Comparison, arguments: argparse.Namespace) -> None:
         say(tables.comparison_text(comparison, by, width))
 
 
-def _save(comparison: Comparison, kind: str, file: Destination) -> None:
+def _save(comparison: PlannerComparison, kind: str, file: Destination) -> None:
     if kind == "csv":
         from planner.views.comparison_tables import comparison_csv
 

@@ -12,7 +12,7 @@ from argcomplete.completers import FilesCompleter
 
 from planner.cli.options import COMMANDS
 from planner.cli.parser import SolveParser, command_parser
-from planner.interop.peers import PEERS
+from planner.external.peers import PEERS
 from planner.solving.estimates import HEURISTICS
 from planner.solving.strategies import STRATEGIES
 

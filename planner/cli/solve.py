@@ -86,7 +86,7 @@ class SolveCommand:
         heuristic_file = (arguments["heuristic"] or "").rpartition(":")[0]
         inputs = [arguments["domain"], arguments["problem"], heuristic_file]
         if arguments["engine"] is not None:
-            from planner.interop.dependencies import named_files
+            from planner.external.programs import named_files
 
             inputs += named_files(arguments["engine"])
         self.plan_file, self.page = destinations(

@@ -1,1 +1,1 @@
-"""unified-planning, pddl objects, external planners and comparisons."""
+"""The libraries unified-planning and `pddl`: their tasks as ours, and this planner as an engine."""

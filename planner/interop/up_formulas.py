@@ -113,7 +113,7 @@ def _equivalence(left: pddl.Condition, right: pddl.Condition) -> pddl.Condition:
     return pddl.And((pddl.Imply(left, right), pddl.Imply(right, left)))
 
 
-class Scope:
+class TranslationScope:
     """Translates within some bound variables.
 
     A nested term, such as `place(robot)` in `clean(place(robot))`, is replaced by a new variable.
@@ -126,8 +126,8 @@ class Scope:
         self.variables: list[pddl.Parameter] = []
         self.guards: list[pddl.Condition] = []
 
-    def within(self, variables: Iterable[Any] = ()) -> Scope:
-        inner = Scope(self.vocabulary, dict(self.bound))
+    def within(self, variables: Iterable[Any] = ()) -> TranslationScope:
+        inner = TranslationScope(self.vocabulary, dict(self.bound))
         for variable in variables:
             inner.variables.append(self.vocabulary.variable(variable.name, variable.type))
             inner.bound[variable] = inner.variables[-1].name
@@ -151,7 +151,7 @@ class Scope:
                 inner = self.within(node.variables())
                 quantifier = pddl.Exists if node.is_exists() else pddl.ForAll
                 return quantifier(tuple(inner.variables), inner.condition(node.arg(0)))
-        inner = Scope(self.vocabulary, self.bound)
+        inner = TranslationScope(self.vocabulary, self.bound)
         test = inner._test(node)
         if not inner.variables:
             return test

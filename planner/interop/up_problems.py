@@ -12,7 +12,7 @@ from unified_planning.plans import ActionInstance, SequentialPlan
 from planner.interop.up_formulas import (
     INTEGER_VALUE,
     OBJECT_RANK,
-    Scope,
+    TranslationScope,
     Vocabulary,
     conjunction,
     for_all,
@@ -44,7 +44,7 @@ class Translation:
         self._problem = problem
         self._metric = next(iter(problem.quality_metrics), None)
         self._vocabulary = Vocabulary(decimals)
-        self._scope = Scope(self._vocabulary)
+        self._scope = TranslationScope(self._vocabulary)
         self._watched: dict[up.Fluent, None] = {}  # Those whose bounds are kept as invariants.
         self._evaluation = Evaluation(partial_fluents(problem), len(problem.all_objects))
         static = frozenset(problem.get_static_fluents())
@@ -179,7 +179,7 @@ class Translation:
         name = self._vocabulary.name(action)
         return Action(name, tuple(scope.variables), conjunction(conditions), _merged(effects))
 
-    def _effects(self, effect: up.Effect, outer: Scope) -> Iterator[pddl.Effect]:
+    def _effects(self, effect: up.Effect, outer: TranslationScope) -> Iterator[pddl.Effect]:
         scope, name, arguments = _target(effect, outer)
         kind, value = effect.fluent.type, effect.value
         if is_numeric(kind):
@@ -198,7 +198,9 @@ class Translation:
                 scope.guards.append(scope.condition(value))
                 yield _effect(scope, adds=atom)
 
-    def _assignments_agree(self, group: list[up.Effect], outer: Scope) -> Iterator[pddl.Condition]:
+    def _assignments_agree(
+        self, group: list[up.Effect], outer: TranslationScope
+    ) -> Iterator[pddl.Condition]:
         """An action does not apply where it would give one fluent two objects."""
         for first, second in itertools.combinations_with_replacement(group, 2):
             if first is second and not first.is_forall():
@@ -211,7 +213,7 @@ class Translation:
             yield for_all(one.variables + two.variables, pddl.Not(clash))
 
     def _stays_in_bounds(
-        self, fluent: up.Fluent, group: list[up.Effect], outer: Scope
+        self, fluent: up.Fluent, group: list[up.Effect], outer: TranslationScope
     ) -> Iterator[pddl.Condition]:
         """A precondition guides a search better than an invariant, but needs a lone effect."""
         if len(group) > 1 or group[0].is_forall():
@@ -244,7 +246,7 @@ def _instances(task: Task, signature: Signature, arity: int) -> Iterable[Ground]
 
 
 def _required(
-    nodes: Iterable[up.FNode], scope: Scope, evaluation: Evaluation
+    nodes: Iterable[up.FNode], scope: TranslationScope, evaluation: Evaluation
 ) -> list[pddl.Condition]:
     """The conditions hold, and unified-planning can tell that they do."""
     return [
@@ -252,14 +254,18 @@ def _required(
     ]
 
 
-def _target(effect: up.Effect, outer: Scope) -> tuple[Scope, str, tuple[str, ...]]:
+def _target(
+    effect: up.Effect, outer: TranslationScope
+) -> tuple[TranslationScope, str, tuple[str, ...]]:
     """A scope whose guards say when the effect fires, and the fluent that it changes."""
     scope = outer.within(effect.forall)
     scope.guards.append(scope.condition(effect.condition))
     return (scope, *scope.application(effect.fluent))
 
 
-def _effect(scope: Scope, **changes: tuple[pddl.Atom | pddl.Assignment, ...]) -> pddl.Effect:
+def _effect(
+    scope: TranslationScope, **changes: tuple[pddl.Atom | pddl.Assignment, ...]
+) -> pddl.Effect:
     return pddl.Effect(tuple(scope.variables), conjunction(scope.guards)).replace(**changes)
 
 

@@ -17,7 +17,13 @@ from collections.abc import Iterable, Sequence
 from unified_planning.model import Effect, Fluent, FNode, Problem
 from unified_planning.model.types import domain_size
 
-from planner.interop.up_formulas import COMPARISONS, OBJECT_RANK, Scope, conjunction, for_all
+from planner.interop.up_formulas import (
+    COMPARISONS,
+    OBJECT_RANK,
+    TranslationScope,
+    conjunction,
+    for_all,
+)
 from planner.model import formulas as pddl
 from planner.model.value import Value
 
@@ -49,7 +55,7 @@ class Evaluation(Value):
     static: frozenset[Fluent] = frozenset()
     expands: bool = False
 
-    def demands(self, node: FNode, scope: Scope) -> pddl.Condition:
+    def demands(self, node: FNode, scope: TranslationScope) -> pddl.Condition:
         """What must hold beside a required condition, without what that condition implies."""
         if node.is_and():
             return conjunction(self.demands(part, scope) for part in node.args)
@@ -61,7 +67,7 @@ class Evaluation(Value):
             return self.arguments_defined(tested, scope)
         return self.defined(node, scope)
 
-    def effect_demands(self, effect: Effect, outer: Scope) -> pddl.Condition:
+    def effect_demands(self, effect: Effect, outer: TranslationScope) -> pddl.Condition:
         """What must hold for an effect to be evaluated. Its value is read only if it fires."""
         scope, plain = outer.within(effect.forall), Evaluation(self.partial, self.object_count)
         # An assignment without a result already keeps its action from applying.
@@ -73,12 +79,12 @@ class Evaluation(Value):
             parts.append(_any([self.decided(effect.condition, False, scope), target]))
         return _everywhere(scope.variables, conjunction(parts))
 
-    def arguments_defined(self, node: FNode, scope: Scope) -> pddl.Condition:
+    def arguments_defined(self, node: FNode, scope: TranslationScope) -> pddl.Condition:
         """The arguments of every fluent in the expression have values."""
         check = self.defined if node.is_fluent_exp() else self.arguments_defined
         return conjunction(check(part, scope) for part in node.args)
 
-    def defined(self, node: FNode, scope: Scope) -> pddl.Condition:
+    def defined(self, node: FNode, scope: TranslationScope) -> pddl.Condition:
         """The validator reads no undefined number in the expression, and divides by no zero."""
         if node.is_exists() or node.is_forall():
             read = self._instances_defined(node, scope)
@@ -94,7 +100,7 @@ class Evaluation(Value):
             return read
         return _any([self.decided(node, True, scope), self.decided(node, False, scope), read])
 
-    def decided(self, node: FNode, value: bool, scope: Scope) -> pddl.Condition:
+    def decided(self, node: FNode, value: bool, scope: TranslationScope) -> pddl.Condition:
         """Simplifying turns the condition into the constant `value`."""
         if not self.simplifies:
             return FALSE
@@ -130,7 +136,7 @@ class Evaluation(Value):
             return False
         return all(map(self._is_known, node.args))
 
-    def _instances_defined(self, node: FNode, scope: Scope) -> pddl.Condition:
+    def _instances_defined(self, node: FNode, scope: TranslationScope) -> pddl.Condition:
         """Each instance of a quantifier's body is defined, or comes after one that settles it."""
         this = scope.within(node.variables())
         defined = self.defined(node.arg(0), this)

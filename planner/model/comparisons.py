@@ -19,7 +19,7 @@ TIME_LIMIT = 10.0
 MEMORY_LIMIT = 8 << 30
 
 
-class Run(Value):
+class PlannerRun(Value):
     """One planner on one task. `status` is that of a result, or `invalid-plan`.
 
     `seconds` and `memory`, in bytes, are those of the whole program. `optimal` is the planner's
@@ -69,27 +69,27 @@ def _log_ratio(a: Number | float, b: Number | float) -> float:
     return math.log(numerator) - math.log(denominator)
 
 
-class Comparison(Value):
+class PlannerComparison(Value):
     """`runs` is in the order of tasks, then of `planners`. It lacks some if `interrupted`."""
 
     planners: tuple[str, ...]
-    runs: tuple[Run, ...]
+    runs: tuple[PlannerRun, ...]
     time_limit: float
     memory_limit: int
     cores: int = 1
     interrupted: bool = False
 
-    def by(self, field: str) -> Mapping[str, Comparison]:
+    def by(self, field: str) -> Mapping[str, PlannerComparison]:
         """The part for each `task` or each `domain`."""
-        groups: dict[str, list[Run]] = {}
+        groups: dict[str, list[PlannerRun]] = {}
         for run in self.runs:
             groups.setdefault(getattr(run, field), []).append(run)
         return {name: self.replace(runs=tuple(runs)) for name, runs in groups.items()}
 
-    def solved(self, planner: str) -> list[Run]:
+    def solved(self, planner: str) -> list[PlannerRun]:
         return [run for run in self.runs if run.planner == planner and run.status == "solved"]
 
-    def both_solved(self, planner: str, other: str) -> list[tuple[Run, Run]]:
+    def both_solved(self, planner: str, other: str) -> list[tuple[PlannerRun, PlannerRun]]:
         others = {run.task: run for run in self.solved(other)}
         return [(run, others[run.task]) for run in self.solved(planner) if run.task in others]
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from planner.model.comparisons import Comparison
+from planner.model.comparisons import PlannerComparison
 from planner.views import comparison_tables as tables
 from planner.views.text import printable
 
@@ -38,7 +38,7 @@ def _svg(figure: Figure) -> str:
     return file.getvalue()
 
 
-def solved_plot(comparison: Comparison) -> str:
+def solved_plot(comparison: PlannerComparison) -> str:
     """How many tasks each planner solves within each time, as SVG."""
     figure = Figure(figsize=(7.5, 4.2), layout="constrained")
     axes = figure.subplots()
@@ -59,7 +59,7 @@ def solved_plot(comparison: Comparison) -> str:
     return _svg(figure)
 
 
-def scatter_plots(comparison: Comparison, planner: str, baseline: str) -> str:
+def scatter_plots(comparison: PlannerComparison, planner: str, baseline: str) -> str:
     """Time, cost and memory, with a point for each task that both solve, as SVG."""
     figure = Figure(figsize=(10, 3.5), layout="constrained")
     pairs = comparison.both_solved(baseline, planner)
@@ -82,7 +82,7 @@ def _address(svg: str) -> str:
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
 
-def comparison_page(comparison: Comparison) -> str:
+def comparison_page(comparison: PlannerComparison) -> str:
     baseline, *others = comparison.planners
     environment = jinja2.Environment(loader=jinja2.PackageLoader("planner.views"), autoescape=True)
     return environment.get_template("comparison.html").render(

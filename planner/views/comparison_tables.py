@@ -11,7 +11,7 @@ import rich.box
 import rich.console
 import rich.table
 
-from planner.model.comparisons import Comparison, Run
+from planner.model.comparisons import PlannerComparison, PlannerRun
 from planner.model.formulas import counted
 from planner.model.value import Value
 from planner.views.text import brief_text, decimal_text, printable
@@ -28,21 +28,21 @@ class Table(Value):
     labels: int
 
 
-def conditions(comparison: Comparison) -> str:
+def conditions(comparison: PlannerComparison) -> str:
     tasks = counted(len(comparison.by("task")), "task")
     limits = f"{comparison.time_limit:g} s, {comparison.memory_limit / 2**30:.3g} GiB"
     unfinished = " Interrupted: some runs are missing." * comparison.interrupted
     return f"{tasks}; {limits} and {counted(comparison.cores, 'core')} a run.{unfinished}"
 
 
-def legend(comparison: Comparison) -> str:
+def legend(comparison: PlannerComparison) -> str:
     return (
         f"Time, cost and memory are multiples of those of {comparison.planners[0]}:"
         " geometric means over the tasks that both solve."
     )
 
 
-def _summary_rows(comparison: Comparison) -> list[tuple[str, ...]]:
+def _summary_rows(comparison: PlannerComparison) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = []
     for planner in comparison.planners:
         seconds = [run.seconds for run in comparison.solved(planner)]
@@ -55,17 +55,17 @@ def _summary_rows(comparison: Comparison) -> list[tuple[str, ...]]:
     return rows
 
 
-def _run_row(run: Run) -> tuple[str, ...]:
+def _run_row(run: PlannerRun) -> tuple[str, ...]:
     status = "optimal" if run.optimal else run.status
     cost = "-" if run.cost is None else brief_text(run.cost)
     return (run.planner, status, f"{run.seconds:.3f}", cost, f"{run.memory / 2**20:.1f}")
 
 
-def summary_table(comparison: Comparison) -> Table:
+def summary_table(comparison: PlannerComparison) -> Table:
     return Table(_SUMMARY, _summary_rows(comparison), 1)
 
 
-def detail_table(comparison: Comparison, by: str) -> Table:
+def detail_table(comparison: PlannerComparison, by: str) -> Table:
     """A group of rows for each `task` or each `domain`."""
     rows: list[tuple[str, ...]] = []
     for name, part in comparison.by(by).items():
@@ -92,13 +92,13 @@ def _drawn(table: Table, width: int) -> str:
     return file.getvalue()
 
 
-def crashes(comparison: Comparison) -> list[str]:
+def crashes(comparison: PlannerComparison) -> list[str]:
     """The first crash of each planner, which most often shows a mistake in its options."""
     first = {run.planner: run for run in comparison.runs[::-1] if run.status == "internal-error"}
     return [f"{run.task}: {run.planner} failed: {run.note}" for run in first.values()]
 
 
-def comparison_text(comparison: Comparison, by: str, width: int) -> str:
+def comparison_text(comparison: PlannerComparison, by: str, width: int) -> str:
     tables = (detail_table(comparison, by), summary_table(comparison))
     notes = [conditions(comparison), legend(comparison)]
     notes += [
@@ -117,14 +117,14 @@ def _cell(value: Any) -> object:
     return value if value is None or isinstance(value, bool) else decimal_text(value)
 
 
-def comparison_csv(comparison: Comparison) -> str:
+def comparison_csv(comparison: PlannerComparison) -> str:
     file = io.StringIO()
     rows = [[_cell(getattr(run, name)) for name in _CSV] for run in comparison.runs]
     csv.writer(file).writerows([_CSV, *rows])
     return file.getvalue()
 
 
-def comparison_data(comparison: Comparison) -> dict[str, Any]:
+def comparison_data(comparison: PlannerComparison) -> dict[str, Any]:
     summary = [
         {
             "planner": planner,

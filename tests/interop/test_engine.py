@@ -10,7 +10,7 @@ from unified_planning.io import PDDLReader
 from unified_planning.test.examples import get_example_problems
 
 import planner
-from planner.interop.task_lists import find_tasks
+from planner.comparing.task_lists import find_tasks
 from tests.tasks import DOMAINS
 
 Room = up.UserType("Room")

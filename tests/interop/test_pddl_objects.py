@@ -16,7 +16,7 @@ from pddl.parser.problem import ProblemParser
 from pddl.requirements import Requirements
 
 import planner
-from planner.interop.task_lists import find_tasks
+from planner.comparing.task_lists import find_tasks
 from planner.model.errors import InputError, UnsupportedError, UsageError
 from tests.tasks import DOMAINS
 

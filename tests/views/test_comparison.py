@@ -1,16 +1,16 @@
 import csv
 from fractions import Fraction
 
-from planner.model.comparisons import Comparison, Run
+from planner.model.comparisons import PlannerComparison, PlannerRun
 from planner.views.comparison_report import comparison_page, solved_plot
 from planner.views.comparison_tables import comparison_csv, comparison_text
 
 ODD = "=1+1 [red]<script>alert(1)</script> $\\x$"
-COMPARISON = Comparison(
+COMPARISON = PlannerComparison(
     ("plan", ODD),
     (
-        Run(ODD, "d", "plan", "solved", 0.02, 2**20, Fraction(5, 2)),
-        Run(ODD, "d", ODD, "solved", 0.1, 2**21, 5),
+        PlannerRun(ODD, "d", "plan", "solved", 0.02, 2**20, Fraction(5, 2)),
+        PlannerRun(ODD, "d", ODD, "solved", 0.1, 2**21, 5),
     ),
     10,
     2**30,

@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 
 from planner.cli.progress import progress_text
-from planner.model.comparisons import Comparison, Run
+from planner.model.comparisons import PlannerComparison, PlannerRun
 from planner.model.results import Progress, State, StateGraph
 from planner.views.comparison_report import comparison_page
 from planner.views.comparison_tables import comparison_csv, comparison_data, comparison_text
@@ -59,8 +59,10 @@ def test_a_picture_and_the_progress_line_round():
 
 def test_a_comparison_of_such_costs():
     costs = {"a": Fraction(10**400, 3), "b": 10**400, "c": Fraction(1, 10**9)}
-    runs = tuple(Run("t", "d", name, "solved", 0.1, 2**20, cost) for name, cost in costs.items())
-    comparison = Comparison(tuple(costs), runs, 10, 2**30)
+    runs = tuple(
+        PlannerRun("t", "d", name, "solved", 0.1, 2**20, cost) for name, cost in costs.items()
+    )
+    comparison = PlannerComparison(tuple(costs), runs, 10, 2**30)
     summary = json.loads(json_text(comparison_data(comparison)))["summary"]
     assert [row["ratios"]["cost"] for row in summary] == [1, pytest.approx(3), None]
     rows = csv.DictReader(comparison_csv(comparison).splitlines())

@@ -6,12 +6,12 @@ import functools
 import hashlib
 import threading
 
-from planner.interop.attempts import Verdict, attempt, judge
-from planner.interop.claims import backed
-from planner.interop.dependencies import version_of
-from planner.interop.processes import Limits, claim_cores
-from planner.interop.programs import Program, program_for
-from planner.model.comparisons import Run
+from planner.comparing.versions import version_of
+from planner.external.attempts import attempt
+from planner.external.processes import ProcessLimits, claim_cores
+from planner.external.programs import Program, program_for
+from planner.external.verdicts import Verdict, backed, judge
+from planner.model.comparisons import PlannerRun
 from planner.model.errors import TaskError
 from planner.model.places import Source
 from planner.model.results import Plan
@@ -52,9 +52,9 @@ class Job(Value):
         limits = (float(self.time_limit), self.memory_limit, self.cores)
         return hashlib.sha256(repr((texts, limits)).encode()).hexdigest()[:16]
 
-    def run_of(self, verdict: Verdict, seconds: float, memory: int, version: str) -> Run:
+    def run_of(self, verdict: Verdict, seconds: float, memory: int, version: str) -> PlannerRun:
         plan = verdict.plan
-        return Run(
+        return PlannerRun(
             *(self.task, self.domain, self.planner, verdict.status, seconds, memory),
             cost=plan.cost if plan else None,
             optimal=verdict.optimal,
@@ -65,14 +65,14 @@ class Job(Value):
         )
 
 
-def run_job(job: Job, stop: threading.Event | None = None) -> Run:
+def run_job(job: Job, stop: threading.Event | None = None) -> PlannerRun:
     program = program_for(job.planner, seconds=job.time_limit)
     # The cores stay claimed during validation, which would otherwise slow the next run.
     with claim_cores(job.cores, job.comparison) as cores:
         _warm_up(program, min(job.time_limit, 5))
         version = version_of(job.planner, job.comparison)
         answer = attempt(
-            program, *job.sources, Limits(job.time_limit, job.memory_limit, cores), stop
+            program, *job.sources, ProcessLimits(job.time_limit, job.memory_limit, cores), stop
         )
         if version != version_of(job.planner, job.comparison):
             version = _MIXED_VERSION
@@ -84,7 +84,7 @@ def run_job(job: Job, stop: threading.Event | None = None) -> Run:
     return job.run_of(verdict, answer.seconds, answer.outcome.memory, version)
 
 
-def claims_stand(job: Job, run: Run) -> bool:
+def claims_stand(job: Job, run: PlannerRun) -> bool:
     """Whether what a saved run says of optimality or unsolvability would be passed on today."""
     verdict = Verdict(run.status, None if run.cost is None else Plan((), run.cost), run.optimal)
     program = program_for(job.planner, seconds=job.time_limit)
@@ -97,4 +97,4 @@ def claims_stand(job: Job, run: Run) -> bool:
 @functools.cache
 def _warm_up(program: Program, seconds: float) -> None:
     """Fill the caches of bytecode and files, so that a planner's first run is like the rest."""
-    attempt(program, *_WARM_UP, Limits(seconds))
+    attempt(program, *_WARM_UP, ProcessLimits(seconds))

@@ -3,11 +3,10 @@
 import pytest
 
 import planner
-from planner.interop import doubts
-from planner.interop.attempts import Verdict
-from planner.interop.claims import backed
-from planner.interop.peers import PEERS
-from planner.interop.programs import program_for
+from planner.external import doubts
+from planner.external.peers import PEERS
+from planner.external.programs import program_for
+from planner.external.verdicts import Verdict, backed
 from planner.model.results import Plan
 from tests.tasks import FAULTS, bundled, case, fault
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from planner.interop.compare import compare
-from planner.interop.journal import Journal
+from planner.comparing.compare import compare
+from planner.comparing.journal import Journal
 
 BENCHMARK = Path(__file__).parents[2] / "tools" / "benchmark.py"
 DIRECT = "write('(go a c)') if '(at c)' in open(problem).read() else None"

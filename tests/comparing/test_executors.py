@@ -7,8 +7,8 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from planner.interop.compare import compare
-from planner.interop.journal import Journal
+from planner.comparing.compare import compare
+from planner.comparing.journal import Journal
 
 distributed = pytest.importorskip("distributed")
 

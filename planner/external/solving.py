@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import time
 
-from planner.interop.attempts import Verdict, attempt, judge
-from planner.interop.claims import backed
-from planner.interop.processes import Limits
-from planner.interop.programs import program_for
+from planner.external.attempts import attempt
+from planner.external.processes import ProcessLimits
+from planner.external.programs import program_for
+from planner.external.verdicts import Verdict, backed, judge
 from planner.model.errors import Diagnostic, UsageError, warning
 from planner.model.results import Plan, Result
 from planner.model.task import Task
@@ -37,7 +37,7 @@ def solve_with(engine: str, task: Task, options: Options) -> Result:
         # An anytime planner uses all that it gets, and its plan has yet to be validated.
         kept = min(_SECONDS_TO_FINISH, seconds / 2)
         seconds = max(0.0, seconds - kept - (time.monotonic() - started))
-    limits = Limits(seconds, options.memory_limit)
+    limits = ProcessLimits(seconds, options.memory_limit)
     answer = attempt(program, task.domain.place.source, task.place.source, limits)
     verdict = backed(judge(answer, lambda: task), program, lambda: task)
 

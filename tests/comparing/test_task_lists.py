@@ -1,6 +1,6 @@
 import pytest
 
-from planner.interop.task_lists import find_tasks
+from planner.comparing.task_lists import find_tasks
 from planner.model.errors import UsageError
 
 DOMAIN = "; not a (problem\n(DEFINE (Domain {}))"

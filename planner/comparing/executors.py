@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
-from planner.interop.jobs import Job, run_job
-from planner.model.comparisons import Run
+from planner.comparing.jobs import Job, run_job
+from planner.model.comparisons import PlannerRun
 from planner.model.errors import UsageError
 
 # An executor, and the function to give it with each job.
-Pool = tuple[Executor, Callable[[Job], Run]]
+Pool = tuple[Executor, Callable[[Job], PlannerRun]]
 
 
 @contextmanager

@@ -9,14 +9,14 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import as_completed
 
-from planner.interop.claims import NO_PLAN
-from planner.interop.dependencies import version_of
-from planner.interop.executors import Pool, on_cluster, on_this_machine
-from planner.interop.jobs import Job, claims_stand
-from planner.interop.journal import Journal
-from planner.interop.programs import installed_planners, split_planners
-from planner.interop.task_lists import StrPath, find_tasks
-from planner.model.comparisons import MEMORY_LIMIT, TIME_LIMIT, Comparison, Run
+from planner.comparing.executors import Pool, on_cluster, on_this_machine
+from planner.comparing.jobs import Job, claims_stand
+from planner.comparing.journal import Journal
+from planner.comparing.task_lists import StrPath, find_tasks
+from planner.comparing.versions import version_of
+from planner.external.programs import installed_planners, split_planners
+from planner.external.verdicts import NO_PLAN
+from planner.model.comparisons import MEMORY_LIMIT, TIME_LIMIT, PlannerComparison, PlannerRun
 from planner.model.errors import UsageError
 from planner.reading.files import read_source
 from planner.runtime.limits import usable_cores
@@ -39,7 +39,7 @@ def compare(
     results: StrPath | None = None,
     scheduler: str | None = None,
     on_progress: Callable[[int, int], object] | None = None,
-) -> Comparison:
+) -> PlannerComparison:
     """Run each planner, by default ours and every installed peer, on each task.
 
     `tasks` are folders, problem files and lists of tasks. `jobs` runs go at once, with `cores`
@@ -63,7 +63,7 @@ def compare(
     ]
     journal = None if results is None else Journal(results)
     room = max(1, len(usable_cores()) // cores)
-    runs: dict[tuple[str, str], Run] = {}
+    runs: dict[tuple[str, str], PlannerRun] = {}
     try:
         with (
             on_cluster(scheduler) if scheduler else on_this_machine(min(jobs or room, room)) as pool
@@ -75,7 +75,7 @@ def compare(
     except KeyboardInterrupt:
         pass
     done = tuple(runs[key] for job in work if (key := (job.task, job.planner)) in runs)
-    return Comparison(names, done, time_limit, memory_limit, cores, len(done) < len(work))
+    return PlannerComparison(names, done, time_limit, memory_limit, cores, len(done) < len(work))
 
 
 def _planner_names(planners: str | Iterable[str] | None, optimal: bool) -> tuple[str, ...]:
@@ -91,7 +91,7 @@ def _planner_names(planners: str | Iterable[str] | None, optimal: bool) -> tuple
     return tuple(dict.fromkeys(names))
 
 
-def _runs(work: list[Job], pool: Pool, journal: Journal | None) -> Iterator[Run]:
+def _runs(work: list[Job], pool: Pool, journal: Journal | None) -> Iterator[PlannerRun]:
     """Each job's run: first those that were saved and still stand, then the rest as they end."""
     executor, run_job = pool
     planners = list(dict.fromkeys(job.planner for job in work))

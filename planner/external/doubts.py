@@ -13,7 +13,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from planner.interop.collisions import Collision, collisions
+from planner.external.collisions import Collision, collisions
 from planner.model import formulas as pddl
 from planner.model.syntax import (
     CHILDREN,

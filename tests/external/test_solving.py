@@ -3,9 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from planner.interop import peers
-from planner.interop.external import solve_with
-from planner.interop.programs import program_for, split_planners
+from planner.external import peers
+from planner.external.programs import program_for, split_planners
+from planner.external.solving import solve_with
 from planner.model.errors import UsageError
 from planner.solving.options import Options
 from tests.tasks import case

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import webencodings  # type: ignore[import-untyped]
 
-from planner.model.comparisons import Run
+from planner.model.comparisons import PlannerRun
 from planner.model.errors import UsageError
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ FORMAT = 1
 _OPENING = '{"format": '
 _LARGEST_EXACT = 2**53  # Other programs read a JSON number as a float.
 _TYPES: dict[str, Any] = {
-    **dict.fromkeys(Run._fields, str),
+    **dict.fromkeys(PlannerRun._fields, str),
     "format": int | float,
     "seconds": int | float,
     "memory": int | float,
@@ -62,7 +62,7 @@ class Journal:
         unfinished = text[-1:] not in ("", "\n")
         self._separator = (bytes(len(content) % len(newline)) + newline) * unfinished
 
-    def add(self, run: Run) -> None:
+    def add(self, run: PlannerRun) -> None:
         line = json.dumps({"format": FORMAT, **run._asdict(), "cost": _cost_field(run.cost)})
         try:
             with open(self.path, "ab") as file:
@@ -93,10 +93,10 @@ def _is_torn(line: str) -> bool:
     return _OPENING.startswith(line.strip(" \t\0")[: len(_OPENING)])
 
 
-def _run_from(record: dict[str, Any]) -> Run | None:
+def _run_from(record: dict[str, Any]) -> PlannerRun | None:
     if not all(name in record and isinstance(record[name], kind) for name, kind in _TYPES.items()):
         return None
-    run = Run(*(record[name] for name in Run._fields))
+    run = PlannerRun(*(record[name] for name in PlannerRun._fields))
     try:
         cost, memory = _cost_from(record["cost"]), int(run.memory)
     except (ValueError, ArithmeticError):

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import psutil
 
-from planner.interop.launcher import LOG
+from planner.external.launcher import LOG
 from planner.model.errors import UsageError
 from planner.model.value import Value
 from planner.runtime.limits import usable_cores
@@ -28,7 +28,7 @@ _LONGEST_WAIT = 1e9  # Seconds. `select` refuses much more.
 _KEPT_OUTPUT = 1 << 24  # Bytes, from the end.
 
 
-class Limits(Value):
+class ProcessLimits(Value):
     """Wall-clock seconds, resident bytes of all processes together, and the cores to pin to."""
 
     seconds: float | None = None
@@ -36,7 +36,7 @@ class Limits(Value):
     cores: tuple[int, ...] = ()
 
 
-class Outcome(Value):
+class ProcessOutcome(Value):
     """How a command ended. `limit` is the status of what cut it short, if anything did."""
 
     exit_code: int
@@ -48,8 +48,8 @@ class Outcome(Value):
 
 
 def run_command(
-    command: Sequence[str], folder: Path, limits: Limits, stop: threading.Event | None = None
-) -> Outcome:
+    command: Sequence[str], folder: Path, limits: ProcessLimits, stop: threading.Event | None = None
+) -> ProcessOutcome:
     """Run a command in a scratch `folder`, which takes its temporary files too.
 
     Ctrl-C, or `stop` from another thread, ends it with the limit `interrupted`.
@@ -85,7 +85,7 @@ def run_command(
     with log.open("rb") as file:
         file.seek(max(0, log.stat().st_size - _KEPT_OUTPUT))
         output = file.read().decode(errors="replace")
-    return Outcome(int(code), float(elapsed), float(cpu), memory, output, limit)
+    return ProcessOutcome(int(code), float(elapsed), float(cpu), memory, output, limit)
 
 
 def _watch(

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from planner.interop.compare import compare
-from planner.interop.dependencies import version_of
-from planner.interop.peers import PEERS, Peer
+from planner.comparing.compare import compare
+from planner.comparing.versions import version_of
+from planner.external.peers import PEERS, Peer
 
 PYTHON = shlex.quote(sys.executable)
 FILES = {

@@ -13,31 +13,19 @@ import json
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 
-from planner.interop.peers import PEERS, SHORTHANDS
-from planner.interop.programs import program_for
-from planner.model.errors import UsageError
+from planner.external.peers import PEERS, SHORTHANDS
+from planner.external.programs import named_paths, program_for
+from planner.interop.programs import WRAPPER
 
 _IMPORTS = Path(__file__).with_name("imports.py")
-# What may stand beside a name within a word, as in `--model=FILE`, `-fFILE` or `sh -c 'A; B'`.
-_SEPARATOR = re.compile(r"""^-\w(?=/)|[\s=:,;@|&<>()\[\]"']""")
 _PYTHON = re.compile(r"(python|pypy)[\d.]*(\.exe)?")
-
-
-def named_files(planner: str) -> list[str]:
-    """The files and programs that the planner's command names."""
-    try:
-        command = program_for(planner).command
-    except UsageError:
-        return []  # It may be installed only on the workers of a cluster.
-    return [str(path) for path in _named_paths(command) if path.is_file()]
 
 
 def version_of(planner: str, comparison: str) -> str:
@@ -51,7 +39,8 @@ def version_of(planner: str, comparison: str) -> str:
 
 @functools.lru_cache
 def _dependencies(planner: str, comparison: str) -> list[Path]:
-    command = program_for(planner).command
+    program = program_for(planner)
+    command = program.command
     name, *options = shlex.split(planner)
     name = SHORTHANDS.get(name, name).split()[0]
     if "{problem}" in planner:
@@ -60,16 +49,13 @@ def _dependencies(planner: str, comparison: str) -> list[Path]:
         return sorted(_used_by(command, "planner"))
     if name in PEERS:
         return sorted(_used_by(options).union(*map(_edited_files, PEERS[name].packages)))
-    from planner.interop.wrapper import oneshot_engines
-
-    engine = oneshot_engines()[name.removeprefix("up:")][0]
-    wrapper = Path(__file__).with_name("wrapper.py")
-    return sorted({wrapper, *_imported_files([sys.executable], ["unified_planning", engine])})
+    engine = _imported_files([sys.executable], ["unified_planning", program.engine_module])
+    return sorted({WRAPPER, *engine})
 
 
 def _used_by(words: Sequence[str], *modules: str) -> set[Path]:
     """What the words name, and what the Python code among that imports."""
-    paths = _named_paths(words)
+    paths = named_paths(words)
     files = [path for path in paths if path.is_file()]
     pythons = {file: _python_of(file) for file in files}
     code = [str(file) for file in files if file.suffix == ".py" or pythons[file]]
@@ -78,23 +64,6 @@ def _used_by(words: Sequence[str], *modules: str) -> set[Path]:
         return set(paths)
     choices = ([str(file)] if _PYTHON.fullmatch(file.name) else pythons[file] for file in files)
     return {*paths, *_imported_files(next(filter(None, choices), [sys.executable]), code)}
-
-
-def _named_paths(words: Iterable[str]) -> list[Path]:
-    """A run has a folder of its own, so it can reach only full paths and programs on the PATH."""
-    paths = []
-    for word in words:
-        cuts = list(_SEPARATOR.finditer(word))
-        starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), None]
-        for number, start in enumerate(starts):
-            # A path may itself hold separators, so it may end at any later one.
-            pieces = [word[start:end] for end in ends[number:]]
-            paths += [piece for piece in pieces if os.path.isabs(piece)]
-            if not os.path.dirname(pieces[0]) and (program := shutil.which(pieces[0])):
-                paths.append(os.path.abspath(program))
-    # A lone slash is a division in a formula.
-    found = [Path(p) for p in paths if os.path.isfile(p) or (os.path.isdir(p) and Path(p).name)]
-    return list(dict.fromkeys(found))
 
 
 def _python_of(file: Path) -> list[str]:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from planner.interop.compare import compare
-from planner.interop.journal import Journal
-from planner.model.comparisons import Run
+from planner.comparing.compare import compare
+from planner.comparing.journal import Journal
+from planner.model.comparisons import PlannerRun
 from planner.model.errors import UsageError
 
 # Version 0.1.0 wrote `runs.jsonl` there, from the files beside it. None of them may be edited.
@@ -16,7 +16,7 @@ FORMAT_1 = Path(__file__).with_name("format-1")
 SAVED = (FORMAT_1 / "runs.jsonl").read_text()
 LINES = SAVED.splitlines(keepends=True)
 ONE_STEP = "./one-step.sh {domain} {problem}"
-RUN = Run("t", "d", "p", "solved", 0.5, 9, Fraction(1, 3), True, ("(córdoba)",))
+RUN = PlannerRun("t", "d", "p", "solved", 0.5, 9, Fraction(1, 3), True, ("(córdoba)",))
 TORN = LINES[0][: LINES[0].index("seconds")]
 COPIES = {
     "blank lines": ("\n" + "\n \n".join(LINES)).encode(),

@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
-from planner.interop.doubts import ENHSP, FAST_DOWNWARD, OUTDATED, PYPERPLAN, UNKNOWN, Doubts
+from planner.external.doubts import ENHSP, FAST_DOWNWARD, OUTDATED, PYPERPLAN, UNKNOWN, Doubts
 from planner.model.value import Value
 
 # The status of a run without a plan, by its exit code or a phrase in its output. The first wins.

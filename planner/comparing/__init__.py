@@ -1,0 +1,1 @@
+"""`plan compare`: several planners on several tasks, with results that can be saved and resumed."""

@@ -1,0 +1,1 @@
+"""Runs other planners as separate programs, and judges what they claim."""

@@ -1,0 +1,1 @@
+from tests.external.conftest import near, need, roads, script  # noqa: F401
