@@ -9,34 +9,35 @@ Each name is imported when it is first used, so that `import planner` costs noth
 __version__ = "0.1.0"
 
 _HOMES = {
+    "api.checking": "check",
     "api.examples": "examples",
     "api.pictures": "draw graph page",
-    "api.situations": "Answer Situation axioms query",
+    "api.situations": "Situation axioms query",
     "api.solving": "plans solve",
-    "api.tasks": "Task check load loads",
+    "api.tasks": "Task load loads",
     "api.validating": "validate",
     "comparing.compare": "compare",
     "interop.engine": "register",
     "model.errors": "Diagnostic InputError LimitError PlannerError UnsupportedError UsageError",
     "model.findings": "Findings Validation",
     "model.results": "Plan Progress Result State StateGraph Visit",
+    "situations.answers": "Answer",
     "situations.interpreter": "InvalidPlan",
 }
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from planner.api.checking import check as check
     from planner.api.examples import examples as examples
     from planner.api.pictures import draw as draw
     from planner.api.pictures import graph as graph
     from planner.api.pictures import page as page
-    from planner.api.situations import Answer as Answer
     from planner.api.situations import Situation as Situation
     from planner.api.situations import axioms as axioms
     from planner.api.situations import query as query
     from planner.api.solving import plans as plans
     from planner.api.solving import solve as solve
     from planner.api.tasks import Task as Task
-    from planner.api.tasks import check as check
     from planner.api.tasks import load as load
     from planner.api.tasks import loads as loads
     from planner.api.validating import validate as validate
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from planner.model.results import State as State
     from planner.model.results import StateGraph as StateGraph
     from planner.model.results import Visit as Visit
+    from planner.situations.answers import Answer as Answer
     from planner.situations.interpreter import InvalidPlan as InvalidPlan
 else:
     __all__ = " ".join(_HOMES.values()).split()

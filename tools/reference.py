@@ -18,7 +18,6 @@ from planner.model.syntax import as_tuple, assignments_in, formulas_read, functi
 from planner.model.task import Task
 from planner.reading.tasks import read_task
 from planner.situations.interpreter import Interpreter
-from planner.situations.queries import Scope
 
 if TYPE_CHECKING:
     from planner.model.formulas import Number
@@ -114,7 +113,7 @@ def explore(task: Task, limit: int = 200_000) -> Graph:
 def explore_near(task: Task, limit: int) -> Graph:
     """Stops past `limit` states. Those not yet expanded have no entry in `edges` or `goals`."""
     interpreter = Interpreter(task)
-    goal = Scope(interpreter.background).query(task.goal)
+    goal = interpreter.query(task.goal)
     initial = interpreter.initial
     tallies = _tallies(task)
     at_start = {term: value for term, value in initial.values.items() if term[0] in tallies}

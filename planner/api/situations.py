@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-from planner.api.tasks import source
-from planner.api.validating import steps_source
+from collections.abc import Iterable
+
+from planner.api.sources import DomainInput, Steps, source, steps_source
 from planner.model.errors import UsageError
-from planner.model.formulas import parenthesised
+from planner.model.formulas import Condition, Exists, parenthesised
+from planner.model.results import State
+from planner.model.task import Ground, Task
 from planner.reading.files import text_source
 from planner.reading.plans import read_plan
 from planner.reading.queries import read_formula
 from planner.reading.tasks import read_domain
-from planner.situations import situation
+from planner.situations.answers import Answer, answer_after
 from planner.situations.axioms import Theory, theory
+from planner.situations.interpreter import Interpreter
 from planner.situations.notation import theory_text
-from planner.situations.situation import Answer as Answer
+from planner.situations.world import StoredWorld
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from planner.api.tasks import DomainInput
-    from planner.api.validating import Steps
-    from planner.model.formulas import Condition
-    from planner.model.results import State
-    from planner.model.task import Ground, Task
+# The actions before the last, and the last: situations share their common past.
+Past = tuple["Past", Ground] | None
 
 
 class Situation:
@@ -32,71 +29,90 @@ class Situation:
     An unknown name in an action or a formula raises `InputError`.
     """
 
-    def __init__(self, ground: situation.Situation) -> None:
-        self._ground = ground
+    def __init__(
+        self, interpreter: Interpreter, past: Past = None, fluents: State | None = None
+    ) -> None:
+        self._interpreter, self._task, self._past = interpreter, interpreter.task, past
+        self._fluents = fluents  # Kept so that `do` need not go back to the start.
 
     def do(self, *actions: str | Iterable[str]) -> Situation:
         """After these actions or plans. Raises `InvalidPlan` at a step that is not possible."""
         steps: list[Ground] = []
         for part in actions:
-            steps += self._actions(
-                part if isinstance(part, str) else "\n".join(part), len(steps) + 1
-            )
-        return Situation(self._ground.do(*steps))
+            text = part if isinstance(part, str) else "\n".join(part)
+            steps += self._actions(text, first=len(steps) + 1)
+        return self._after(steps)
 
     def poss(self, action: str) -> bool:
         """Whether the action can be done now."""
         actions = self._actions(action)
         if len(actions) != 1:
             raise UsageError(f"poss takes one action, and was given {len(actions)}")
-        return self._ground.poss(actions[0])
+        return self._interpreter.poss_in(self._world(), actions[0])
 
     def holds(self, formula: str) -> bool:
         """Whether the formula holds now, for some objects if it has free variables."""
-        return self._ground.holds(self._formula(formula))
+        condition = self._formula(formula)
+        closed = Exists(tuple(self._interpreter.free_variables(condition)), condition)
+        return self._interpreter.holds_in(self._world(), closed, {})
 
     def query(self, formula: str) -> Answer:
         """As `holds`, with the answers for free variables and the cause of each fluent."""
-        return self._ground.query(self._formula(formula))
+        return answer_after(self._interpreter, self._done(), self._formula(formula))
 
     def actions(self) -> list[str]:
         """The actions that are possible now."""
-        return [parenthesised(*action) for action in self._ground.actions()]
+        return [parenthesised(*action) for action in self._interpreter.applicable_in(self._world())]
 
     @property
     def history(self) -> list[str]:
         """The actions done, first to last."""
-        return [parenthesised(*action) for action in self._ground.history]
+        return [parenthesised(*action) for action in self._done()]
 
     @property
     def state(self) -> State:
-        return self._ground.state
+        return self._interpreter.state(self._world())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Situation) and self._ground == other._ground
+        if not isinstance(other, Situation):
+            return False
+        return (self._done(), self._task) == (other._done(), other._task)
 
     def __hash__(self) -> int:
-        return hash(self._ground)
+        return hash(self._done())
 
     def __repr__(self) -> str:
-        return repr(self._ground)
+        return f"Situation([{' '.join(self.history)}])"
+
+    def _after(self, actions: Iterable[Ground]) -> Situation:
+        world, past = self._world(), self._past
+        for index, action in enumerate(actions):
+            world.change(*self._interpreter.changes(world, action, index))
+            past = (past, action)
+        fluents = State(frozenset().union(*world.fluents.values()), world.numbers)
+        return Situation(self._interpreter, past, fluents)
+
+    def _done(self) -> tuple[Ground, ...]:
+        actions, past = [], self._past
+        while past:
+            past, action = past
+            actions.append(action)
+        return tuple(reversed(actions))
+
+    def _world(self) -> StoredWorld:
+        return self._interpreter.world(self._fluents)
 
     def _actions(self, text: str, first: int = 1) -> list[Ground]:
-        source = text_source(text, "<action>")
-        return [step for step, _ in read_plan(source, self._ground.task, first)]
+        return read_plan(text_source(text, "<action>"), self._task, first)
 
     def _formula(self, text: str) -> Condition:
-        return read_formula(text_source(text, "<formula>"), self._ground.task)[0]
-
-
-def initial(task: Task) -> Situation:
-    return Situation(situation.Situation(task))
+        return read_formula(text_source(text, "<formula>"), self._task)
 
 
 def query(task: Task, formula: str, after: Steps = ()) -> Answer:
     """What holds after some actions: a `Plan`, a list of steps, their text, or a file of them."""
-    actions = [step for step, _ in read_plan(steps_source(after), task)]
-    return Situation(situation.Situation(task).do(*actions)).query(formula)
+    actions = read_plan(steps_source(after), task)
+    return Situation(Interpreter(task))._after(actions).query(formula)
 
 
 class Axioms(Theory):

@@ -7,6 +7,8 @@ import time
 from planner.explaining.answer_warnings import warnings_for_answer
 from planner.model.errors import Diagnostic, InputError, warning
 from planner.model.results import Result
+from planner.reading.files import text_source
+from planner.reading.queries import read_formula
 from planner.situations.validation import validate
 from planner.solving import solve as solver
 from planner.solving.options import Options
@@ -22,17 +24,13 @@ if TYPE_CHECKING:
     from planner.model.task import Task
 
 
-def stage(task: Task, text: str) -> Condition:
-    from planner.reading.files import text_source
-    from planner.reading.queries import read_formula
-
-    return read_formula(text_source(text, "<stage>"), task)[0]
+def _stage(task: Task, given: str | Condition) -> Condition:
+    return read_formula(text_source(given, "<stage>"), task) if isinstance(given, str) else given
 
 
 def options_from(task: Task, keywords: Keywords) -> Options:
     named: dict[str, Any] = {**keywords}
-    stages = [stage(task, s) if isinstance(s, str) else s for s in keywords.get("stages", ())]
-    named["stages"] = tuple(stages)
+    named["stages"] = tuple([_stage(task, given) for given in keywords.get("stages", ())])
     return Options(**named)
 
 
@@ -46,7 +44,7 @@ def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords])
     if engine is None:
         result = solver.solve(task, options_from(task, options))
     else:
-        from planner.external.solving import solve_with
+        from planner.external.solving import solve_with  # It loads psutil and subprocess.
 
         result = solve_with(engine, task, options_from(task, options))
     if result.status == "unsolvable":
@@ -57,7 +55,7 @@ def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords])
 
 def _explained(task: Task, result: Result, options: Options, seconds_spent: float) -> Result:
     """With the reasons why there is no plan, or else with the plan that looking for them met."""
-    from planner.explaining.reasons import GoalReached, explain
+    from planner.explaining.reasons import GoalReached, explain  # Only this verdict needs it.
 
     try:
         found = explain(task, seconds_spent, options.time_limit, options.memory_limit)

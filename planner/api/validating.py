@@ -2,36 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
+from planner.api.sources import Steps, steps_source
 from planner.model.errors import Diagnostic, InputError
 from planner.model.findings import Validation
-from planner.reading.files import read_source, text_source
-from planner.reading.plans import read_plans
+from planner.model.places import Source
+from planner.model.task import Task
+from planner.reading.plans import Step, read_plans
 from planner.situations.validation import InvalidPlan, Validator
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import TypeAlias
-
-    from planner.model.places import Source
-    from planner.model.task import Task
-    from planner.reading.plans import Step
-
-    # A plan, its steps, its text, or the path of its file.
-    Steps: TypeAlias = Iterable[str] | str | os.PathLike[str]
-
-
-def steps_source(steps: Steps) -> Source:
-    """A string is a path if it names a file or has no parenthesis, and else is the steps."""
-    if isinstance(steps, os.PathLike):
-        return read_source(steps)
-    if not isinstance(steps, str):
-        return text_source("\n".join(steps), "<plan>")
-    if os.path.exists(steps) or (steps.strip() and "(" not in steps):
-        return read_source(steps)
-    return text_source(steps, "<plan>")
 
 
 def validate(task: Task, plan: Steps, *, states: bool = False) -> Validation:
@@ -53,7 +30,9 @@ def validate_source(task: Task, source: Source, states: bool) -> Validation:
         return _replayed(validator, plans[0], states)
     number = next((n for n, steps in enumerate(plans, 1) if not _replayed(validator, steps)), 1)
     found = _replayed(validator, plans[number - 1], states)
-    message = f"this is plan {number} of {len(plans)}" + ", all of which are valid" * found.valid
+    message = f"this is plan {number} of {len(plans)}"
+    if found.valid:
+        message += ", all of which are valid"
     return found.replace(diagnostics=(*found.diagnostics, Diagnostic("note", message)))
 
 

@@ -20,7 +20,7 @@ from planner.explaining.conditions import opposites, unsigned
 from planner.explaining.near_misses import FAR_FETCHED
 from planner.explaining.numbers import about_numbers
 from planner.explaining.reach import smallest_conflict
-from planner.explaining.walk import Cause, Chain, Walk
+from planner.explaining.walk import Chain, Excuse, Walk
 from planner.model.formulas import And, Atom, Comparison
 from planner.model.syntax import as_tuple
 
@@ -56,13 +56,13 @@ class Tracer:
     ) -> None:
         self.reach, self.initial, self.undone = reach, initial, undone or {}
 
-    def causes(self, goal: Condition) -> list[Cause]:
+    def causes(self, goal: Condition) -> list[Excuse]:
         """The least doubtful first. A third of the work that is left is kept for trying them."""
         budget = self.reach.budget
         third = budget.left // 3
         walk = Walk(self.reach, goal, 2 * third)
         fed = walk.fed()
-        causes: list[Cause] = []
+        causes: list[Excuse] = []
         for chain in walk.chains():
             if budget.left < third and causes:
                 break
@@ -75,7 +75,7 @@ class Tracer:
                 causes.append(cause)
         return sorted(causes, key=lambda cause: cause.doubt)
 
-    def _stops(self, walk: Walk, chain: Chain) -> Iterator[Cause]:
+    def _stops(self, walk: Walk, chain: Chain) -> Iterator[Excuse]:
         """The ways on which the chain cannot go on."""
         ways = walk.ways[chain.wanted]
         self.reach.budget.step(10 * len(ways))
@@ -100,7 +100,7 @@ class Tracer:
                 return ONE_WAY_BARRED if alone and not chain.links else 2 * FAR_FETCHED
         return PLAIN_SLIP if alone else ONE_WAY_BARRED
 
-    def _conflict(self, walk: Walk, chain: Chain, way: Way) -> Cause:
+    def _conflict(self, walk: Walk, chain: Chain, way: Way) -> Excuse:
         needs = tuple(smallest_conflict(self.reach, list(way.needs)))
         chain = chain.to(way.action, needs)
         for need in needs:
@@ -112,7 +112,7 @@ class Tracer:
                 return cause.replace(conflict=needs) if walk.ways_to(need) else cause
         return chain.ended(CONFLICT).replace(conflict=needs)
 
-    def _end(self, chain: Chain, ways: list[Way]) -> Cause | None:
+    def _end(self, chain: Chain, ways: list[Way]) -> Excuse | None:
         """The chain's own condition as the cause."""
         atom = unsigned(chain.wanted)
         if isinstance(atom, Comparison):
@@ -128,7 +128,7 @@ class Tracer:
         chain = chain.replace(doubt=chain.doubt + NEARLY_GIVEN * nearly)
         return self._literal(chain, atom, any(way.action for way in ways))
 
-    def _literal(self, chain: Chain, atom: Atom, changed: bool) -> Cause:
+    def _literal(self, chain: Chain, atom: Atom, changed: bool) -> Excuse:
         task, wanted, fact = self.reach.task, chain.wanted, as_tuple(atom)
         missing = fact if atom is wanted else None
         if wanted in self.undone:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from planner.model.formulas import (
     And,
     Comparison,
-    Exists,
     ForAll,
     FunctionTerm,
     Imply,
     Not,
-    Or,
 )
+from planner.model.negation import opened
 from planner.model.syntax import function_terms, substituted
 
 TYPE_CHECKING = False
@@ -23,32 +22,14 @@ if TYPE_CHECKING:
     from planner.situations.world import Binding
 
 
-def opened(condition: Condition) -> Condition:
-    """The same condition, with no `imply` on top, and no `not` but that of a literal."""
-    match condition:
-        case Imply(premise, conclusion):
-            return Or((Not(premise), conclusion))
-        case Not(Not(part)):
-            return opened(part)
-        case Not(Imply(premise, conclusion)):
-            return And((premise, Not(conclusion)))
-        case Not(And(parts)):
-            return Or(tuple(map(Not, parts)))
-        case Not(Or(parts)):
-            return And(tuple(map(Not, parts)))
-        case Not(Exists(variables, body)):
-            return ForAll(variables, Not(body))
-        case Not(ForAll(variables, body)):
-            return Exists(variables, Not(body))
-    return condition
-
-
 def opened_conjuncts(condition: Condition) -> list[Condition]:
-    """Those that a negation hides are among them."""
-    whole = opened(condition)
+    """The conjuncts of a condition, including those that a negation hides."""
+    whole, positive = opened(condition)
     if isinstance(whole, And):
         return [conjunct for part in whole.parts for conjunct in opened_conjuncts(part)]
-    return [condition if isinstance(condition, Imply) else whole]
+    if isinstance(condition, Imply):
+        return [condition]  # A reason shows it as it was written.
+    return [whole if positive else Not(whole)]
 
 
 def bindings(task: Task, variables: Sequence[Parameter], outer: Binding) -> Iterator[Binding]:

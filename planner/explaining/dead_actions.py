@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from planner.grounding.ground import ground
 from planner.model.errors import LimitError, UnsupportedError, warning
-from planner.model.formulas import TRUE, Atom, Comparison, FunctionTerm, Not
+from planner.model.formulas import Atom, Comparison, FunctionTerm, Not
 from planner.model.syntax import assignments_in, conjuncts, effects_in, function_terms
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from planner.model.syntax import Formula
     from planner.model.task import Action, Domain, Task
 
-    Cause: TypeAlias = tuple[str, Place | None]
+    Reason: TypeAlias = tuple[str, Place | None]
 
 MAX_TICKS = 500  # Of the grounder: a few seconds.
 
@@ -82,7 +82,7 @@ def _ground_briefly(task: Task) -> GroundTask | str:
         return error.detail
 
 
-def _unreachable(task: Task, grounded: GroundTask) -> Iterator[tuple[str, Cause]]:
+def _unreachable(task: Task, grounded: GroundTask) -> Iterator[tuple[str, Reason]]:
     domain = task.domain
     alive = {grounded.names.action(operator)[0] for operator in range(grounded.operators.count)}
     added = {atom.predicate for effect in effects_in(domain) for atom in effect.adds}
@@ -124,14 +124,14 @@ def _needed_terms(task: Task, action: Action) -> list[FunctionTerm]:
         part for part in conjuncts(action.precondition) if isinstance(part, Comparison)
     ]
     for effect in action.effects:
-        if effect.condition == TRUE and not effect.variables:
+        if effect.is_simple:
             formulas += [
                 a for a in effect.assignments if task.metric or a.target.function != "total-cost"
             ]
     return [term for formula in formulas for term in function_terms(formula)]
 
 
-def _contradiction(action: Action) -> Cause | None:
+def _contradiction(action: Action) -> Reason | None:
     needed = set(needed_atoms(action))
     for part in conjuncts(action.precondition):
         if isinstance(part, Not) and isinstance(atom := part.part, Atom):

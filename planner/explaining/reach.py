@@ -7,16 +7,17 @@ proved never to hold.
 
 from __future__ import annotations
 
-from planner.explaining.conditions import bindings, opened, terms_of
+from planner.explaining.conditions import bindings, terms_of
 from planner.explaining.survey import Survey
-from planner.model.formulas import And, Atom, Comparison, Exists, ForAll, Not, Or
-from planner.model.syntax import assignments_in, effects_in
-from planner.situations.arithmetic import evaluate, ground_term
+from planner.model.formulas import And, Atom, Comparison, ForAll, Or
+from planner.model.negation import opened
+from planner.model.syntax import as_tuple, assignments_in, effects_in
+from planner.situations.arithmetic import compared, ground_term
 from planner.situations.world import ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Iterable
+    from collections.abc import Container, Iterable
 
     from planner.explaining.budget import Budget
     from planner.ground_task.task import GroundTask
@@ -53,19 +54,17 @@ class Reach:
 
     def where(self, condition: Condition, binding: Binding) -> int:
         self.budget.step(3)
-        whole = opened(condition)
-        part = whole.part if isinstance(whole, Not) else whole
-        if isinstance(part, Atom):
-            fact = ground((part.predicate, *part.arguments), binding)
-            if part.predicate == "=":
-                return self.everywhere * ((fact[1] == fact[2]) == (part is whole))
-            return self._literal(fact, part is whole)
-        if isinstance(part, Comparison):
-            return self._comparison(part, binding, part is whole)
+        whole, positive = opened(condition)
+        if isinstance(whole, Atom):
+            fact = ground(as_tuple(whole), binding)
+            if whole.predicate == "=":
+                return self.everywhere if (fact[1] == fact[2]) == positive else 0
+            return self._literal(fact, positive)
+        if isinstance(whole, Comparison):
+            return self._comparison(whole, binding, positive)
         if isinstance(whole, (And, Or)):
             each = (self.where(one, binding) for one in whole.parts)
         else:
-            assert isinstance(whole, (Exists, ForAll))
             inner = bindings(self.task, whole.variables, binding)
             each = (self.where(whole.body, one) for one in inner)
         # A conjunction is the complement of the union of the complements.
@@ -95,7 +94,7 @@ class Reach:
         self.budget.step(10)
         if None in known:
             return {None} not in known
-        return _outcome(comparison, self.task.values.get, binding) is positive
+        return compared(comparison, self.task.values.get, binding) is positive
 
 
 class Surveyed(Reach):
@@ -125,11 +124,11 @@ class Surveyed(Reach):
 
     def _literal(self, fact: Ground, positive: bool) -> int:
         if fact not in self._states_with:
-            self._states_with[fact] = (
-                self._survey.states_with(self._facts[fact])
-                if fact in self._facts
-                else self.everywhere * (fact in self.init or fact in self._constant)
-            )
+            if fact in self._facts:
+                self._states_with[fact] = self._survey.states_with(self._facts[fact])
+            else:
+                always = fact in self.init or fact in self._constant
+                self._states_with[fact] = self.everywhere if always else 0
         self.budget.step(self.count >> 14)
         return self._states_with[fact] ^ (0 if positive else self.everywhere)
 
@@ -152,23 +151,13 @@ class Surveyed(Reach):
             term = next((term for term in terms if term not in values), None)
             if term is None:
                 self.budget.step(10)
-                return states * (_outcome(comparison, values.get, binding) is positive)
+                return states if compared(comparison, values.get, binding) is positive else 0
             groups = self._by_value(term)
             self.budget.step(len(groups))
             shared = ((value, states & having) for value, having in groups.items())
             return sum(among(both, {**values, term: value}) for value, both in shared if both)
 
         return among(self.everywhere, {})
-
-
-def _outcome(
-    comparison: Comparison, value: Callable[[Ground], Number | None], binding: Binding
-) -> bool | None:
-    left = evaluate(comparison.left, value, binding)
-    right = evaluate(comparison.right, value, binding)
-    if left is None or right is None:
-        return None
-    return ("<" if left < right else ">" if left > right else "=") in comparison.operator
 
 
 def smallest_conflict(reach: Reach, conditions: list[Condition]) -> list[Condition]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from planner.explaining.budget import Budget
     from planner.explaining.reach import Reach
-    from planner.explaining.walk import Cause
+    from planner.explaining.walk import Excuse
     from planner.model.formulas import Atom
     from planner.model.task import Action, Ground, Task
 
@@ -56,7 +56,7 @@ class Trial(Run):
         return None
 
 
-def best_cause(plain: Reach, causes: list[Cause]) -> Cause:
+def best_cause(plain: Reach, causes: list[Excuse]) -> Excuse:
     """The first whose repair works, with that repair, or else the least doubtful."""
     most = min(MOST_DOUBT, causes[0].doubt + MARGIN)
     # A cause that no fact would mend is not passed over for a more doubtful one.
@@ -82,7 +82,7 @@ def with_effect(task: Task, name: str, atom: Atom) -> Task:
     return task.replace(domain=task.domain.replace(actions=tuple(actions)))
 
 
-def _varied(causes: list[Cause]) -> list[Cause]:
+def _varied(causes: list[Excuse]) -> list[Excuse]:
     """Of those that end in a fact that is not the goal itself, a few for each predicate."""
     chosen = []
     predicates: list[str] = []
@@ -94,7 +94,7 @@ def _varied(causes: list[Cause]) -> list[Cause]:
     return chosen[:MOST_TRIALS]
 
 
-def _with_fact(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
+def _with_fact(plain: Reach, causes: list[Excuse]) -> Iterator[Excuse]:
     for cause in causes:
         if cause.fact and cause.fact not in plain.init:
             task = plain.task.replace(init=(*plain.task.init, cause.fact))
@@ -103,7 +103,7 @@ def _with_fact(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
                 yield cause.replace(end=(*cause.end, Repair(cause.fact, plan)))
 
 
-def _with_effect(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
+def _with_effect(plain: Reach, causes: list[Excuse]) -> Iterator[Excuse]:
     if causes[0].conflict:
         return  # What was lost shows only from the nearest state.
     missing = {cause.fact[0] for cause in causes if cause.fact}

@@ -30,7 +30,7 @@ OTHER_STATIC_LACK = 3
 CROWDING = 0.1  # Per condition that was met earlier and has the same predicates.
 
 
-class Cause(Value):
+class Excuse(Value):
     """A chain and its end. It may end in a missing `fact`, or in a `conflict` of needs."""
 
     doubt: float
@@ -60,8 +60,8 @@ class Chain(Value):
                 links, wanted = links[:-1], links[-1].wanted
         return Chain(needs[0], self.doubt + LINK + doubt, (*links, Link(wanted, action, needs)))
 
-    def ended(self, doubt: float, *end: Claim, fact: Ground | None = None) -> Cause:
-        return Cause(self.doubt + doubt, self.links, end, fact)
+    def ended(self, doubt: float, *end: Claim, fact: Ground | None = None) -> Excuse:
+        return Excuse(self.doubt + doubt, self.links, end, fact)
 
 
 class Walk:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from planner.explaining.claims import Claim, Misfit, NoObjects
-from planner.explaining.conditions import opened, opened_conjuncts, requirements, terms_of, unsigned
+from planner.explaining.conditions import opened_conjuncts, requirements, terms_of
 from planner.explaining.instances import Instances
-from planner.model.formulas import TRUE, And, Atom, Comparison, Exists, ForAll, Imply, Not, Or
-from planner.model.syntax import substituted, symbols_in
+from planner.model.formulas import And, Atom, Comparison, Exists, ForAll, Imply, Not, Or
+from planner.model.negation import opened
+from planner.model.syntax import matched, substituted, symbols_in
 from planner.model.value import Value
 from planner.situations.arithmetic import ASSIGNMENT_OPERATORS
 from planner.situations.interpreter import Interpreter
@@ -52,31 +53,29 @@ class Ways:
 
     def to(self, wanted: Condition) -> Iterator[Way]:
         """For a ground condition that does not hold. Only the most promising are listed."""
-        whole = opened(wanted)
-        atom = unsigned(whole)
+        whole, positive = opened(wanted)
         if isinstance(whole, (And, ForAll)):
             yield from self._cases((), whole, {})
         elif isinstance(whole, Or):
             # An author means the conclusion to be met, not the premise to be escaped.
-            for part in whole.parts[isinstance(wanted, Imply) :]:
+            for part in whole.parts[1:] if isinstance(wanted, Imply) else whole.parts:
                 yield from self._cases((), part, {})
         elif isinstance(whole, Exists):
             yield from self._cases(whole.variables, whole.body, {})
-        elif isinstance(atom, Atom) and atom.predicate in self.reach.derived:
-            yield from self._rules(atom, atom is whole)
-        elif isinstance(atom, Atom):
-            yield from self._changes(
-                atom.predicate, "add" if atom is whole else "delete", atom.arguments
-            )
-        elif isinstance(atom, Comparison):
-            for term in terms_of(atom):
-                for change in _helpful_changes(atom, atom is whole, term):
+        elif isinstance(whole, Atom) and whole.predicate in self.reach.derived:
+            yield from self._rules(whole, positive)
+        elif isinstance(whole, Atom):
+            change = "add" if positive else "delete"
+            yield from self._changes(whole.predicate, change, whole.arguments)
+        else:
+            for term in terms_of(whole):
+                for change in _helpful_changes(whole, positive, term):
                     yield from self._changes(term.function, change, term.arguments)
 
     def _changes(self, name: str, change: str, objects: Ground) -> Iterator[Way]:
         for action, effect, terms in self._effects.get((name, change), ()):
             self.reach.budget.step(2)
-            binding = _matched(terms, objects)
+            binding = matched(terms, objects)
             if binding is not None:
                 lost = Atom(name, objects) if change == "delete" else None
                 yield from self._of_effect(action, effect, binding, lost)
@@ -93,7 +92,7 @@ class Ways:
                 elif positive:
                     yield Way(None, obstacle=obstacle)
         for body in bodies if positive else [Not(Or(tuple(bodies)))]:
-            if isinstance(opened(body), (Or, Exists)):
+            if isinstance(opened(body)[0], (Or, Exists)):
                 yield from self.to(body)
             else:
                 yield from self._cases((), body, {})
@@ -115,9 +114,7 @@ class Ways:
         if obstacle := self._obstacle(action.name, variables, binding):
             yield Way(None, obstacle=obstacle)
             return
-        fired = [
-            e for e in action.effects if e is effect or (e.condition == TRUE and not e.variables)
-        ]
+        fired = [e for e in action.effects if e is effect or e.is_simple]
         # An expression equals itself just if it has a value.
         defined = [
             Comparison("=", read, read)
@@ -163,11 +160,3 @@ def _helpful_changes(comparison: Comparison, positive: bool, term: FunctionTerm)
         rises = (">" in comparison.operator) == (positive == (term == comparison.left))
         changes.remove("decrease" if rises else "increase")
     return changes
-
-
-def _matched(terms: Ground, objects: Ground) -> Binding | None:
-    binding: dict[str, str] = {}
-    for term, name in zip(terms, objects, strict=True):
-        if (binding.setdefault(term, name) if term[0] == "?" else term) != name:
-            return None
-    return binding

@@ -9,8 +9,8 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Mapping
 
-from planner.model.formulas import TRUE, Atom, Effect, Not
-from planner.model.syntax import conjuncts, effects_in, substituted
+from planner.model.formulas import Atom, Effect, Not
+from planner.model.syntax import changed_predicates, conjuncts, matched, substituted
 from planner.model.task import Action, Task
 from planner.model.value import Value
 
@@ -47,8 +47,7 @@ def collisions(task: Task, deletes: int = 1) -> Iterator[Collision]:
 
 def _static_facts(task: Task) -> dict[str, list[tuple[str, ...]]]:
     """The true arguments of each predicate that nothing changes."""
-    changing = {axiom.predicate for axiom in task.domain.axioms}
-    changing |= {a.predicate for e in effects_in(task.domain) for a in (*e.adds, *e.deletes)}
+    changing = changed_predicates(task.domain) | {axiom.predicate for axiom in task.domain.axioms}
     facts: dict[str, list[tuple[str, ...]]]
     facts = {name: [] for name in task.domain.predicates if name not in changing}
     for fact in task.init:
@@ -83,22 +82,14 @@ def _may_apply(
             case Not(Atom("=", (left, right))) if left == right:
                 return False
             case Atom(predicate, terms) if predicate in facts:
-                if not any(_matches(terms, objects) for objects in facts[predicate]):
+                if all(matched(terms, objects) is None for objects in facts[predicate]):
                     return False
     return True
 
 
-def _matches(terms: tuple[str, ...], objects: tuple[str, ...]) -> bool:
-    binding: dict[str, str] = {}
-    return all(
-        name == (binding.setdefault(term, name) if term[0] == "?" else term)
-        for term, name in zip(terms, objects, strict=True)
-    )
-
-
 def _acts(action: Action, same: Mapping[str, str]) -> bool:
     """Whether the step may change the state."""
-    if any(effect.variables or effect.condition != TRUE for effect in action.effects):
+    if not all(effect.is_simple for effect in action.effects):
         return True
     added = {substituted(atom, same) for effect in action.effects for atom in effect.adds}
     deleted = {substituted(atom, same) for effect in action.effects for atom in effect.deletes}

@@ -10,24 +10,26 @@ from __future__ import annotations
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from planner.external.collisions import Collision, collisions
 from planner.model import formulas as pddl
+from planner.model.negation import literals
 from planner.model.syntax import (
-    CHILDREN,
     assignments_in,
     conjuncts,
     effects_in,
     formulas_read,
     function_terms,
+    subformulas,
 )
 from planner.model.task import Task
 from planner.model.value import Value
 
 if TYPE_CHECKING:
     from planner.model.formulas import Number
+    from planner.model.syntax import Formula
 
 TOTAL_COST = pddl.FunctionTerm("total-cost")
 # The peers add costs up in 32-bit integers or in floats of 24 binary digits, unchecked.
@@ -62,17 +64,8 @@ def _texts(task: Task) -> list[str]:
     return [_bare(place.source.text) for place in (task.domain.place, task.place) if place]
 
 
-def _parts(formula: object, positive: bool = True) -> Iterator[tuple[object, bool]]:
-    """Every subformula, and whether it is under an even number of negations."""
-    yield formula, positive
-    for part in formula.parts if isinstance(formula, pddl.And | pddl.Or) else ():
-        yield from _parts(part, positive)
-    for field in CHILDREN.get(type(formula), ()):
-        yield from _parts(getattr(formula, field), positive != (field in ("part", "premise")))
-
-
-def _bound_in(formula: object) -> list[pddl.Parameter]:
-    quantifiers = (p for p, _ in _parts(formula) if isinstance(p, pddl.Exists | pddl.ForAll))
+def _bound_in(formula: Formula) -> list[pddl.Parameter]:
+    quantifiers = (p for p in subformulas(formula) if isinstance(p, pddl.Exists | pddl.ForAll))
     return [variable for quantifier in quantifiers for variable in quantifier.variables]
 
 
@@ -83,7 +76,7 @@ def _quantified(task: Task) -> list[pddl.Parameter]:
 
 def _asked_for(*conditions: pddl.Condition) -> list[pddl.Atom]:
     """The atoms that the conditions may need to be true."""
-    parts = (part for condition in conditions for part in _parts(condition))
+    parts = (part for condition in conditions for part in literals(condition))
     return [part for part, positive in parts if positive and isinstance(part, pddl.Atom)]
 
 
@@ -147,9 +140,7 @@ def _beyond_strips(task: Task) -> str | None:
     parts = (part for condition in conditions for part in conjuncts(condition))
     if (
         task.domain.axioms
-        or any(
-            effect.variables or effect.condition != pddl.TRUE for effect in effects_in(task.domain)
-        )
+        or not all(effect.is_simple for effect in effects_in(task.domain))
         or any(not isinstance(part, pddl.Atom) or part.predicate == "=" for part in parts)
     ):
         return "it is relied on only for STRIPS, with or without costs"
@@ -173,7 +164,7 @@ def _numbers_beyond_costs(task: Task) -> str | None:
     costs += [value for term, value in task.values.items() if term[0] in prices]
     if any(cost.denominator != 1 or not 0 <= cost <= _DEAREST_ACTION for cost in costs):
         return f"it is relied on only for whole costs from 0 to {_DEAREST_ACTION}"
-    parts = (part for formula in formulas_read(task) for part, _ in _parts(formula))
+    parts = (part for formula in formulas_read(task) for part in subformulas(formula))
     if any(isinstance(part, pddl.Comparison) for part in parts):
         return "it is not relied on for numeric conditions"
     return None
@@ -234,7 +225,7 @@ def _mutex_broken_by_type(task: Task) -> str | None:
     for action in task.domain.actions:
         for effect in (effect for effect in action.effects if effect.deletes):
             types = {v.name: v.types for v in (*effect.variables, *_bound_in(effect.condition))}
-            tests = [part for part, _ in _parts(effect.condition) if isinstance(part, pddl.Atom)]
+            tests = [part for part, _ in literals(effect.condition) if isinstance(part, pddl.Atom)]
             for atom in (atom for atom in (*effect.deletes, *tests) if atom.predicate != "="):
                 declared = task.domain.predicates[atom.predicate].parameters
                 for term, parameter in zip(atom.arguments, declared, strict=True):
@@ -250,9 +241,9 @@ def _mutex_broken_by_type(task: Task) -> str | None:
 def _quantified_equality(task: Task) -> str | None:
     """unified-planning simplifies `(exists (?x - t) (and (= ?x ?y) ...))` without regard to `t`."""
     for formula in formulas_read(task):
-        for part, _ in _parts(formula):
+        for part in subformulas(formula):
             if isinstance(part, pddl.Exists):
-                if any(isinstance(p, pddl.Atom) and p.predicate == "=" for p, _ in _parts(part)):
+                if any(isinstance(p, pddl.Atom) and p.predicate == "=" for p, _ in literals(part)):
                     return "unified-planning may lose the type of a variable in an equality"
     return None
 
@@ -269,7 +260,7 @@ def _costs_not_summed(task: Task, cost: Number) -> str | None:
         paid = [effect for effect in action.effects for _ in effect.assignments]
         if len(paid) > 1:
             return f"it counts only one of the increases of (total-cost) in '{action.name}'"
-        if paid and (paid[0].variables or paid[0].condition != pddl.TRUE):
+        if paid and not paid[0].is_simple:
             return f"it does not count the cost of '{action.name}' under its 'when' or 'forall'"
     return None
 

@@ -36,8 +36,7 @@ def judge(attempt: Attempt, read_task: Callable[[], Task]) -> Verdict:
     task = read_task()
     for text in attempt.plans:
         try:
-            steps = read_plan(text_source(text, "plan"), task)
-            plan = validate(task, [action for action, _ in steps])
+            plan = validate(task, read_plan(text_source(text, "plan"), task))
         except (InputError, InvalidPlan) as fault:
             # A kill can cut a file short, and some planners leave an empty one when they fail.
             if outcome.limit or not text.strip():

@@ -242,6 +242,11 @@ class Effect(Value):
     assignments: tuple[Assignment, ...] = ()
     place: Place | None = None
 
+    @property
+    def is_simple(self) -> bool:
+        """Whether it is under no `forall` and no `when`, and so always fires just once."""
+        return not self.variables and self.condition == TRUE
+
     def __str__(self) -> str:
         text = parenthesised("and", *self.adds, *map(Not, self.deletes), *self.assignments)
         if self.condition != TRUE:

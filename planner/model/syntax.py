@@ -18,7 +18,7 @@ from planner.model.formulas import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterator, Mapping
+    from collections.abc import Container, Iterator, Mapping, Sequence
     from typing import TypeAlias, TypeVar
 
     from planner.model.formulas import Condition, Effect, Expression
@@ -48,6 +48,30 @@ def as_tuple(leaf: Atom | FunctionTerm) -> Ground:
     return (symbol(leaf), *leaf.arguments)
 
 
+def matched(terms: Ground, objects: Ground) -> dict[str, str] | None:
+    """The binding of variables that turns the terms into these objects, if there is one."""
+    binding: dict[str, str] = {}
+    for term, name in zip(terms, objects, strict=True):
+        if (binding.setdefault(term, name) if term[0] == "?" else term) != name:
+            return None
+    return binding
+
+
+def children(formula: Formula) -> Sequence[Formula]:
+    if isinstance(formula, (And, Or)):
+        return formula.parts
+    return [getattr(formula, field) for field in CHILDREN.get(type(formula), ())]
+
+
+def subformulas(formula: Formula) -> Iterator[Formula]:
+    """The formula and all within it, in the order written."""
+    waiting = [formula]
+    while waiting:
+        yield (part := waiting.pop())
+        if not isinstance(part, Atom):  # Most parts are atoms, and this is run on whole domains.
+            waiting += children(part)[::-1]
+
+
 def conjuncts(condition: Condition) -> Iterator[Condition]:
     if isinstance(condition, And):
         for part in condition.parts:
@@ -62,28 +86,15 @@ def leaves(
     """Each atom and function term as written, with the variables quantified around it."""
     if isinstance(formula, (Atom, FunctionTerm)):
         yield formula, quantified
-    elif isinstance(formula, (And, Or)):
-        for part in formula.parts:
-            yield from leaves(part, quantified)
-    elif isinstance(formula, (Exists, ForAll)):
+        return
+    if isinstance(formula, (Exists, ForAll)):
         quantified |= {variable.name for variable in formula.variables}
-    for field in CHILDREN.get(type(formula), ()):
-        yield from leaves(getattr(formula, field), quantified)
+    for part in children(formula):
+        yield from leaves(part, quantified)
 
 
 def function_terms(formula: Formula) -> Iterator[FunctionTerm]:
-    """In the order written. Much quicker than `leaves`, since it is run on whole domains."""
-    waiting = [formula]
-    while waiting:
-        part = waiting.pop()
-        if isinstance(part, Atom):
-            continue
-        if isinstance(part, FunctionTerm):
-            yield part
-        elif isinstance(part, (And, Or)):
-            waiting += part.parts[::-1]
-        elif type(part) in CHILDREN:
-            waiting += [getattr(part, field) for field in CHILDREN[type(part)][::-1]]
+    return (part for part in subformulas(formula) if isinstance(part, FunctionTerm))
 
 
 def symbols_in(formula: Formula) -> set[str]:
@@ -127,6 +138,11 @@ def effects_in(domain: Domain) -> list[Effect]:
 
 def assignments_in(domain: Domain) -> list[Assignment]:
     return [assignment for effect in effects_in(domain) for assignment in effect.assignments]
+
+
+def changed_predicates(domain: Domain) -> set[str]:
+    """Those that an action adds or deletes."""
+    return {atom.predicate for one in effects_in(domain) for atom in one.adds + one.deletes}
 
 
 def formulas_read(task: Task) -> Iterator[Formula]:

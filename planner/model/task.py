@@ -10,12 +10,11 @@ from planner.model.value import Value
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
-    from typing import TypeAlias
 
     from planner.model.formulas import Number
 
-    # A predicate, function or action, then its objects: ("on", "a", "b").
-    Ground: TypeAlias = tuple[str, ...]
+# A predicate, function or action, then its objects: ("on", "a", "b").
+Ground = tuple[str, ...]
 
 
 class Signature(Value):

@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     Step: TypeAlias = tuple[Ground, Place]
 
 
-def read_plan(source: Source, task: Task, first: int = 1) -> tuple[Step, ...]:
-    """The only plan of the source. Messages number its steps from `first`."""
+def read_plan(source: Source, task: Task, first: int = 1) -> list[Ground]:
+    """The actions of the source's only plan. Messages number its steps from `first`."""
     plan, *others = read_plans(source, task, first)
     if others:
         message = f"there are {len(others) + 1} plans here, where one is needed: keep only one"
         raise InputError(Diagnostic("error", message, others[0][0][1] if others[0] else None))
-    return plan
+    return [action for action, _ in plan]
 
 
 def read_plans(source: Source, task: Task, first: int = 1) -> list[tuple[Step, ...]]:

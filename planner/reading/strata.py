@@ -8,13 +8,11 @@ from __future__ import annotations
 
 from planner.model.components import components
 from planner.model.errors import Diagnostic
-from planner.model.formulas import And, Atom, Exists, ForAll, Imply, Not, Or
+from planner.model.formulas import Atom
+from planner.model.negation import literals
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from planner.model.formulas import Condition
     from planner.model.task import Axiom
     from planner.reading.scope import Scope
 
@@ -22,7 +20,9 @@ if TYPE_CHECKING:
 def stratified(scope: Scope, axioms: list[Axiom]) -> list[Axiom]:
     uses: dict[str, list[tuple[Atom, bool]]] = {axiom.predicate: [] for axiom in axioms}
     for axiom in axioms:
-        uses[axiom.predicate] += [use for use in _literals(axiom.body) if use[0].predicate in uses]
+        for atom, positive in literals(axiom.body):
+            if isinstance(atom, Atom) and atom.predicate in uses:
+                uses[axiom.predicate].append((atom, not positive))
     strata: dict[str, int] = {}
     for component in components({name: [a.predicate for a, _ in uses[name]] for name in uses}):
         used = [use for name in component for use in uses[name]]
@@ -38,19 +38,3 @@ def stratified(scope: Scope, axioms: list[Axiom]) -> list[Axiom]:
         below = [strata[a.predicate] + negated for a, negated in used if a.predicate in strata]
         strata.update(dict.fromkeys(component, max(below, default=0)))
     return [axiom.replace(stratum=strata[axiom.predicate]) for axiom in axioms]
-
-
-def _literals(condition: Condition, negated: bool = False) -> Iterator[tuple[Atom, bool]]:
-    """Each atom, and whether it is under an odd number of negations."""
-    if isinstance(condition, Atom):
-        yield condition, negated
-    elif isinstance(condition, Not):
-        yield from _literals(condition.part, not negated)
-    elif isinstance(condition, And | Or):
-        for part in condition.parts:
-            yield from _literals(part, negated)
-    elif isinstance(condition, Imply):
-        yield from _literals(condition.premise, not negated)
-        yield from _literals(condition.conclusion, negated)
-    elif isinstance(condition, Exists | ForAll):
-        yield from _literals(condition.body, negated)

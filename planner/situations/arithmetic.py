@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import TypeAlias
 
-    from planner.model.formulas import Assignment, Expression, Number
+    from planner.model.formulas import Assignment, Comparison, Expression, Number
     from planner.model.places import Place
     from planner.model.task import Ground
     from planner.situations.world import Binding, World
@@ -91,6 +91,17 @@ def evaluate(
         terms = [ground_term(term, binding) for term in function_terms(expression)]
         raise _too_large("from", terms, expression.place)
     return result
+
+
+def compared(
+    comparison: Comparison, value: Callable[[Ground], Number | None], binding: Binding
+) -> bool | None:
+    """Whether the comparison is true, or None if a side of it is undefined."""
+    left = evaluate(comparison.left, value, binding)
+    right = evaluate(comparison.right, value, binding)
+    if left is None or right is None:
+        return None
+    return ("<" if left < right else ">" if left > right else "=") in comparison.operator
 
 
 def assigned(world: World, fired: Iterable[Firing]) -> dict[Ground, Number]:

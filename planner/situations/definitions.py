@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from planner.situations.differences import relying_on, touched
-from planner.situations.queries import Scope
+from planner.situations.scopes import QueryScope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Rule:
         recursive: Container[str],
         changing: Container[str],
     ) -> None:
-        self._scope = Scope(background, axiom.parameters)
+        self._scope = QueryScope(background, axiom.parameters)
         self._head = (axiom.predicate, *[parameter.name for parameter in axiom.parameters])
         self._body = self._scope.query(axiom.body)
         self._recursive = recursive

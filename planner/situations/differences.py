@@ -7,6 +7,7 @@ for each atom or function term of a query, and its join starts from the changes 
 from __future__ import annotations
 
 from planner.model.syntax import as_tuple, function_terms
+from planner.situations.arithmetic import compared
 from planner.situations.queries import AllOf, AnyOf, Inequality, Junction, Literal, Query, Witness
 from planner.situations.world import Relation, World
 
@@ -64,8 +65,9 @@ class Crossed(Query):
 
     def holds(self, world: World, binding: Binding) -> bool:
         assert isinstance(world, Difference)
-        before = self._inequality.holds_with(world.former_value, binding)
-        return before != self._inequality.holds(world, binding)
+        comparison, verdict = self._inequality.comparison, self._inequality.verdict
+        before = compared(comparison, world.former_value, binding) is verdict
+        return before != (compared(comparison, world.value, binding) is verdict)
 
     def free(self) -> set[str]:
         return self._inequality.free()
@@ -94,7 +96,7 @@ def touched(query: Query, changing: Container[str]) -> Iterator[tuple[str, Query
                 yield start, AllOf([variant, *relaxed[:at], *relaxed[at + 1 :]])
     elif isinstance(query, Witness):
         for start, body in touched(query.body, changing):
-            yield start, Witness(query.scope, query.variables, body, True)
+            yield start, query.satisfying(body)
 
 
 def relying_on(query: Query, recursive: Container[str]) -> Iterator[Query]:
@@ -114,7 +116,7 @@ def relying_on(query: Query, recursive: Container[str]) -> Iterator[Query]:
                 yield AllOf([variant, *query.parts[:at], *query.parts[at + 1 :]])
     elif isinstance(query, Witness) and query.positive:
         for body in relying_on(query.body, recursive):
-            yield Witness(query.scope, query.variables, body, True)
+            yield query.satisfying(body)
     elif isinstance(query, Witness):  # A `forall` is asked again where one of its cases changed.
         for _, variant in touched(query, recursive):
             yield AllOf([variant, query])
@@ -140,7 +142,7 @@ def _now_or_before(query: Query, changing: Container[str]) -> Query:
     if isinstance(query, Junction):
         return type(query)(_now_or_before(part, changing) for part in query.parts)
     if isinstance(query, Witness) and query.positive:
-        return Witness(query.scope, query.variables, _now_or_before(query.body, changing), True)
+        return query.satisfying(_now_or_before(query.body, changing))
     if not _reads_any(query, changing):
         return query
     if isinstance(query, Literal) and query.positive:

@@ -13,77 +13,63 @@ from planner.model.formulas import (
     counted,
     number_text,
 )
+from planner.model.negation import opened
 from planner.model.spelling import did_you_mean
 from planner.model.syntax import function_terms, leaves, substituted
 from planner.situations.arithmetic import BadAssignment, ground_term
+from planner.situations.scopes import QueryScope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
     from typing import TypeAlias
 
     from planner.model.formulas import Condition
     from planner.model.places import Place
     from planner.model.syntax import Formula
-    from planner.model.task import Ground
-    from planner.situations.interpreter import Interpreter
-    from planner.situations.world import Binding, World
+    from planner.model.task import Ground, Task
+    from planner.situations.schemas import Instance
+    from planner.situations.world import World
 
     # The reason in words, the condition at fault if there is one, and where to look.
     Failure: TypeAlias = tuple[str, Condition | None, Place | None]
 
 
-def why_impossible(interpreter: Interpreter, world: World, action: Ground) -> Failure:
-    instance = interpreter.instance(action)
+def why_impossible(world: World, action: Ground, instance: Instance | None) -> Failure:
     if instance is None:
-        return _why_no_action(interpreter, action)
+        return _why_no_action(world.background.task, action)
     if instance.enabled(world):
         try:
             instance.changes(world)
         except BadAssignment as fault:
             return _why_no_result(world, fault), None, fault.assignment.place
-    return why_not(interpreter, world, instance.schema.action.precondition, instance.binding)
+    return why_not(world, substituted(instance.schema.action.precondition, instance.binding))
 
 
-def why_not(
-    interpreter: Interpreter, world: World, condition: Condition, binding: Binding
-) -> Failure:
-    """Narrow a condition that does not hold down to the first part that is to blame."""
-    culprit = substituted(condition, binding)
-    while part := next(_failing(interpreter, world, _requirements(interpreter, culprit)), None):
-        culprit = part
+def why_not(world: World, culprit: Condition) -> Failure:
+    """Narrow a ground condition that does not hold down to the first part that is to blame."""
+    background = world.background
+    parts = iter(_requirements(background.task, culprit))
+    while part := next(parts, None):
+        background.work()
+        if not QueryScope(background).query(part).holds(world, {}):
+            culprit, parts = part, iter(_requirements(background.task, part))
     return f"{culprit} does not hold{_values(world, culprit)}", culprit, culprit.place
 
 
-def _failing(
-    interpreter: Interpreter, world: World, conditions: Iterable[Condition]
-) -> Iterator[Condition]:
-    for condition in conditions:
-        interpreter.background.work()
-        if not interpreter.holds_in(world, condition, {}):
-            yield condition
-
-
-def _requirements(interpreter: Interpreter, condition: Condition) -> Iterable[Condition]:
+def _requirements(task: Task, condition: Condition) -> Iterable[Condition]:
     """Smaller conditions, one of which fails if this one does. None if no one part is to blame."""
     match condition:
         case And(parts) | Or((_,) as parts):
             return parts
-        case Imply(_, conclusion):
-            return [conclusion]
-        case Not(Not(part)):
+        case Imply(_, part) | Not(Not(part)):
             return [part]
-        case Not(Or(parts)):
-            return [Not(part, part.place) for part in parts]
-        case Not(Imply(premise, conclusion)):
-            return [premise, Not(conclusion, conclusion.place)]
-        case Not(Exists(variables, body)):
-            return [ForAll(variables, Not(body, body.place))]
+        case Not(Or() | Imply() | Exists()):
+            return [opened(condition)[0]]
         case ForAll((first, *others), body):
             # One variable at a time, so that joins rule out whole groups of bindings.
             rest = ForAll(tuple(others), body) if others else body
-            objects = interpreter.task.objects_of(first.types)
-            return (substituted(rest, {first.name: name}) for name in objects)
+            return (substituted(rest, {first.name: name}) for name in task.objects_of(first.types))
     return ()
 
 
@@ -110,15 +96,12 @@ def _why_no_result(world: World, fault: BadAssignment) -> str:
     return f"{assignment} divides by zero{_values(world, assignment.value)}"
 
 
-def _why_no_action(interpreter: Interpreter, action: Ground) -> Failure:
+def _why_no_action(task: Task, action: Ground) -> Failure:
     name, *objects = action or ("",)
-    task, declared = interpreter.task, interpreter.actions.get(name)
+    actions = {declared.name: declared for declared in task.domain.actions}
+    declared = actions.get(name)
     if declared is None:
-        return (
-            f"the domain has no action {name}{did_you_mean(name, interpreter.actions)}",
-            None,
-            None,
-        )
+        return f"the domain has no action {name}{did_you_mean(name, actions)}", None, None
     count = len(declared.parameters)
     if len(objects) != count:
         reason = f"{name} takes {counted(count, 'argument')}, not {len(objects)}"

@@ -5,10 +5,18 @@ from __future__ import annotations
 from planner.model.errors import PlannerError
 from planner.model.formulas import Parameter, parenthesised
 from planner.model.results import State
-from planner.model.syntax import formulas_read, leaves, symbol, symbols_in, variables_in
+from planner.model.syntax import (
+    assignments_in,
+    changed_predicates,
+    formulas_read,
+    leaves,
+    symbol,
+    symbols_in,
+    variables_in,
+)
 from planner.situations.arithmetic import BadAssignment, NumberTooLarge, evaluate
-from planner.situations.queries import Scope
 from planner.situations.schemas import Instance, Schema
+from planner.situations.scopes import QueryScope
 from planner.situations.world import Background, StoredWorld, relations
 
 TYPE_CHECKING = False
@@ -18,6 +26,7 @@ if TYPE_CHECKING:
     from planner.model.formulas import Condition, Number
     from planner.model.places import Place
     from planner.model.task import Ground, Task
+    from planner.situations.queries import Query
     from planner.situations.world import Binding, Tick, World
 
 
@@ -54,7 +63,7 @@ class InvalidPlan(PlannerError):
 
 
 class Interpreter:
-    """`holds`, `poss` and `do` on states. `tick` is called now and then, and may raise.
+    """`holds` and `do` on states. `tick` is called now and then, and may raise.
 
     A state holds `(total-cost)` like any other function that actions change, unless neither the
     metric nor anything else reads it.
@@ -69,17 +78,13 @@ class Interpreter:
         self._rank: dict[str, int] = {}
 
         # The predicates and functions that actions change.
-        self.predicates: set[str] = set()
-        self.functions: set[str] = set()
-        for action in task.domain.actions:
-            for effect in action.effects:
-                self.predicates.update([atom.predicate for atom in effect.adds + effect.deletes])
-                self.functions.update([one.target.function for one in effect.assignments])
+        self.predicates = changed_predicates(task.domain)
+        self.functions = {one.target.function for one in assignments_in(task.domain)}
         if task.metric is None and "total-cost" in self.functions:
             if not any("total-cost" in symbols_in(formula) for formula in formulas_read(task)):
                 self.functions.remove("total-cost")
         if task.domain.axioms:
-            from planner.situations.derived import Rules
+            from planner.situations.derived import Rules  # Few tasks need these modules.
 
             self.background.rules = Rules(self.background, self.predicates | self.functions)
 
@@ -89,18 +94,6 @@ class Interpreter:
 
     def holds(self, state: State, condition: Condition, binding: Binding | None = None) -> bool:
         return self.holds_in(self.world(state), condition, binding or {})
-
-    def answers(
-        self, state: State, condition: Condition, variables: Sequence[Parameter] | None = None
-    ) -> list[dict[str, str]]:
-        """The bindings of the free variables under which it holds, in the order of declaration.
-
-        Unless `variables` gives their types, each has those of the arguments that it fills.
-        """
-        return self.answers_in(self.world(state), condition, variables)
-
-    def poss(self, state: State, action: Ground) -> bool:
-        return self.poss_in(self.world(state), action)
 
     def do(self, state: State, action: Ground) -> State:
         """The next state. Raises `InvalidPlan` if the action is not possible."""
@@ -129,16 +122,24 @@ class Interpreter:
         derived = [world[name].matching((), ()) for name in rules.predicates] if rules else []
         return State(frozenset().union(*world.fluents.values(), *derived), dict(world.numbers))
 
+    def query(self, condition: Condition) -> Query:
+        """The condition, made ready to be tested in many worlds."""
+        return QueryScope(self.background).query(condition)
+
     def holds_in(self, world: World, condition: Condition, binding: Binding) -> bool:
-        return Scope(self.background).query(condition).holds(world, binding)
+        return self.query(condition).holds(world, binding)
 
     def answers_in(
         self, world: World, condition: Condition, variables: Sequence[Parameter] | None = None
     ) -> list[dict[str, str]]:
+        """The bindings of the free variables under which it holds, in the order of declaration.
+
+        Unless `variables` gives their types, each has those of the arguments that it fills.
+        """
         if variables is None:
             variables = self.free_variables(condition)
         names = tuple([variable.name for variable in variables])
-        scope = Scope(self.background, variables)
+        scope = QueryScope(self.background, variables)
         answers = scope.join(scope.query(condition), names, names).answers(world, {})
         return [dict(zip(names, objects, strict=True)) for objects in self._in_order(answers)]
 
@@ -175,11 +176,13 @@ class Interpreter:
         except NumberTooLarge as refusal:
             raise refusal.during(action) from None
 
-    def failure(self, world: World, action: Ground, index: int) -> InvalidPlan:
-        """The error for step `index`, which is not possible."""
-        from planner.situations.failures import why_impossible
+    def failure(self, world: World, action: Ground | None, index: int) -> InvalidPlan:
+        """The error for step `index`, which is not possible, or with no action, for the goal."""
+        from planner.situations.failures import why_impossible, why_not  # It loads difflib.
 
-        return InvalidPlan(index, action, *why_impossible(self, world, action))
+        if action is None:
+            return InvalidPlan(index, None, *why_not(world, self.task.goal))
+        return InvalidPlan(index, action, *why_impossible(world, action, self.instance(action)))
 
     def metric(self, world: World, length: int) -> Number | None:
         """The metric after this many steps, if there is one and it is defined."""

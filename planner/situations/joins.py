@@ -17,20 +17,28 @@ if TYPE_CHECKING:
     from typing import TypeAlias
 
     from planner.model.task import Ground
-    from planner.situations.queries import Query, Scope
-    from planner.situations.world import Binding, World
+    from planner.situations.queries import Query
+    from planner.situations.world import Background, Binding, World
 
+    Ranges: TypeAlias = dict[str, frozenset[str]]  # The objects of each variable's type.
     # A step extends the binding in each way that it can and calls the next. The last one adds
     # to the set of answers; given no set, it returns True, which stops the whole chain.
     Answers: TypeAlias = set[Ground] | None
-    Step: TypeAlias = Callable[[World, dict[str, str], Answers], bool]
+    JoinStep: TypeAlias = Callable[[World, dict[str, str], Answers], bool]
 
 
 class Join:
     """Binds the `unbound` variables in every way that satisfies the query."""
 
-    def __init__(self, scope: Scope, query: Query, unbound: set[str], output: Ground) -> None:
-        self._scope = scope
+    def __init__(
+        self,
+        background: Background,
+        ranges: Ranges,
+        query: Query,
+        unbound: set[str],
+        output: Ground,
+    ) -> None:
+        self._background, self._ranges = background, ranges
         self._first = self._plan([query], unbound, unbound.intersection(output), _report(output))
 
     def succeeds(self, world: World, binding: Binding) -> bool:
@@ -42,7 +50,9 @@ class Join:
         self._first(world, dict(binding), answers)
         return answers
 
-    def _plan(self, parts: list[Query], unbound: set[str], wanted: set[str], last: Step) -> Step:
+    def _plan(
+        self, parts: list[Query], unbound: set[str], wanted: set[str], last: JoinStep
+    ) -> JoinStep:
         """Steps that satisfy all parts, bind at least the `wanted` variables, and call `last`."""
         tests: list[Query] = []
         rest: list[Query] = []
@@ -63,7 +73,7 @@ class Join:
             then = self._plan(others, unbound - new, wanted, last)
             needed = new & (wanted | AllOf(others).free())
             return _union([self._plan([part], new, needed, then) for part in best.parts])
-        ranges = self._scope.ranges
+        ranges = self._ranges
         if isinstance(best, Literal) and _binds(best, unbound):
             then = self._plan(others, unbound - new, wanted, last)
             return _match(best.pattern, {name: ranges[name] for name in new}, then)
@@ -78,7 +88,7 @@ class Join:
             return 1
         if isinstance(part, Literal) and _binds(part, unbound):
             predicate, *terms = part.pattern
-            background = self._scope.background
+            background = self._background
             if predicate not in background.initial:  # Equality, or a relation of changes.
                 return predicate == "="
             size = len(background.initial[predicate]) or len(background.task.objects)
@@ -97,7 +107,7 @@ class Join:
     def _combinations(self, variables: set[str]) -> float:
         count = 1.0
         for variable in variables:
-            count *= len(self._scope.ranges[variable])
+            count *= len(self._ranges[variable])
         return count
 
 
@@ -107,14 +117,14 @@ def _binds(literal: Literal, unbound: set[str]) -> bool:
     return literal.positive and not (predicate == "=" and unbound.issuperset(terms))
 
 
-def _test(query: Query, then: Step) -> Step:
+def _test(query: Query, then: JoinStep) -> JoinStep:
     def step(world: World, binding: dict[str, str], answers: Answers) -> bool:
         return query.holds(world, binding) and then(world, binding, answers)
 
     return step
 
 
-def _match(pattern: Ground, new: dict[str, frozenset[str]], then: Step) -> Step:
+def _match(pattern: Ground, new: Ranges, then: JoinStep) -> JoinStep:
     """Bind the `new` variables, each within its range, from the true atoms that fit the pattern."""
     predicate = pattern[0]
     positions = tuple([at for at in range(1, len(pattern)) if pattern[at] not in new])
@@ -145,7 +155,7 @@ def _match(pattern: Ground, new: dict[str, frozenset[str]], then: Step) -> Step:
     return step
 
 
-def _each(variable: str, objects: frozenset[str], then: Step) -> Step:
+def _each(variable: str, objects: frozenset[str], then: JoinStep) -> JoinStep:
     def step(world: World, binding: dict[str, str], answers: Answers) -> bool:
         world.background.work()
         for count, binding[variable] in enumerate(objects, 1):
@@ -158,7 +168,7 @@ def _each(variable: str, objects: frozenset[str], then: Step) -> Step:
     return step
 
 
-def _union(branches: list[Step]) -> Step:
+def _union(branches: list[JoinStep]) -> JoinStep:
     def step(world: World, binding: dict[str, str], answers: Answers) -> bool:
         for branch in branches:
             if branch(world, binding, answers):
@@ -168,7 +178,7 @@ def _union(branches: list[Step]) -> Step:
     return step
 
 
-def _report(output: Ground) -> Step:
+def _report(output: Ground) -> JoinStep:
     def step(world: World, binding: dict[str, str], answers: Answers) -> bool:
         if answers is None:
             return True

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from planner.model.formulas import Number
     from planner.model.task import Ground
     from planner.situations.interpreter import Interpreter
-    from planner.situations.schemas import Instance, Outcome
+    from planner.situations.schemas import EffectSchema, Instance
     from planner.situations.world import Binding, Extension
 
     # Whether it is numeric, and the function term or atom.
@@ -92,9 +92,9 @@ class History:
         if predicate not in self._candidates:
             choices: set[tuple[frozenset[str], ...]] = set()
             for instance in set(self._instances):
-                for outcome in instance.schema.outcomes:
-                    ranges = outcome.scope.ranges
-                    for atom in (ground(pattern, instance.binding) for pattern in outcome.adds):
+                for effect in instance.schema.effects:
+                    ranges = effect.scope.ranges
+                    for atom in (ground(pattern, instance.binding) for pattern in effect.adds):
                         if atom[0] == predicate:
                             choices.add(tuple([ranges.get(t, frozenset([t])) for t in atom]))
             atoms = self.interpreter.background.initial[predicate].copy()
@@ -135,24 +135,24 @@ class History:
         """The successor-state axiom: the fluent after an action, from what held before it."""
         numeric, name = fluent
         instance, before = self._instances[step], self.world(step)
-        outcomes = instance.schema.outcomes
+        effects = instance.schema.effects
 
-        def firings(outcome: Outcome, pattern: Ground) -> list[Binding]:
-            binding = _unified(ground(pattern, instance.binding), name, outcome)
-            return [] if binding is None else outcome.bindings(before, instance.binding | binding)
+        def firings(effect: EffectSchema, pattern: Ground) -> list[Binding]:
+            binding = _unified(ground(pattern, instance.binding), name, effect)
+            return [] if binding is None else effect.bindings(before, instance.binding | binding)
 
         if numeric:
             fired = [
                 (name, assignment, binding)
-                for outcome in outcomes
-                for assignment in outcome.assignments
-                for binding in firings(outcome, as_tuple(assignment.target))
+                for effect in effects
+                for assignment in effect.assignments
+                for binding in firings(effect, as_tuple(assignment.target))
             ]
             if fired:
                 return assigned(before, fired)[name], step
-        elif any(firings(outcome, atom) for outcome in outcomes for atom in outcome.adds):
+        elif any(firings(effect, atom) for effect in effects for atom in effect.adds):
             return True, step
-        elif any(firings(outcome, atom) for outcome in outcomes for atom in outcome.deletes):
+        elif any(firings(effect, atom) for effect in effects for atom in effect.deletes):
             return False, step
         return self.fate(fluent, step)
 
@@ -190,17 +190,17 @@ class PastAtoms:
 
 def _patterns(instance: Instance) -> Iterator[Fluent]:
     """What the action's effects name, whether or not they fire."""
-    for outcome in instance.schema.outcomes:
-        binding = instance.binding | dict.fromkeys(outcome.variables, ANY)
-        for pattern in outcome.adds + outcome.deletes:
+    for effect in instance.schema.effects:
+        binding = instance.binding | dict.fromkeys(effect.variables, ANY)
+        for pattern in effect.adds + effect.deletes:
             yield False, ground(pattern, binding)
-        for assignment in outcome.assignments:
+        for assignment in effect.assignments:
             yield True, ground(as_tuple(assignment.target), binding)
 
 
-def _unified(pattern: Ground, name: Ground, outcome: Outcome) -> dict[str, str] | None:
+def _unified(pattern: Ground, name: Ground, effect: EffectSchema) -> dict[str, str] | None:
     """Objects for the effect's variables that make the pattern this fluent, if there are any."""
-    ranges = outcome.scope.ranges
+    ranges = effect.scope.ranges
     binding = {
         term: given
         for term, given in zip(pattern, name, strict=False)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from planner.model.formulas import And
+from planner.model.syntax import as_tuple
 from planner.situations.arithmetic import assigned, ground_term
-from planner.situations.queries import AllOf, Literal, Scope
+from planner.situations.queries import AllOf, Literal
+from planner.situations.scopes import QueryScope
 from planner.situations.world import ground
 
 TYPE_CHECKING = False
@@ -24,15 +25,15 @@ if TYPE_CHECKING:
     Template: TypeAlias = Callable[[Ground], Ground]
 
 
-class Outcome:
+class EffectSchema:
     """One effect of an action. Assignments to functions other than the `kept` ones are dropped."""
 
     def __init__(self, background: Background, effect: Effect, kept: Collection[str]) -> None:
-        self.adds = [(atom.predicate, *atom.arguments) for atom in effect.adds]
-        self.deletes = [(atom.predicate, *atom.arguments) for atom in effect.deletes]
+        self.adds = [as_tuple(atom) for atom in effect.adds]
+        self.deletes = [as_tuple(atom) for atom in effect.deletes]
         self.assignments = _assignments(effect, kept)
         self.variables = tuple([variable.name for variable in effect.variables])
-        self.scope = Scope(background, effect.variables)
+        self.scope = QueryScope(background, effect.variables)
         self._condition = self.scope.query(effect.condition)
         self._joins: dict[tuple[str, ...], Join] = {}
 
@@ -53,12 +54,12 @@ class Schema:
     def __init__(self, background: Background, action: Action, kept: Collection[str]) -> None:
         self.action = action
         self._kept = kept
-        self._scope = Scope(background, action.parameters)
+        self._scope = QueryScope(background, action.parameters)
         self.variables = list(self._scope.ranges)
         self._ranges = list(self._scope.ranges.values())
         self._precondition = self._scope.query(action.precondition)
         self._join: Join | None = None
-        self._outcomes: list[Outcome] | None = None
+        self._effects: list[EffectSchema] | None = None
         terms = list(self.variables)  # As they follow the action's name in a row.
 
         self.needs: list[Template] = []
@@ -66,33 +67,31 @@ class Schema:
         self.tests: list[Query] = []
         for part in AllOf([self._precondition]).parts:
             if isinstance(part, Literal) and part.pattern[0] != "=":
-                template = _template(part.pattern[0], part.pattern[1:], terms)
-                (self.needs if part.positive else self.forbids).append(template)
+                templates = self.needs if part.positive else self.forbids
+                templates.append(_template(part.pattern, terms))
             else:
                 self.tests.append(part)
 
         self.adds: list[Template] = []
         self.deletes: list[Template] = []
         self.assignments: list[Assignment] = []
-        self.conditional: list[Outcome] = []
+        self.conditional: list[EffectSchema] = []
         for effect in action.effects:
-            if effect.variables or not isinstance(effect.condition, And) or effect.condition.parts:
-                self.conditional.append(Outcome(background, effect, kept))
+            if not effect.is_simple:
+                self.conditional.append(EffectSchema(background, effect, kept))
                 continue
-            for atom in effect.adds:
-                self.adds.append(_template(atom.predicate, atom.arguments, terms))
-            for atom in effect.deletes:
-                self.deletes.append(_template(atom.predicate, atom.arguments, terms))
+            self.adds += [_template(as_tuple(atom), terms) for atom in effect.adds]
+            self.deletes += [_template(as_tuple(atom), terms) for atom in effect.deletes]
             self.assignments += _assignments(effect, kept)
         self.constants = tuple(terms[len(self.variables) :])
 
     @property
-    def outcomes(self) -> list[Outcome]:
+    def effects(self) -> list[EffectSchema]:
         """All effects, conditional or not."""
-        if self._outcomes is None:
+        if self._effects is None:
             background, effects = self._scope.background, self.action.effects
-            self._outcomes = [Outcome(background, effect, self._kept) for effect in effects]
-        return self._outcomes
+            self._effects = [EffectSchema(background, effect, self._kept) for effect in effects]
+        return self._effects
 
     def accepts(self, objects: Ground) -> bool:
         """Whether these are as many as the parameters, and of their types."""
@@ -154,14 +153,14 @@ class Instance:
         truths, fired = self._truths, self._fired
         if self.schema.conditional:
             truths, fired, objects = dict(truths), list(fired), self.binding
-            for outcome in self.schema.conditional:
-                for binding in outcome.bindings(world, objects):
-                    for pattern in outcome.deletes:
+            for effect in self.schema.conditional:
+                for binding in effect.bindings(world, objects):
+                    for pattern in effect.deletes:
                         truths.setdefault(ground(pattern, binding), False)
-                    for pattern in outcome.adds:
+                    for pattern in effect.adds:
                         truths[ground(pattern, binding)] = True
-                    if outcome.assignments:
-                        fired += _firings(outcome.assignments, binding)
+                    if effect.assignments:
+                        fired += _firings(effect.assignments, binding)
         flipped = []
         for atom in truths:
             if (atom in world[atom[0]]) is not truths[atom]:
@@ -177,10 +176,10 @@ def _firings(assignments: list[Assignment], binding: Binding) -> list[Firing]:
     return [(ground_term(one.target, binding), one, binding) for one in assignments]
 
 
-def _template(predicate: str, arguments: tuple[str, ...], terms: list[str]) -> Template:
+def _template(pattern: Ground, terms: list[str]) -> Template:
     """Adds new constants to `terms`. The usual arities are written out, as that is much quicker."""
-    places = []
-    for term in arguments:
+    predicate, places = pattern[0], []
+    for term in pattern[1:]:
         if term not in terms:
             terms.append(term)
         places.append(terms.index(term) + 1)

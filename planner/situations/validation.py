@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from planner.model.results import Plan
 from planner.situations.interpreter import Interpreter, InvalidPlan
-from planner.situations.queries import Scope
 from planner.situations.world import COPIES_PER_WORK
 
 TYPE_CHECKING = False
@@ -39,7 +38,7 @@ class Validator:
     def __init__(self, task: Task, tick: Tick | None = None) -> None:
         self.interpreter = Interpreter(task, tick)
         self.world = self.interpreter.world()
-        self._goal = Scope(self.interpreter.background).query(task.goal)
+        self._goal = self.interpreter.query(task.goal)
         self._done: list[Ground] = []
         # The changes that undo the latest steps.
         self._undoings: list[tuple[list[Ground], dict[Ground, Number | None]]] = []
@@ -49,7 +48,8 @@ class Validator:
         steps = tuple(actions)
         try:
             self.replay(steps, states)
-            self._check_goal()
+            if not self._goal.holds(self.world, {}):
+                raise self.interpreter.failure(self.world, None, len(steps))
         except InvalidPlan as failure:
             failure.states = tuple(self._states) if states else ()
             raise
@@ -61,12 +61,8 @@ class Validator:
     def replay(self, actions: tuple[Ground, ...], states: bool = False) -> None:
         """Bring `world` to the end of these actions, whether or not the goal holds there."""
         self._go_back_to(self._shared(actions, states))
-        interpreter, world, done, undoings = (
-            self.interpreter,
-            self.world,
-            self._done,
-            self._undoings,
-        )
+        interpreter, world = self.interpreter, self.world
+        done, undoings = self._done, self._undoings
         if states and not self._states:
             self._keep_state()
         first_undoable = len(actions) - MOST_UNDONE
@@ -110,10 +106,3 @@ class Validator:
             self.interpreter.background.work()
             self.world.change(*self._undoings.pop())
             self._done.pop()
-
-    def _check_goal(self) -> None:
-        if not self._goal.holds(self.world, {}):
-            from planner.situations.failures import why_not
-
-            reasons = why_not(self.interpreter, self.world, self.interpreter.task.goal, {})
-            raise InvalidPlan(len(self._done), None, *reasons)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
         def matching(self, positions: tuple[int, ...], key: Ground) -> Iterable[Ground]: ...
 
-    class Rules(Protocol):
+    class Deriver(Protocol):
         """What gives a world its derived predicates, and must be told when the world changes."""
 
         @property
@@ -96,7 +96,7 @@ class Background:
         self._members: dict[tuple[str, ...], frozenset[str]] = {}
         self._tick = tick
         self._interval = self._until_tick = WORK_BETWEEN_TICKS
-        self.rules: Rules | None = None
+        self.rules: Deriver | None = None
 
     def members(self, types: tuple[str, ...]) -> frozenset[str]:
         if types not in self._members:

@@ -12,7 +12,6 @@ from heapq import heappop, heappush
 from planner.model.errors import LimitError
 from planner.model.formulas import And
 from planner.situations.interpreter import Interpreter
-from planner.situations.queries import Scope
 from planner.situations.validation import InvalidPlan, Validator
 
 TYPE_CHECKING = False
@@ -62,8 +61,8 @@ class LiftedSearch:
 
     def _search(self) -> Iterator[list[Ground] | None]:
         interpreter, goal = Interpreter(self.task, self._tick), self.task.goal
-        scope = Scope(interpreter.background)
-        goals = [scope.query(part) for part in (goal.parts if isinstance(goal, And) else [goal])]
+        parts = goal.parts if isinstance(goal, And) else [goal]
+        goals = [interpreter.query(part) for part in parts]
         start = interpreter.initial
         if interpreter.holds(start, goal):
             yield []

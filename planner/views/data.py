@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from planner.model.errors import Diagnostic
     from planner.model.findings import Validation
     from planner.model.results import Plan, Result, StateGraph
-    from planner.situations.situation import Answer
+    from planner.situations.answers import Answer
 
 ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | {ord('"'): '\\"', ord("\\"): "\\\\"}
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from planner.model.formulas import Number
     from planner.model.results import Plan, Result, State, StateGraph, Visit
     from planner.model.task import Ground, Task
-    from planner.situations.situation import Answer
+    from planner.situations.answers import Answer
 
 VERDICTS = {
     "unsolvable": "no plan exists",

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from planner.model.formulas import Atom, number_text, parenthesised
 from planner.model.syntax import as_tuple, conjuncts
 from planner.situations.interpreter import Interpreter
-from planner.situations.queries import Scope
 
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping, Sequence
@@ -43,7 +42,7 @@ class Timelines:
             if isinstance(part, Atom) and part.predicate in interpreter.predicates:
                 self.goals[part] = self.flips[as_tuple(part)]
             else:
-                queries[part] = Scope(interpreter.background).query(part)
+                queries[part] = interpreter.query(part)
                 self.goals[part] = []
         tests = [(query, self.goals[part]) for part, query in queries.items()]
 

@@ -17,7 +17,7 @@ from tests.tasks import bundled
 
 
 def steps(text):
-    return read_plan(text_source(text, "plan"), read())
+    return read_plans(text_source(text, "plan"), read())[0]
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_every_plan_that_is_written_is_read_back(seed):
         "\n".join(f"{n}.000: {step} [1.000]" for n, step in enumerate(result.plan)),
     ):
         found = read_plan(text_source(text, "plan"), task)
-        assert tuple(step for step, _ in found) == result.plan.actions
+        assert tuple(found) == result.plan.actions
 
 
 @pytest.mark.parametrize(
@@ -130,13 +130,13 @@ def test_every_plan_that_is_written_is_read_back(seed):
 )
 def test_names_that_look_like_decoration(action, rest, places, text):
     found = read_plan(text_source(text, "plan"), tour(action, rest, places))
-    assert [step for step, _ in found] == [(action, *places), (rest,)]
+    assert found == [(action, *places), (rest,)]
 
 
 def test_a_number_as_the_only_argument_is_no_cost_or_label():
     task = read(("box keg", "box 1 keg"), ("(:action lift", "(:action step"))
     found = read_plan(text_source("step(1)\nstep 1 (5)", "plan"), task)
-    assert [step for step, _ in found] == [("step", "1")] * 2
+    assert found == [("step", "1")] * 2
 
 
 def test_a_misspelt_name_keeps_its_brackets():

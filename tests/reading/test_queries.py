@@ -3,6 +3,7 @@ import pytest
 from planner.model.errors import InputError
 from planner.reading.files import text_source
 from planner.reading.queries import read_formula
+from planner.situations.interpreter import Interpreter
 from tests.reading.depot import read
 
 
@@ -20,7 +21,8 @@ def formula(text):
     ],
 )
 def test_free_variables_take_the_types_of_their_positions(text, free):
-    condition, variables = formula(text)
+    condition = formula(text)
+    variables = Interpreter(read()).free_variables(condition)
     assert (str(condition), [str(variable) for variable in variables]) == (text, free)
 
 

@@ -19,7 +19,7 @@ def small():
 
 @pytest.fixture
 def formula():
-    return lambda task, text: read_formula(text_source(text, "formula"), task)[0]
+    return lambda task, text: read_formula(text_source(text, "formula"), task)
 
 
 @pytest.fixture

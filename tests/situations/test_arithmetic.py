@@ -6,11 +6,12 @@ from random import Random
 
 import pytest
 
+from planner.api.situations import Situation
 from planner.model.errors import InputError, UnsupportedError
 from planner.model.formulas import MOST_BITS, Arithmetic, Constant, FunctionTerm, fits, number_text
 from planner.situations.axioms import theory
+from planner.situations.interpreter import Interpreter
 from planner.situations.notation import written
-from planner.situations.situation import Situation
 from planner.situations.validation import InvalidPlan, validate
 
 
@@ -40,14 +41,14 @@ def assigning(small):
         ("(abs (missing))", None),
     ],
 )
-def test_min_max_and_abs(assigning, formula, expression, value):
+def test_min_max_and_abs(assigning, expression, value):
     task = assigning(expression)
     if value is None:
         with pytest.raises(InvalidPlan, match=r"needs \(missing\), which has no value"):
             validate(task, [("act",)])
     else:
         assert validate(task, [("act",)]).cost == value
-        answer = Situation(task).do(("act",)).query(formula(task, f"(= (f) {expression})"))
+        answer = Situation(Interpreter(task)).do("(act)").query(f"(= (f) {expression})")
         assert answer.holds and answer.causes[0].value == value
 
 
@@ -90,12 +91,12 @@ def test_a_wrong_number_of_operands(assigning, expression, message):
         ("(abs abs)", False),
     ],
 )
-def test_a_domain_keeps_its_own_names(small, formula, text, holds):
+def test_a_domain_keeps_its_own_names(small, text, holds):
     task = small(
         "(:predicates (abs ?x)) (:functions (max ?x ?y) (min))",
         "(:objects min abs) (:init (abs min) (= (max min abs) 7) (= (min) 2)) (:goal (and))",
     )
-    assert Situation(task).holds(formula(task, text)) == holds
+    assert Situation(Interpreter(task)).holds(text) == holds
 
 
 def test_what_fits():
@@ -122,12 +123,12 @@ def squaring(small):
 )
 def test_a_step_past_the_limit_is_refused_with_its_fluent_and_line(squaring, name, origin, line):
     before, last = [("square", "a")] * 15, (name, "a")
-    situation = Situation(squaring).do(*before)
+    situation = Situation(Interpreter(squaring)).do("(square a)" * 15)
     assert situation.state.values["f", "a"] == 2**2**15
     for attempt in (
         lambda: validate(squaring, [*before, last]),
-        lambda: situation.do(last),
-        lambda: situation.poss(last),
+        lambda: situation.do(f"({name} a)"),
+        lambda: situation.poss(f"({name} a)"),
     ):
         with pytest.raises(UnsupportedError) as refusal:
             attempt()
@@ -139,10 +140,10 @@ def test_a_step_past_the_limit_is_refused_with_its_fluent_and_line(squaring, nam
         )
 
 
-def test_a_query_past_the_limit_is_refused(squaring, formula):
-    situation = Situation(squaring).do(*[("square", "a")] * 15)
-    with pytest.raises(UnsupportedError, match=r"formula:1:4: .* computed from \(f a\)"):
-        situation.query(formula(squaring, "(> (* (f ?x) (f ?x)) 0)"))
+def test_a_query_past_the_limit_is_refused(squaring):
+    situation = Situation(Interpreter(squaring)).do("(square a)" * 15)
+    with pytest.raises(UnsupportedError, match=r"<formula>:1:4: .* computed from \(f a\)"):
+        situation.query("(> (* (f ?x) (f ?x)) 0)")
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ def test_assignments_together(small, effects, value):
 def test_answers_come_in_the_order_of_declaration_and_keep_to_types(formula):
     task = bundled("monkey/bananas")
     interpreter = Interpreter(task)
-    answers = interpreter.answers(interpreter.initial, formula(task, "(not (at box ?place))"))
+    answers = interpreter.answers_in(interpreter.world(), formula(task, "(not (at box ?place))"))
     assert answers == [{"?place": "loc2"}, {"?place": "loc3"}, {"?place": "loc4"}]
     assert interpreter.holds(interpreter.initial, formula(task, "(at box ?p)"), {"?p": "loc1"})
 

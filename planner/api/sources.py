@@ -1,0 +1,39 @@
+"""The forms in which a caller may give a domain, a problem or a plan, as text for the reader."""
+
+from __future__ import annotations
+
+import os
+
+from planner.model.places import Source
+from planner.reading.files import read_source, text_source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import TypeAlias
+
+    import pddl.core
+
+DomainInput: TypeAlias = "str | os.PathLike[str] | pddl.core.Domain"
+ProblemInput: TypeAlias = "str | os.PathLike[str] | pddl.core.Problem"
+# A plan, its steps, its text, or the path of its file.
+Steps: TypeAlias = "Iterable[str] | str | os.PathLike[str]"
+
+
+def source(given: DomainInput | ProblemInput) -> Source:
+    if isinstance(given, str | os.PathLike):
+        return read_source(given)
+    from planner.interop.pddl_objects import source_of  # It loads the package `pddl`.
+
+    return source_of(given)
+
+
+def steps_source(steps: Steps) -> Source:
+    """A string is a path if it names a file or has no parenthesis, and else is the steps."""
+    if isinstance(steps, os.PathLike):
+        return read_source(steps)
+    if not isinstance(steps, str):
+        return text_source("\n".join(steps), "<plan>")
+    if os.path.exists(steps) or (steps.strip() and "(" not in steps):
+        return read_source(steps)
+    return text_source(steps, "<plan>")

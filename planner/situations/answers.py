@@ -1,0 +1,95 @@
+"""What holds after a list of actions, and which of them made it so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from planner.model.formulas import (
+    Atom,
+    Exists,
+    ForAll,
+    FunctionTerm,
+    Not,
+    number_text,
+    parenthesised,
+)
+from planner.model.syntax import as_tuple, children, substituted, variables_in
+from planner.model.value import Value
+from planner.situations.interpreter import Interpreter
+from planner.situations.regression import History
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.model.formulas import Condition, Number
+    from planner.model.syntax import Formula
+    from planner.model.task import Ground
+    from planner.situations.world import World
+
+
+class Cause(Value):
+    """Why a fluent has its value, which is a truth value, a number, or None if undefined.
+
+    `index`, from 0, and `action` give the last step whose effects set it; they are None if no
+    action touched it. A `derived` atom has neither, since rules give it its value.
+    """
+
+    fluent: Ground
+    value: bool | Number | None
+    index: int | None = None
+    action: Ground | None = None
+    derived: bool = False
+
+    def __str__(self) -> str:
+        if isinstance(self.value, bool):
+            value = str(self.value).lower()
+        else:
+            value = "undefined" if self.value is None else number_text(self.value)
+        if self.index is not None and self.action:
+            why = f"step {self.index + 1}, {parenthesised(*self.action)}, made it so"
+        else:
+            why = "by its rules" if self.derived else "as at the start, since no action touched it"
+        return f"{parenthesised(*self.fluent)} is {value}: {why}"
+
+
+class Answer(Value):
+    """Whether a formula holds; with free `variables`, whether it does for some of the `answers`."""
+
+    holds: bool
+    variables: tuple[str, ...]
+    answers: tuple[dict[str, str], ...]
+    causes: tuple[Cause, ...]
+
+
+def answer_after(interpreter: Interpreter, actions: Sequence[Ground], formula: Condition) -> Answer:
+    """Answers by regression, with the causes of the fluents on which the answer rests."""
+    history = History(interpreter, actions)
+    now = history.world(len(actions))
+    answers = interpreter.answers_in(now, formula)
+    free = tuple(variables_in(formula))
+    instances = [substituted(formula, answer) for answer in answers] if free else [formula]
+
+    causes = []
+    rules = interpreter.background.rules
+    for leaf in dict.fromkeys(_evidence(interpreter, now, instances)):
+        name, numeric = as_tuple(leaf), not isinstance(leaf, Atom)
+        if rules and name[0] in rules.predicates and not numeric:
+            causes.append(Cause(name, name in now[name[0]], derived=True))
+        elif name[0] != "=":
+            value, index = history.fate((numeric, name), len(actions))
+            causes.append(Cause(name, value, index, None if index is None else actions[index]))
+    return Answer(bool(answers), free, tuple(answers) if free else (), tuple(causes))
+
+
+def _evidence(
+    interpreter: Interpreter, world: World, formulas: Iterable[Formula]
+) -> Iterator[Atom | FunctionTerm]:
+    """The ground fluents of closed formulas: under a quantifier, those of the first witness."""
+    for formula in formulas:
+        parts = children(formula)
+        if isinstance(formula, (Atom, FunctionTerm)):
+            yield formula
+        elif isinstance(formula, (Exists, ForAll)):
+            sought = formula.body if isinstance(formula, Exists) else Not(formula.body)
+            witnesses = interpreter.answers_in(world, sought, formula.variables)
+            parts = [substituted(formula.body, witness) for witness in witnesses[:1]]
+        yield from _evidence(interpreter, world, parts)
