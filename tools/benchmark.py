@@ -18,6 +18,7 @@ from pathlib import Path
 
 import planner
 from planner.cli import compare
+from planner.cli.parser import add_compare_arguments
 from planner.comparing.task_lists import TaskFiles, find_tasks
 from planner.model.comparisons import PlannerComparison, PlannerRun
 from planner.model.errors import PlannerError
@@ -88,7 +89,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    compare.add_arguments(parser)
+    add_compare_arguments(parser)
     add = parser.add_argument
     add("--referee", metavar="COMMAND", help="gets DOMAIN PROBLEM PLAN; exits 0 if it is valid")
     add("--referee-ours", action="store_true", help="spare the referee the plans of peers")

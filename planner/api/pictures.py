@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from planner.api.keywords import Keywords
 from planner.api.solving import options_from
 from planner.model.errors import LimitError, UnsupportedError, UsageError
+from planner.model.findings import Validation
 from planner.model.results import Plan, Result, StateGraph, Visit
+from planner.model.task import Task
 from planner.solving.graph import state_graph
 from planner.solving.options import Options
 from planner.solving.solve import solve
-
-if TYPE_CHECKING:
-    from planner.model.findings import Validation
-    from planner.model.task import Task
 
 FORMATS = ("svg", "png", "pdf", "dot")
 READABLE = 64  # States in a picture.

@@ -6,9 +6,10 @@ import time
 
 from planner.explaining.answer_warnings import warnings_for_answer
 from planner.model.errors import Diagnostic, InputError, warning
-from planner.model.results import Result
+from planner.model.formulas import Condition
+from planner.model.results import Plan, Result
+from planner.model.task import Task
 from planner.reading.files import text_source
-from planner.reading.queries import read_formula
 from planner.situations.validation import validate
 from planner.solving import solve as solver
 from planner.solving.options import Options
@@ -19,12 +20,11 @@ if TYPE_CHECKING:
     from typing import Any, Unpack
 
     from planner.api.keywords import Keywords
-    from planner.model.formulas import Condition
-    from planner.model.results import Plan
-    from planner.model.task import Task
 
 
 def _stage(task: Task, given: str | Condition) -> Condition:
+    from planner.reading.queries import read_formula  # A plain solve has no stages.
+
     return read_formula(text_source(given, "<stage>"), task) if isinstance(given, str) else given
 
 

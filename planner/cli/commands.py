@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import os
 import sys
+from typing import Any
 
 import planner
+from planner.api.validating import validate_source
 from planner.cli.destinations import destinations
+from planner.cli.options import Arguments
 from planner.cli.output import OutputError, diagnostics_text, quietly, say, say_json
+from planner.cli.watch import Watch
 from planner.model.formulas import counted
 from planner.model.results import EXIT_CODES
+from planner.reading.files import read_source
+from planner.situations.notation import written
 from planner.views import data, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from planner.cli.options import Arguments
-    from planner.cli.watch import Watch
 
 
 def answer(arguments: Arguments, watch: Watch, as_json: dict[str, Any], as_text: str) -> None:
@@ -28,10 +27,7 @@ def answer(arguments: Arguments, watch: Watch, as_json: dict[str, Any], as_text:
         say(as_text)
 
 
-def validate(arguments: Arguments, watch: Watch) -> int:
-    from planner.api.validating import validate_source
-    from planner.reading.files import read_source
-
+def validate_command(arguments: Arguments, watch: Watch) -> int:
     domain, problem, plan = arguments["domain"], arguments["problem"], arguments["plan"]
     [page] = destinations([arguments["html"]], [domain, problem, plan])
     task = planner.load(domain, problem)
@@ -49,7 +45,7 @@ def validate(arguments: Arguments, watch: Watch) -> int:
     return 0 if validation else 1
 
 
-def check(arguments: Arguments, watch: Watch) -> int:
+def check_command(arguments: Arguments, watch: Watch) -> int:
     watch.begin("checking")
     findings = planner.check(arguments["domain"], arguments["problem"])
     severities = [diagnostic.severity for diagnostic in findings.diagnostics]
@@ -63,7 +59,7 @@ def check(arguments: Arguments, watch: Watch) -> int:
     return EXIT_CODES.get(findings.status, 0)
 
 
-def query(arguments: Arguments, watch: Watch) -> int:
+def query_command(arguments: Arguments, watch: Watch) -> int:
     task = planner.load(arguments["domain"], arguments["problem"])
     watch.begin("answering")
     try:
@@ -77,16 +73,14 @@ def query(arguments: Arguments, watch: Watch) -> int:
     return 0
 
 
-def axioms(arguments: Arguments, watch: Watch) -> int:
-    from planner.situations.notation import written
-
+def axioms_command(arguments: Arguments, watch: Watch) -> int:
     theory = planner.axioms(arguments["domain"])
     answer(arguments, watch, {"status": "ok", **written(theory)}, f"{theory}\n")
     return 0
 
 
-def graph(arguments: Arguments, watch: Watch) -> int:
-    from planner.api.pictures import READABLE, require_format
+def graph_command(arguments: Arguments, watch: Watch) -> int:
+    from planner.api.pictures import READABLE, require_format  # It loads the solver.
 
     domain, problem, output = arguments["domain"], arguments["problem"], arguments["output"]
     if output is not None:
@@ -115,7 +109,7 @@ def graph(arguments: Arguments, watch: Watch) -> int:
     return 0
 
 
-def examples(arguments: Arguments, watch: Watch) -> int:
+def examples_command(arguments: Arguments, watch: Watch) -> int:
     try:
         found = planner.examples(arguments["dir"])
     except OSError as error:

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import TypeAlias
 
-    # Gives the seconds until the time limit, if there is one.
-    Remaining: TypeAlias = Callable[[], float | None]
+# Gives the seconds until the time limit, if there is one.
+Remaining: TypeAlias = "Callable[[], float | None]"
 
 MOST_LINKS = 40  # As many as Linux follows.
 CLOSED = -1  # A descriptor that can never be written to.

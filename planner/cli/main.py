@@ -10,36 +10,33 @@ from planner.cli.failures import CLOSED_PIPE, exit_code, failure
 from planner.cli.options import match_solve
 from planner.cli.output import OutputError, complain, leave, say, say_json
 from planner.cli.watch import Watch
+from planner.views.data import result_data
 from planner.views.text import exit_code_text, verdict_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
+# The module of each command, where that is not `commands`. Only the one that runs is loaded.
+MODULES = {"solve": "solve", "compare": "compare"}
+
 
 def run(words: list[str], watch: Watch) -> int:
     if "_ARGCOMPLETE" in os.environ:
-        from planner.cli.completion import complete
+        from planner.cli.completion import complete  # It loads argcomplete.
 
         complete()
-    if words[:1] == ["compare"]:
-        from planner.cli import compare
-
-        gc.enable()
-        sys.exit(compare.main(words[1:]))
     arguments = match_solve(words)
     if arguments is None:
-        from planner.cli.parser import parse
+        from planner.cli.parser import parse  # It loads argparse.
 
         arguments = parse(words)
-    watch.enforce(arguments.get("time_limit"), arguments.get("memory_limit"))
-    if arguments["command"] == "solve":
-        from planner.cli.solve import SolveCommand
-
-        SolveCommand(arguments, watch).complete()
-    from planner.cli import commands
-
-    code: int = getattr(commands, arguments["command"])(arguments, watch)
+    name = arguments["command"]
+    if name != "compare":  # The limits of a comparison are for each of its runs.
+        watch.enforce(arguments.get("time_limit"), arguments.get("memory_limit"))
+    function = f"{name}_command"
+    module = __import__(f"planner.cli.{MODULES.get(name, 'commands')}", fromlist=[function])
+    code: int = getattr(module, function)(arguments, watch)
     return code
 
 
@@ -48,8 +45,6 @@ def report(error: BaseException, words: list[str]) -> int:
     code = exit_code(result, error)
     try:
         if as_json:
-            from planner.views.data import result_data
-
             say_json(result_data(result))
         else:
             say(verdict_text(result))

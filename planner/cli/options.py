@@ -11,9 +11,9 @@ from planner.model.value import Value
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, TypeAlias
+    from typing import Any
 
-    Arguments: TypeAlias = dict[str, Any]
+Arguments = dict[str, "Any"]
 
 TIME_UNITS = {"s": 1, "m": 60, "h": 3600}
 SIZE_UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from planner.model.errors import PlannerError
+from planner.model.errors import Diagnostic, PlannerError
+from planner.views.data import json_pieces
 from planner.views.mistakes import diagnostic_text
 
 TYPE_CHECKING = False
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any, NoReturn, TextIO
 
-    from planner.model.errors import Diagnostic
 
 json_said = False
 
@@ -38,8 +38,6 @@ def say(*texts: str) -> None:
 def say_json(data: dict[str, Any]) -> None:
     """Only the first call prints: a failure after the answer must not add a second object."""
     global json_said
-    from planner.views.data import json_pieces
-
     if not json_said:
         pieces = json_pieces(data)
         json_said = True

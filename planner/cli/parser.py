@@ -5,15 +5,13 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import planner
-from planner.cli.options import COMMANDS, GROUPS, OPTIONS, Option
+from planner.cli.options import COMMANDS, GROUPS, OPTIONS, Arguments, Option, seconds, size
 from planner.cli.output import say
+from planner.model.comparisons import MEMORY_LIMIT, TIME_LIMIT
 from planner.model.errors import UsageError
-
-if TYPE_CHECKING:
-    from planner.cli.options import Arguments
 
 LIMITS = ("--time-limit", "--memory-limit")
 # Each command's operands, its job, and the options that it shares with solving.
@@ -41,6 +39,17 @@ EXITS = """\
 exit codes:
   0 solved   11 unsolvable   12 gave up   13 no plan within the bound   22 out of memory
   23 timeout   31 mistake in a file   34 unsupported   2 usage   32 internal error   130 Ctrl-C"""
+PLANNERS = """\
+planners:
+  plan [OPTIONS]      this one, as in 'plan --optimal' or 'plan --search greedy'
+  fast-downward, symk, bfws, enhsp, pyperplan
+                      each alone, with --optimal, or with options of its own
+  lama-first, lama, lmcut
+                      Fast Downward: first plan, anytime, and optimal
+  up:NAME             an engine of unified-planning
+  a command with {domain}, {problem} and, unless it prints its plan, {plan}
+
+The exit code is 1 if a plan is invalid or the planners disagree."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -140,15 +149,33 @@ class SolveParser(Parser):
         return super().format_help() + "".join(f"\n{section}\n" for section in sections)
 
 
+def add_compare_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = PLANNERS
+    add = parser.add_argument
+    add("tasks", metavar="TASKS", nargs="+", help="folders, problem files and lists of tasks")
+    add("--root", metavar="DIR", help="the folder that the paths in a list start from")
+    add("--planners", metavar="A,B,...", action="append", help="default: plan and installed peers")
+    add("--optimal", action="store_true", help="ask every planner for a cheapest plan")
+    add("--time-limit", metavar="SECONDS", type=seconds, default=TIME_LIMIT, help="default: 10")
+    add("--memory-limit", metavar="SIZE", type=size, default=MEMORY_LIMIT, help="default: 8G")
+    add("--jobs", metavar="N", type=int, help="runs at once; default: as many as there are cores")
+    add("--cores", metavar="N", type=int, default=1, help="cores for each run; default: 1")
+    add("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
+    add("--results", metavar="FILE", help="save each run as it ends, and resume from those saved")
+    add("--by", choices=("task", "domain"), help="the rows of the detailed table")
+    add("--csv", metavar="FILE", help="write a row for each run")
+    add("--html", metavar="FILE", help="write a report with plots")
+    add("--plot", metavar="FILE", help="write the plot of tasks solved against time, as SVG")
+    add("--json", action="store_true", help="print one JSON object instead of tables")
+
+
 def command_parser(name: str) -> Parser:
     synopsis, job, flags = SYNOPSES[name]
     parser = Parser(f"plan {name}", f"{job[0].upper()}{job[1:]}.")
-    parser.usage = f"plan {name} {synopsis} [options]"
     if name == "compare":
-        from planner.cli.compare import add_arguments
-
-        add_arguments(parser)
+        add_compare_arguments(parser)
         return parser
+    parser.usage = f"plan {name} {synopsis} [options]"
     parser.add_operands(synopsis)
     if name == "query":
         parser.add_argument(
@@ -163,6 +190,8 @@ def command_parser(name: str) -> Parser:
 
 
 def parse(words: list[str]) -> Arguments:
+    if words[:1] == ["compare"]:
+        return {"command": "compare", **vars(command_parser("compare").parse_args(words[1:]))}
     if words and words[0] in COMMANDS:
         return {"command": words[0], **command_parser(words[0]).read(words[1:])}
     return {"command": "solve", **SolveParser().read(words)}

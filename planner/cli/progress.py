@@ -7,11 +7,8 @@ from __future__ import annotations
 
 import os
 
+from planner.model.results import Progress
 from planner.views.text import brief_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.results import Progress
 
 QUIET_SECONDS = 1.0
 SECONDS_APART = 0.2

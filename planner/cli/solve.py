@@ -5,13 +5,18 @@ from __future__ import annotations
 import gc
 import sys
 
+import planner
 from planner.api.solving import solve
-from planner.api.tasks import load
+from planner.api.tasks import Task, load
 from planner.cli.failures import exit_code, failure, write_all
+from planner.cli.options import Arguments
 from planner.cli.output import OutputError, complain, leave, quietly, say, say_json
+from planner.cli.watch import Watch
 from planner.model.formulas import counted
+from planner.model.results import Plan, Progress, Result
 from planner.solving.checks import check_options
 from planner.solving.options import Options
+from planner.views.data import Encoded, json_text, plan_data, result_data
 from planner.views.mistakes import diagnostic_text
 from planner.views.text import (
     comment,
@@ -28,11 +33,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-    from planner.api.tasks import Task
     from planner.cli.destinations import Destination, Remaining
-    from planner.cli.options import Arguments
-    from planner.cli.watch import Watch
-    from planner.model.results import Plan, Progress, Result
+
+
+def solve_command(arguments: Arguments, watch: Watch) -> NoReturn:
+    SolveCommand(arguments, watch).complete()
 
 
 class SolveCommand:
@@ -80,13 +85,13 @@ class SolveCommand:
         leave(self.answer(result, exit_code(result, stop)))
 
     def find_destinations(self) -> None:
-        from planner.cli.destinations import destinations
+        from planner.cli.destinations import destinations  # A plain solve writes no file.
 
         arguments = self.arguments
         heuristic_file = (arguments["heuristic"] or "").rpartition(":")[0]
         inputs = [arguments["domain"], arguments["problem"], heuristic_file]
         if arguments["engine"] is not None:
-            from planner.external.programs import named_files
+            from planner.external.programs import named_files  # It loads importlib.metadata.
 
             inputs += named_files(arguments["engine"])
         self.plan_file, self.page = destinations(
@@ -148,8 +153,6 @@ class SolveCommand:
     def list_plan(self, plan: Plan) -> None:
         text = plan_text(self.task, plan, f"Plan {len(self.plans) + 1}")
         if not self.as_text:
-            from planner.views.data import Encoded, json_text, plan_data
-
             self.encoded.append(Encoded(json_text(plan_data(plan))))
         if self.plan_file:
             self.texts.append(text)
@@ -176,9 +179,8 @@ class SolveCommand:
 
     def save_page(self, result: Result, remaining: Remaining) -> None:
         if self.page:
-            from planner.api.pictures import page
-
-            self.page.save(quietly(lambda: page(self.task, result, **self.options())), remaining)
+            page = quietly(lambda: planner.page(self.task, result, **self.options()))
+            self.page.save(page, remaining)
 
     def show(self, result: Result, code: int) -> None:
         sys.set_int_max_str_digits(0)  # A count of plans can have any number of digits.
@@ -187,14 +189,11 @@ class SolveCommand:
             if self.arguments["statistics"]:
                 say(exit_code_text(code, follows_plan=bool(result.plans)))
             complain([found for found in result.diagnostics if found.severity == "error"])
+        elif self.lists_plans:
+            plans = self.encoded[: len(result.plans)]
+            say_json(result_data(result.replace(plans=())) | {"plans": plans})
         else:
-            from planner.views.data import result_data
-
-            if self.lists_plans:
-                plans = self.encoded[: len(result.plans)]
-                say_json(result_data(result.replace(plans=())) | {"plans": plans})
-            else:
-                say_json(result_data(result))
+            say_json(result_data(result))
 
     def text(self, result: Result) -> str:
         warnings = [found for found in result.diagnostics if found.severity != "error"]

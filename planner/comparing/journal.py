@@ -8,15 +8,13 @@ import os
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import webencodings  # type: ignore[import-untyped]
 
 from planner.model.comparisons import PlannerRun
 from planner.model.errors import UsageError
-
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
+from planner.model.formulas import Number
 
 FORMAT = 1
 _OPENING = '{"format": '

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from planner.model.errors import Diagnostic, warning
 from planner.model.syntax import assignments_in, symbols_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.task import Task
+from planner.model.task import Task
 
 
 def warnings_for_answer(task: Task) -> list[Diagnostic]:

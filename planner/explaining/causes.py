@@ -7,6 +7,8 @@ The idea is that of an excuse (Göbelbecker et al. 2010, "Coming up with good ex
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
+
 from planner.explaining.claims import (
     Borderline,
     Circular,
@@ -17,22 +19,14 @@ from planner.explaining.claims import (
     Unprovided,
 )
 from planner.explaining.conditions import opposites, unsigned
-from planner.explaining.near_misses import FAR_FETCHED
+from planner.explaining.near_misses import FAR_FETCHED, InitialFacts
 from planner.explaining.numbers import about_numbers
-from planner.explaining.reach import smallest_conflict
+from planner.explaining.reach import Reach, smallest_conflict
 from planner.explaining.walk import Chain, Excuse, Walk
-from planner.model.formulas import And, Atom, Comparison
+from planner.explaining.ways import Way
+from planner.model.formulas import And, Atom, Comparison, Condition
 from planner.model.syntax import as_tuple
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-
-    from planner.explaining.near_misses import InitialFacts
-    from planner.explaining.reach import Reach
-    from planner.explaining.ways import Way
-    from planner.model.formulas import Condition
-    from planner.model.task import Ground
+from planner.model.task import Ground
 
 LONGEST_CIRCLE = 8
 

@@ -6,17 +6,24 @@ Claims are values, so that tests can check each against the reachable states. Th
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from planner.explaining.conditions import unsigned
-from planner.model.formulas import And, Comparison, Not, number_text, parenthesised
+from planner.model.formulas import (
+    And,
+    Atom,
+    Comparison,
+    Condition,
+    FunctionTerm,
+    Not,
+    Number,
+    Parameter,
+    number_text,
+    parenthesised,
+)
+from planner.model.places import Place
+from planner.model.task import Ground
 from planner.model.value import Value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from planner.model.formulas import Atom, Condition, FunctionTerm, Number, Parameter
-    from planner.model.places import Place
-    from planner.model.task import Ground
 
 MOST_LISTED = 6
 MOST_CHARACTERS = 200  # Of one formula.

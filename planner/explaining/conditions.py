@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
+
 from planner.model.formulas import (
     And,
     Comparison,
+    Condition,
     ForAll,
     FunctionTerm,
     Imply,
     Not,
+    Parameter,
 )
 from planner.model.negation import opened
 from planner.model.syntax import function_terms, substituted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-
-    from planner.model.formulas import Condition, Parameter
-    from planner.model.task import Task
-    from planner.situations.world import Binding
+from planner.model.task import Task
+from planner.situations.world import Binding
 
 
 def opened_conjuncts(condition: Condition) -> list[Condition]:

@@ -6,23 +6,17 @@ reachable, only plain causes are reported: a contradiction, or a predicate that 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from planner.ground_task.task import GroundTask
 from planner.grounding.ground import ground
-from planner.model.errors import LimitError, UnsupportedError, warning
-from planner.model.formulas import Atom, Comparison, FunctionTerm, Not
+from planner.model.errors import Diagnostic, LimitError, UnsupportedError, warning
+from planner.model.formulas import Atom, Comparison, Formula, FunctionTerm, Not
+from planner.model.places import Place
 from planner.model.syntax import assignments_in, conjuncts, effects_in, function_terms
+from planner.model.task import Action, Domain, Task
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import TypeAlias
-
-    from planner.ground_task.task import GroundTask
-    from planner.model.errors import Diagnostic
-    from planner.model.places import Place
-    from planner.model.syntax import Formula
-    from planner.model.task import Action, Domain, Task
-
-    Reason: TypeAlias = tuple[str, Place | None]
+Reason = tuple[str, Place | None]
 
 MAX_TICKS = 500  # Of the grounder: a few seconds.
 

@@ -6,19 +6,14 @@ it chooses the examples that a reason shows.
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
+
 from planner.explaining.conditions import unsigned
-from planner.model.formulas import Atom
+from planner.explaining.reach import Reach
+from planner.model.formulas import Atom, Condition, Parameter
 from planner.model.syntax import variables_in
-from planner.situations.world import ground, relations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-
-    from planner.explaining.reach import Reach
-    from planner.model.formulas import Condition, Parameter
-    from planner.model.task import Ground
-    from planner.situations.world import Binding
+from planner.model.task import Ground
+from planner.situations.world import Binding, ground, relations
 
 MOST_TESTS = 1500
 MOST_INSTANCES = 20

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator, Sequence
+
 from planner.explaining.conditions import opened_conjuncts
+from planner.explaining.reach import Reach
 from planner.model.formulas import Atom
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
-
-    from planner.explaining.reach import Reach
-    from planner.model.task import Action
+from planner.model.task import Action
 
 
 class Shape:

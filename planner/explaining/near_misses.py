@@ -5,15 +5,12 @@ Doubt is a rough score, from 0 for an all but certain slip. It only chooses amon
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from planner.explaining.claims import Claim, NearMiss, Unmentioned
+from planner.explaining.reach import Reach
 from planner.model.syntax import formulas_read, symbols_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from planner.explaining.reach import Reach
-    from planner.model.task import Ground
+from planner.model.task import Ground
 
 FAR_FETCHED = 9
 
@@ -104,7 +101,7 @@ class InitialFacts:
             return False
         if [c for c in name if c.isdigit()] != [c for c in other if c.isdigit()]:
             return False
-        from planner.model.spelling import one_slip_apart
+        from planner.model.spelling import one_slip_apart  # It loads difflib.
 
         return one_slip_apart(name, other)
 

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
+from planner.explaining.budget import Budget
 from planner.explaining.claims import Blocked, Claim, Nearest, Undoes, ValueThere
 from planner.explaining.conditions import terms_of, unsigned
-from planner.explaining.reach import Reach
+from planner.explaining.reach import Reach, Surveyed
 from planner.explaining.ways import Ways
-from planner.model.formulas import Atom, Comparison, Not
+from planner.model.formulas import Atom, Comparison, Condition, Not
+from planner.model.task import Ground, Task
 from planner.situations.arithmetic import ground_term
 from planner.situations.interpreter import Interpreter
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from planner.explaining.budget import Budget
-    from planner.explaining.reach import Surveyed
-    from planner.model.formulas import Condition
-    from planner.model.task import Ground, Task
-    from planner.situations.world import Binding
+from planner.situations.world import Binding
 
 MOST_GOALS = 2  # For which the blocked action is named.
 

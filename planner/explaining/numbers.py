@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from planner.explaining.claims import Borderline, Claim, NoValue, Range
 from planner.explaining.conditions import terms_of, unsigned
-from planner.model.formulas import And, Comparison, Constant, FunctionTerm
+from planner.explaining.near_misses import InitialFacts
+from planner.explaining.reach import Reach
+from planner.model.formulas import And, Comparison, Condition, Constant, FunctionTerm
 from planner.situations.arithmetic import ground_term
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from planner.explaining.near_misses import InitialFacts
-    from planner.explaining.reach import Reach
-    from planner.model.formulas import Condition
 
 
 def about_numbers(

@@ -7,23 +7,18 @@ proved never to hold.
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterable
+
+from planner.explaining.budget import Budget
 from planner.explaining.conditions import bindings, terms_of
 from planner.explaining.survey import Survey
-from planner.model.formulas import And, Atom, Comparison, ForAll, Or
+from planner.ground_task.task import GroundTask
+from planner.model.formulas import And, Atom, Comparison, Condition, ForAll, Number, Or
 from planner.model.negation import opened
 from planner.model.syntax import as_tuple, assignments_in, effects_in
+from planner.model.task import Ground, Task
 from planner.situations.arithmetic import compared, ground_term
-from planner.situations.world import ground
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterable
-
-    from planner.explaining.budget import Budget
-    from planner.ground_task.task import GroundTask
-    from planner.model.formulas import Condition, Number
-    from planner.model.task import Ground, Task
-    from planner.situations.world import Binding
+from planner.situations.world import Binding, ground
 
 
 class Reach:

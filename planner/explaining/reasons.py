@@ -7,26 +7,25 @@ Each claim is proved by itself, so those that were found when the budget ends st
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping, Sequence
+
 from planner.datalog.relations import Database
 from planner.explaining.budget import Budget
+from planner.explaining.causes import Tracer
 from planner.explaining.claims import Claim, Exclusive, Never, NoGoalState
 from planner.explaining.conditions import opposites, requirements
+from planner.explaining.near_misses import InitialFacts
 from planner.explaining.nearest import blockers, nearest_state, restarted
 from planner.explaining.reach import Reach, Surveyed, smallest_conflict
+from planner.explaining.repairs import best_cause
+from planner.ground_task.task import GroundTask
 from planner.grounding.ground import ground
 from planner.grounding.reachability import explore
 from planner.grounding.schemas import action_schema, axiom_schemas
 from planner.model.errors import PlannerError
-from planner.model.formulas import Atom
+from planner.model.formulas import Atom, Condition
 from planner.model.syntax import as_tuple
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
-
-    from planner.ground_task.task import GroundTask
-    from planner.model.formulas import Condition
-    from planner.model.task import Ground, Task
+from planner.model.task import Ground, Task
 
 
 class GoalReached(Exception):
@@ -130,10 +129,6 @@ def _traced(
     undone: Mapping[Condition, Ground] | None = None,
 ) -> Iterator[Claim]:
     """The goals that `reach` rules out, and the chain from the first to its cause."""
-    from planner.explaining.causes import Tracer
-    from planner.explaining.near_misses import InitialFacts
-    from planner.explaining.repairs import best_cause
-
     never = _unreachable(reach, goals)
     yield Never(tuple(never), undone is None)
     causes = Tracer(reach, InitialFacts(plain), undone).causes(never[0])

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from planner.explaining.answer_warnings import warnings_for_answer
 from planner.explaining.dead_actions import dead_actions, listed, needed_atoms
-from planner.model.errors import warning
-from planner.model.formulas import Atom
+from planner.model.errors import Diagnostic, warning
+from planner.model.formulas import Atom, Formula
 from planner.model.syntax import effects_in, leaves, symbol, variables_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from planner.model.errors import Diagnostic
-    from planner.model.syntax import Formula
-    from planner.model.task import Action, Domain, Task
+from planner.model.task import Action, Domain, Task
 
 MAX_OF_A_KIND = 5
 

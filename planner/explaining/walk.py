@@ -5,23 +5,18 @@ Doubts are on the scale of `near_misses`. A chain has the sum of those of its li
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from heapq import heappop, heappush
 
 from planner.explaining.claims import Claim, Link, Skipped
 from planner.explaining.conditions import unsigned
 from planner.explaining.instances import FLUENT_LACK
+from planner.explaining.reach import Reach
 from planner.explaining.ways import Way, Ways
-from planner.model.formulas import Atom, Comparison
+from planner.model.formulas import Atom, Comparison, Condition
 from planner.model.syntax import symbols_in
+from planner.model.task import Ground
 from planner.model.value import Value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from planner.explaining.reach import Reach
-    from planner.model.formulas import Condition
-    from planner.model.task import Ground
 
 MOST_LINKS = 5
 LINK = 0.01

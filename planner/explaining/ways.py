@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 from planner.explaining.claims import Claim, Misfit, NoObjects
 from planner.explaining.conditions import opened_conjuncts, requirements, terms_of
 from planner.explaining.instances import Instances
-from planner.model.formulas import And, Atom, Comparison, Exists, ForAll, Imply, Not, Or
+from planner.explaining.reach import Reach
+from planner.model.formulas import (
+    And,
+    Atom,
+    Comparison,
+    Condition,
+    Effect,
+    Exists,
+    ForAll,
+    FunctionTerm,
+    Imply,
+    Not,
+    Or,
+    Parameter,
+)
 from planner.model.negation import opened
 from planner.model.syntax import matched, substituted, symbols_in
+from planner.model.task import Action, Ground
 from planner.model.value import Value
 from planner.situations.arithmetic import ASSIGNMENT_OPERATORS
 from planner.situations.interpreter import Interpreter
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from planner.explaining.reach import Reach
-    from planner.model.formulas import Condition, Effect, FunctionTerm, Parameter
-    from planner.model.task import Action, Ground
-    from planner.situations.world import Binding
+from planner.situations.world import Binding
 
 
 class Way(Value):

@@ -11,10 +11,10 @@ import itertools
 import math
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from planner.external.collisions import Collision, collisions
 from planner.model import formulas as pddl
+from planner.model.formulas import Formula, Number
 from planner.model.negation import literals
 from planner.model.syntax import (
     assignments_in,
@@ -26,10 +26,6 @@ from planner.model.syntax import (
 )
 from planner.model.task import Task
 from planner.model.value import Value
-
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
-    from planner.model.syntax import Formula
 
 TOTAL_COST = pddl.FunctionTerm("total-cost")
 # The peers add costs up in 32-bit integers or in floats of 24 binary digits, unchecked.

@@ -13,15 +13,13 @@ import re
 import sys
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from unified_planning.model import FNode, Type
 
 from planner.model import formulas as pddl
 from planner.model.errors import unsupported
-
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
+from planner.model.formulas import Number
 
 INTEGER_VALUE = "integer-value"  # The function from an integer's object to its number.
 OBJECT_RANK = "object-rank"  # The function from an object to its position in the problem.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from unified_planning import model as up
 from unified_planning.plans import ActionInstance, SequentialPlan
@@ -21,13 +20,10 @@ from planner.interop.up_formulas import (
 from planner.interop.up_undefined import Evaluation, partial_fluents
 from planner.model import formulas as pddl
 from planner.model.errors import unsupported
+from planner.model.formulas import Number
 from planner.model.results import Plan
 from planner.model.syntax import formulas_read, function_terms
-from planner.model.task import Action, Domain, Metric, Signature, Task
-
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
-    from planner.model.task import Ground
+from planner.model.task import Action, Domain, Ground, Metric, Signature, Task
 
 _TOTAL_COST = pddl.FunctionTerm("total-cost")
 

@@ -4,16 +4,10 @@ from __future__ import annotations
 
 import math
 import sys
-from fractions import Fraction
+from collections.abc import Iterable, Mapping
 
-from planner.model.formulas import number_text
+from planner.model.formulas import Number, number_text, quotient
 from planner.model.value import Value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-
-    from planner.model.formulas import Number
 
 TIME_LIMIT = 10.0
 MEMORY_LIMIT = 8 << 30
@@ -65,7 +59,8 @@ def mean_ratio(
 
 def _log_ratio(a: Number | float, b: Number | float) -> float:
     """Only of integers does `math.log` take any size."""
-    numerator, denominator = (Fraction(a) / Fraction(b)).as_integer_ratio()
+    (a_above, a_below), (b_above, b_below) = a.as_integer_ratio(), b.as_integer_ratio()
+    numerator, denominator = quotient(a_above * b_below, a_below * b_above).as_integer_ratio()
     return math.log(numerator) - math.log(denominator)
 
 

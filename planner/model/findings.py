@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from planner.model.errors import Diagnostic
+from planner.model.formulas import Condition
 from planner.model.results import Plan, State
+from planner.model.task import Ground
 from planner.model.value import Value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Condition
-    from planner.model.task import Ground
 
 
 class Findings(Value):

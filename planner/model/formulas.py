@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fractions import Fraction
     from typing import TypeAlias
 
-    Number: TypeAlias = int | Fraction
+Number: TypeAlias = "int | Fraction"
 
 
 def parenthesised(*parts: object) -> str:
@@ -258,3 +258,4 @@ class Effect(Value):
 
 Expression = Constant | FunctionTerm | Arithmetic
 Condition = Atom | Comparison | Not | And | Or | Imply | Exists | ForAll
+Formula = Condition | Expression | Assignment

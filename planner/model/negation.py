@@ -7,13 +7,11 @@ not true that x < y" must not be taken for `(not (< x y))`, which needs both val
 
 from __future__ import annotations
 
-from planner.model.formulas import And, Atom, Comparison, Exists, ForAll, Imply, Not, Or
+from planner.model.formulas import And, Atom, Comparison, Condition, Exists, ForAll, Imply, Not, Or
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-
-    from planner.model.formulas import Condition
 
 
 def opened(condition: Condition) -> tuple[Atom | Comparison | And | Or | Exists | ForAll, bool]:

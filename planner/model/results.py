@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from planner.model.errors import Diagnostic
+from planner.model.formulas import Number
+from planner.model.task import Ground
 from planner.model.value import Value
 
 TYPE_CHECKING = False
@@ -10,8 +12,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
     from typing import Any
 
-    from planner.model.formulas import Number
-    from planner.model.task import Ground
 
 EXIT_CODES = {
     "solved": 0,

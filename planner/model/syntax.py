@@ -8,23 +8,23 @@ from planner.model.formulas import (
     Assignment,
     Atom,
     Comparison,
+    Condition,
+    Effect,
     Exists,
     ForAll,
+    Formula,
     FunctionTerm,
     Imply,
     Not,
     Or,
 )
+from planner.model.task import Domain, Ground, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterator, Mapping, Sequence
-    from typing import TypeAlias, TypeVar
+    from typing import TypeVar
 
-    from planner.model.formulas import Condition, Effect, Expression
-    from planner.model.task import Domain, Ground, Task
-
-    Formula: TypeAlias = Condition | Expression | Assignment
     F = TypeVar("F", bound=Formula)
 
 # The fields that hold one subformula each.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from planner.model.errors import Diagnostic
-from planner.model.formulas import TRUE, Condition, Effect, Expression, Parameter
+from planner.model.formulas import TRUE, Condition, Effect, Expression, Number, Parameter
 from planner.model.places import Place
 from planner.model.value import Value
 
@@ -11,7 +11,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from planner.model.formulas import Number
 
 # A predicate, function or action, then its objects: ("on", "a", "b").
 Ground = tuple[str, ...]

@@ -5,17 +5,14 @@ from __future__ import annotations
 from planner.model.errors import unsupported
 from planner.model.formulas import Parameter
 from planner.model.task import Signature
+from planner.reading.grammar import NUMBER_TYPES
 from planner.reading.limits import MAX_ARITY, MAX_NESTING
-from planner.reading.scope import ANY
+from planner.reading.scope import ANY, Scope, Types
 from planner.reading.tree import CLOSE, OPEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-
-    from planner.reading.scope import Scope, Types
-
-NUMBER_TYPES = ("number", "int", "integer", "float", "real")
 
 
 def _typed_list(

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from planner.model.formulas import TRUE
+from planner.model.formulas import TRUE, Condition, Effect
 from planner.model.task import Action, Axiom, Domain
+from planner.reading import mistakes
 from planner.reading.declarations import (
     declare_functions,
     declare_objects,
@@ -13,14 +14,11 @@ from planner.reading.declarations import (
     variable_list,
 )
 from planner.reading.formulas import condition, effects
+from planner.reading.grammar import ACTION_FIELDS
 from planner.reading.places import Places
-from planner.reading.sections import ACTION_FIELDS, contents, read_sections, sole_formula
+from planner.reading.scope import Scope
+from planner.reading.sections import contents, read_sections, sole_formula
 from planner.reading.tree import OPEN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Condition, Effect
-    from planner.reading.scope import Scope
 
 
 def domain_of(scope: Scope, root: int) -> Domain:
@@ -32,7 +30,7 @@ def domain_of(scope: Scope, root: int) -> Domain:
     declare_functions(scope, contents(scope, sections[":functions"]))
     axioms = [axiom for node in sections[":derived"] if (axiom := _axiom(scope, node))]
     if axioms:
-        from planner.reading.strata import stratified
+        from planner.reading.strata import stratified  # Few domains need it.
 
         scope.derived = {axiom.predicate for axiom in axioms}
         axioms = stratified(scope, axioms)
@@ -104,9 +102,7 @@ def _declare_action(scope: Scope, node: int) -> None:
             changes = effects(scope, part, [], [])
     action = Action(name, parameters, precondition, tuple(changes), tree.place(parts[0]))
     if name in scope.actions:
-        from planner.reading.mistakes.habits import merged_action
-
-        action = merged_action(scope, parts[0], action)
+        action = mistakes.habits.merged_action(scope, parts[0], action)
     scope.actions[name] = action
 
 
@@ -118,9 +114,7 @@ def _fields(scope: Scope, parts: list[int]) -> dict[str, tuple[int, list[int]]]:
     for part in parts:
         keyword: str | None = words[part]
         if keyword not in ACTION_FIELDS and (keyword is not OPEN or following is None):
-            from planner.reading.mistakes.keywords import meant_field
-
-            keyword = meant_field(scope, part, starting=following is None)
+            keyword = mistakes.keywords.meant_field(scope, part, starting=following is None)
         if keyword in fields:
             scope.error(part, f"this action already has its '{keyword}'")
         if keyword is None:

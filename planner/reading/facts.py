@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import cython
 
+from planner.model.formulas import Number
+from planner.model.task import Ground
 from planner.reading.formulas import has_form, is_atom
 from planner.reading.limits import heed_signals
 from planner.reading.numerals import fraction, number
@@ -12,12 +14,9 @@ from planner.reading.scope import Scope
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import TypeAlias
 
-    from planner.model.formulas import Number
-    from planner.model.task import Ground
 
-    Nodes: TypeAlias = dict[Ground, int]
+FirstNodes = dict[Ground, int]
 
 
 @cython.final
@@ -26,9 +25,9 @@ class Facts:
     """`atoms` and `terms` give the node that first states each true atom and each value."""
 
     scope: Scope
-    atoms: Nodes
-    denied: Nodes
-    terms: Nodes
+    atoms: FirstNodes
+    denied: FirstNodes
+    terms: FirstNodes
     values: dict[Ground, Number]
     numerals: dict[str, Number | None]
 
@@ -76,7 +75,7 @@ class Facts:
                 scope.expected(node + 2, "an atom")
 
     @cython.cfunc
-    def add_atom(self, node: cython.int, atoms: Nodes) -> None:
+    def add_atom(self, node: cython.int, atoms: FirstNodes) -> None:
         scope, known = self.scope, len(self.scope.misuses)
         atom = tuple(scope.application(node, "predicate", scope.predicates))
         if len(scope.misuses) == known:

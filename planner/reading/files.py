@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-import webencodings  # type: ignore[import-untyped]
-
 from planner.model.errors import Diagnostic, InputError, unsupported
 from planner.model.places import Source
+from planner.reading import mistakes
 from planner.reading.limits import MAX_BYTES
 
 
@@ -23,11 +22,13 @@ def read_source(path: str | os.PathLike[str]) -> Source:
                 _check_size((len(blocks) << 20) + len(block), name)
                 blocks.append(block)
     except (OSError, ValueError) as error:
-        from planner.reading.mistakes.wording import unreadable
+        raise InputError(Diagnostic("error", mistakes.wording.unreadable(name, error))) from None
+    content = b"".join(blocks)
+    if content[:1].isascii():  # It has no byte order mark, which saves a slow import.
+        return text_source(content.decode(errors="backslashreplace"), name)
+    import webencodings  # type: ignore[import-untyped]
 
-        raise InputError(Diagnostic("error", unreadable(name, error))) from None
-    text, _ = webencodings.decode(b"".join(blocks), "utf-8", "backslashreplace")
-    return text_source(text, name)
+    return text_source(webencodings.decode(content, "utf-8", "backslashreplace")[0], name)
 
 
 def text_source(text: str, name: str) -> Source:

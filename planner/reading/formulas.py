@@ -13,46 +13,25 @@ from planner.model.formulas import (
     Assignment,
     Atom,
     Comparison,
+    Condition,
     Constant,
     Effect,
     Exists,
+    Expression,
     ForAll,
     FunctionTerm,
     Imply,
     Not,
     Or,
+    Parameter,
 )
+from planner.reading import mistakes
 from planner.reading.declarations import variable_list
+from planner.reading.grammar import ASSIGNMENTS, COMPARISONS, FORMS, OPERANDS, OPERATORS
 from planner.reading.limits import MAX_NESTING
 from planner.reading.numerals import number
 from planner.reading.scope import ANY, Scope
 from planner.reading.tree import CLOSE, OPEN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Condition, Expression, Parameter
-
-COMPARISONS = frozenset(("<", "<=", "=", ">=", ">"))
-OPERATORS = frozenset("+-*/")
-# The least and the most operands of each operator, and how a message puts that.
-OPERANDS = {
-    **dict.fromkeys("+*", (1, None, "two operands")),
-    "-": (1, 2, "two operands"),
-    "/": (2, 2, "two operands"),
-    **dict.fromkeys(("min", "max"), (2, None, "two or more operands")),
-    "abs": (1, 1, "one operand"),
-}
-ASSIGNMENTS = frozenset(("assign", "increase", "decrease", "scale-up", "scale-down"))
-# The keywords that take a fixed number of operands, with that number and their form.
-FORMS = {
-    "not": (1, "(not CONDITION)"),
-    "imply": (2, "(imply CONDITION CONDITION)"),
-    "exists": (2, "(exists (VARIABLES) CONDITION)"),
-    "forall": (2, "(forall (VARIABLES) BODY)"),
-    "when": (2, "(when CONDITION EFFECT)"),
-    **{name: (2, f"({name} LEFT RIGHT)") for name in COMPARISONS},
-    **{name: (2, f"({name} (FUNCTION ...) VALUE)") for name in ASSIGNMENTS},
-}
 
 
 @cython.ccall
@@ -70,9 +49,7 @@ def has_form(scope: Scope, node: cython.int) -> cython.bint:
     form = FORMS.get(scope.tree.head(node))
     if form is None or form[0] == len(scope.tree.operands(node)):
         return True
-    from planner.reading.mistakes.wording import wrong_form
-
-    scope.error(*wrong_form(scope.tree, node, *form))
+    scope.error(*mistakes.wording.wrong_form(scope.tree, node, *form))
     return False
 
 
@@ -268,9 +245,7 @@ def _assignment(scope: Scope, node: int) -> Assignment:
     target, value = tree.operands(node)
     name = tree.head(target) or tree.words[target]
     if name == "total-cost" and name not in scope.functions:
-        from planner.reading.mistakes.habits import declare_total_cost
-
-        declare_total_cost(scope, target)
+        mistakes.habits.declare_total_cost(scope, target)
     return Assignment(
         tree.head(node), function_term(scope, target), expression(scope, value, 0), tree.place(node)
     )

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from planner.model.errors import unsupported
-from planner.model.formulas import quotient, simplest
+from planner.model.formulas import Number, quotient, simplest
 from planner.reading.limits import MAX_DIGITS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
-    from planner.reading.tree import Tree
+from planner.reading.tree import Tree
 
 
 def number(tree: Tree, node: int) -> Number | None:

@@ -4,34 +4,31 @@ from __future__ import annotations
 
 from _collections_abc import Mapping  # As `collections.abc`, but already loaded.
 
-from planner.model.places import Place
+from planner.containers.arrays import Ints
+from planner.model.places import Place, Source
+from planner.model.task import Ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
-    from typing import TypeAlias
 
-    from planner.containers.arrays import Ints
-    from planner.model.places import Source
-    from planner.model.task import Ground
-
-    # A kind, its names or facts, and the offset and the length of each in turn.
-    Run: TypeAlias = tuple[str, Sequence[str | Ground], Source, Ints]
+# A kind, its names or facts, and the offset and the length of each in turn.
+Spans = tuple[str, "Sequence[str | Ground]", Source, Ints]
 
 
 class Places(Mapping[tuple[str, ...], Place]):
     """Builds its index on first use, and a `Place` only when asked for one."""
 
-    def __init__(self, *runs: Run) -> None:
-        self._runs = runs
-        self._index: dict[tuple[str, ...], tuple[Run, int]] = {}
+    def __init__(self, *groups: Spans) -> None:
+        self._groups = groups
+        self._index: dict[tuple[str, ...], tuple[Spans, int]] = {}
 
-    def _indexed(self) -> dict[tuple[str, ...], tuple[Run, int]]:
+    def _indexed(self) -> dict[tuple[str, ...], tuple[Spans, int]]:
         if not self._index:
             self._index = {
-                (run[0], name) if isinstance(name, str) else (run[0], *name): (run, position)
-                for run in self._runs
-                for position, name in enumerate(run[1])
+                (group[0], name) if isinstance(name, str) else (group[0], *name): (group, position)
+                for group in self._groups
+                for position, name in enumerate(group[1])
             }
         return self._index
 

@@ -14,11 +14,8 @@ from planner.model.errors import Diagnostic
 from planner.model.places import Place, Source
 from planner.reading.limits import MAX_MESSAGES
 from planner.reading.mistakes.characters import blank, mend_characters
+from planner.reading.scope import Scope
 from planner.reading.tree import CLOSE, OPEN, Tree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.reading.scope import Scope
 
 _GAP = r"[^\S\n]"
 _NUMBER = r"\d{1,30}(?:\.\d{0,30})?"

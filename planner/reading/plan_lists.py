@@ -6,11 +6,7 @@ import json
 import re
 
 from planner.model.errors import Diagnostic, InputError
-from planner.model.places import Place
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.places import Source
+from planner.model.places import Place, Source
 
 # The comment with which this planner, like Fast Downward, ends each plan.
 _ENDING = r"(?m)^[ \t]*; *cost = .* \((?:unit|general) cost\)"

@@ -5,17 +5,12 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from planner.model.errors import Diagnostic, InputError
+from planner.model.places import Place, Source
+from planner.model.task import Ground, Task
 from planner.reading.tasks import raise_mistakes, scope_within
 from planner.reading.tree import OPEN, Tree
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypeAlias
-
-    from planner.model.places import Place, Source
-    from planner.model.task import Ground, Task
-
-    Step: TypeAlias = tuple[Ground, Place]
+Step = tuple[Ground, Place]
 
 
 def read_plan(source: Source, task: Task, first: int = 1) -> list[Ground]:

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from planner.model.formulas import TRUE
-from planner.model.task import Metric, Signature, Task
+from planner.model.formulas import TRUE, Condition
+from planner.model.task import Domain, Metric, Signature, Task
+from planner.reading import mistakes
 from planner.reading.declarations import declare_objects
 from planner.reading.facts import Facts
 from planner.reading.formulas import condition, expression
 from planner.reading.places import Places
+from planner.reading.scope import Scope
 from planner.reading.sections import contents, read_sections, sole_formula, sole_name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Condition
-    from planner.model.task import Domain
-    from planner.reading.scope import Scope
 
 
 def task_of(scope: Scope, root: int, domain: Domain, outer: Scope) -> Task:
@@ -44,17 +40,13 @@ def task_of(scope: Scope, root: int, domain: Domain, outer: Scope) -> Task:
             "total-cost" not in scope.functions
             and "total-cost" in tree.words[node : tree.ends[node]]
         ):
-            from planner.reading.mistakes.habits import with_total_cost
-
-            domain = with_total_cost(scope, domain)
+            domain = mistakes.habits.with_total_cost(scope, domain)
     declare_objects(scope, sections[":objects"])
     facts = Facts(scope, contents(scope, sections[":init"]))
     if "total-cost" in domain.functions and not domain.functions["total-cost"].parameters:
         facts.values.setdefault(("total-cost",), 0)
     if scope.misuses or outer.misuses:
-        from planner.reading.mistakes.habits import excuse_habits
-
-        excuse_habits(outer, scope, facts.values)
+        mistakes.habits.excuse_habits(outer, scope, facts.values)
     goal = _goal(scope, sections[":goal"][0]) if sections[":goal"] else TRUE
     metric = _metric(scope, sections[":metric"][0]) if sections[":metric"] else None
     places = Places(

@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 from planner.model.errors import Diagnostic, InputError
-from planner.model.places import Place
+from planner.model.formulas import Condition
+from planner.model.places import Place, Source
+from planner.model.task import Task
+from planner.reading import mistakes
 from planner.reading.formulas import condition
 from planner.reading.tasks import raise_mistakes, scope_within
 from planner.reading.tree import OPEN, Tree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Condition
-    from planner.model.places import Source
-    from planner.model.task import Task
 
 
 def read_formula(source: Source, task: Task) -> Condition:
     scope = scope_within(Tree(source), task)
     tree = scope.tree
     if tree.suspect:
-        from planner.reading.mistakes.characters import mend_tokens
-
-        mend_tokens(scope, source.text)
+        mistakes.characters.mend_tokens(scope, source.text)
     if not tree.balanced or len(tree.roots()) != 1 or tree.words[0] is not OPEN:
         place = Place(source, 0, len(source.text) - 1)
         raise InputError(*scope.repairs or [Diagnostic("error", _not_one_formula(tree), place)])

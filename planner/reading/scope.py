@@ -9,6 +9,8 @@ from __future__ import annotations
 import cython
 
 from planner.model.errors import Diagnostic, UnsupportedError, unsupported
+from planner.model.formulas import Parameter
+from planner.model.task import Action, Signature
 from planner.reading.limits import MAX_MESSAGES
 from planner.reading.tree import Tree
 
@@ -17,13 +19,11 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import TypeAlias
 
-    from planner.model.formulas import Parameter
-    from planner.model.task import Action, Signature
 
-    Types: TypeAlias = tuple[str, ...]
-    Signatures: TypeAlias = Mapping[str, Signature | Action]
-    # The node, the kind of thing that it should be, the variables in scope and the section.
-    Misuse: TypeAlias = tuple[int, str, dict[str, Parameter], int]
+Types = tuple[str, ...]
+Signatures: TypeAlias = "Mapping[str, Signature | Action]"
+# The node, the kind of thing that it should be, the variables in scope and the section.
+Misuse = tuple[int, str, dict[str, Parameter], int]
 
 ANY = ("object",)
 

@@ -2,34 +2,11 @@
 
 from __future__ import annotations
 
+from planner.model.places import Source
+from planner.reading import mistakes
+from planner.reading.grammar import REQUIREMENTS, SECTIONS
 from planner.reading.scope import Scope
 from planner.reading.tree import OPEN, Tree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.places import Source
-
-SECTIONS = {
-    "domain": (
-        ":requirements",
-        ":types",
-        ":constants",
-        ":predicates",
-        ":functions",
-        ":derived",
-        ":action",
-    ),
-    "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric"),
-}
-ACTION_FIELDS = (":parameters", ":precondition", ":effect")
-REQUIREMENTS = """
-    :strips :typing :negative-preconditions :disjunctive-preconditions :equality :adl
-    :existential-preconditions :universal-preconditions :quantified-preconditions
-    :conditional-effects :derived-predicates :action-costs :fluents :numeric-fluents
-    :object-fluents :durative-actions :duration-inequalities :continuous-effects :time
-    :timed-initial-literals :preferences :constraints :domain-axioms :probabilistic-effects
-    :rewards :non-deterministic :hierarchy :multi-agent :ucpop
-""".split()  # noqa: SIM905
 
 
 def open_file(source: Source, kind: str) -> tuple[Scope, int]:
@@ -39,9 +16,7 @@ def open_file(source: Source, kind: str) -> tuple[Scope, int]:
     if tree.balanced and not tree.suspect and len(tree.roots()) == 1:
         if tree.words[1:4] == ["define", OPEN, kind]:
             return scope, 0
-    from planner.reading.mistakes.frames import mend_file
-
-    return mend_file(scope, kind)
+    return mistakes.frames.mend_file(scope, kind)
 
 
 def read_sections(scope: Scope, root: int, kind: str) -> tuple[str, int, dict[str, list[int]]]:
@@ -53,16 +28,12 @@ def read_sections(scope: Scope, root: int, kind: str) -> tuple[str, int, dict[st
     for node in nodes:
         keyword: str | None = tree.head(node)
         if keyword not in sections:
-            from planner.reading.mistakes.keywords import meant_section
-
-            keyword = meant_section(scope, node, kind)
+            keyword = mistakes.keywords.meant_section(scope, node, kind)
         if keyword:
             sections[keyword].append(node)
     for node in contents(scope, sections[":requirements"]):
         if tree.words[node] not in REQUIREMENTS:
-            from planner.reading.mistakes.keywords import unknown_requirement
-
-            unknown_requirement(scope, node)
+            mistakes.keywords.unknown_requirement(scope, node)
     return name, header, sections
 
 

@@ -10,11 +10,8 @@ from planner.model.components import components
 from planner.model.errors import Diagnostic
 from planner.model.formulas import Atom
 from planner.model.negation import literals
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.task import Axiom
-    from planner.reading.scope import Scope
+from planner.model.task import Axiom
+from planner.reading.scope import Scope
 
 
 def stratified(scope: Scope, axioms: list[Axiom]) -> list[Axiom]:

@@ -5,16 +5,14 @@ from __future__ import annotations
 import gc
 
 from planner.model.errors import InputError
+from planner.model.places import Source
+from planner.model.task import Domain, Task
+from planner.reading import mistakes
 from planner.reading.domains import domain_of
 from planner.reading.problems import task_of
 from planner.reading.scope import Scope
 from planner.reading.sections import open_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.places import Source
-    from planner.model.task import Domain, Task
-    from planner.reading.tree import Tree
+from planner.reading.tree import Tree
 
 
 class _CollectorPaused:
@@ -46,9 +44,7 @@ def read_task(domain_source: Source, problem_source: Source) -> Task:
         try:
             scope, root = open_file(problem_source, "problem")
         except InputError as unreadable:
-            from planner.reading.mistakes.report import mistakes
-
-            raise InputError(*mistakes(outer), *unreadable.diagnostics) from None
+            raise InputError(*mistakes.report.diagnostics(outer), *unreadable.diagnostics) from None
         task = task_of(scope, root, domain, outer)
         raise_mistakes(outer, scope)
         return task
@@ -69,6 +65,4 @@ def scope_within(tree: Tree, task: Task) -> Scope:
 
 def raise_mistakes(*scopes: Scope) -> None:
     if any(scope.repairs or scope.errors or scope.misuses for scope in scopes):
-        from planner.reading.mistakes.report import mistakes
-
-        raise InputError(*mistakes(*scopes))
+        raise InputError(*mistakes.report.diagnostics(*scopes))

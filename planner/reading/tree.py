@@ -11,14 +11,14 @@ import cython
 from planner.containers.arrays import Ints, ints
 from planner.model.errors import unsupported
 from planner.model.places import Place, Source
+from planner.model.task import Ground
 from planner.reading.limits import MAX_NESTING, heed_signals
+from planner.reading.places import Spans
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from planner.model.task import Ground
-    from planner.reading.places import Run
 
 OPEN = "("
 CLOSE = ")"
@@ -205,7 +205,7 @@ class Tree:
     def place(self, node: cython.int) -> Place:
         return Place(self.source, self.offsets[node], self.length(node))
 
-    def places(self, kind: str, nodes: Mapping[str, int] | Mapping[Ground, int]) -> Run:
+    def places(self, kind: str, nodes: Mapping[str, int] | Mapping[Ground, int]) -> Spans:
         """The places of many nodes, in a form that does not keep the tree alive."""
         spans = Ints()
         node: cython.int

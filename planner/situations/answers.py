@@ -6,24 +6,22 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from planner.model.formulas import (
     Atom,
+    Condition,
     Exists,
     ForAll,
+    Formula,
     FunctionTerm,
     Not,
+    Number,
     number_text,
     parenthesised,
 )
 from planner.model.syntax import as_tuple, children, substituted, variables_in
+from planner.model.task import Ground
 from planner.model.value import Value
 from planner.situations.interpreter import Interpreter
 from planner.situations.regression import History
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Condition, Number
-    from planner.model.syntax import Formula
-    from planner.model.task import Ground
-    from planner.situations.world import World
+from planner.situations.world import World
 
 
 class Cause(Value):

@@ -6,28 +6,29 @@ from planner.model.errors import Diagnostic, UnsupportedError
 from planner.model.formulas import (
     ADDITIVE,
     MOST_BITS,
+    Assignment,
+    Comparison,
     Constant,
+    Expression,
     FunctionTerm,
+    Number,
     fits,
     parenthesised,
     quotient,
     simplest,
 )
+from planner.model.places import Place
 from planner.model.syntax import function_terms
-from planner.situations.world import SHORT_BITS, ground
+from planner.model.task import Ground
+from planner.situations.world import SHORT_BITS, Binding, World, ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
-    from typing import TypeAlias
 
-    from planner.model.formulas import Assignment, Comparison, Expression, Number
-    from planner.model.places import Place
-    from planner.model.task import Ground
-    from planner.situations.world import Binding, World
 
-    # An assignment that fires: the fluent that it changes, and the objects for its variables.
-    Firing: TypeAlias = tuple[Ground, Assignment, Binding]
+# An assignment that fires: the fluent that it changes, and the objects for its variables.
+Firing = tuple[Ground, Assignment, Binding]
 
 ASSIGNMENT_OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
 

@@ -6,16 +6,12 @@ effects of all actions on it, and so also says that nothing else changes it.
 
 from __future__ import annotations
 
-from planner.model.formulas import And, Atom, Parameter
+from collections.abc import Iterable
+
+from planner.model.formulas import And, Atom, Condition, Effect, Expression, FunctionTerm, Parameter
 from planner.model.syntax import substituted, symbol, unused_name
+from planner.model.task import Action, Axiom, Domain, Signature
 from planner.model.value import Value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from planner.model.formulas import Condition, Effect, Expression, FunctionTerm
-    from planner.model.task import Action, Axiom, Domain, Signature
 
 
 class Case(Value):

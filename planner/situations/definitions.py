@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from planner.situations.differences import relying_on, touched
+from planner.model.task import Axiom, Ground
+from planner.situations.differences import Difference, relying_on, touched
+from planner.situations.joins import Join
+from planner.situations.queries import Query
 from planner.situations.scopes import QueryScope
+from planner.situations.world import Background, World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable
-
-    from planner.model.task import Axiom, Ground
-    from planner.situations.differences import Difference
-    from planner.situations.joins import Join
-    from planner.situations.queries import Query
-    from planner.situations.world import Background, World
 
 
 class Rule:

@@ -7,17 +7,17 @@ change. An atom of a predicate that is not recursive is tested by itself, by its
 from __future__ import annotations
 
 from planner.model.components import components
+from planner.model.formulas import Number
 from planner.model.syntax import symbols_in
+from planner.model.task import Ground
 from planner.situations.definitions import Definition, Rule
 from planner.situations.fixpoints import Fixpoint
+from planner.situations.world import Background, World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Mapping
 
-    from planner.model.formulas import Number
-    from planner.model.task import Ground
-    from planner.situations.world import Background, World
 
 # A predicate that rests on a longer chain of derived ones is stored too, and filled in from the
 # bottom up, so that a long chain of definitions does not become as long a chain of calls.

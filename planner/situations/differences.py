@@ -6,18 +6,18 @@ for each atom or function term of a query, and its join starts from the changes 
 
 from __future__ import annotations
 
+from planner.model.formulas import Number
 from planner.model.syntax import as_tuple, function_terms
+from planner.model.task import Ground
 from planner.situations.arithmetic import compared
 from planner.situations.queries import AllOf, AnyOf, Inequality, Junction, Literal, Query, Witness
-from planner.situations.world import Relation, World
+from planner.situations.world import Binding, Relation, World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable, Iterator, Mapping
 
-    from planner.model.formulas import Number
-    from planner.model.task import Ground
-    from planner.situations.world import Binding, Extension
+    from planner.situations.world import Extension
 
 # Before a symbol, these name the relation of its changes. No user's name has a space.
 FLIPPED = "flipped "

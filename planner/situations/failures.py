@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from planner.model.formulas import (
     And,
+    Condition,
     Exists,
     ForAll,
+    Formula,
     FunctionTerm,
     Imply,
     Not,
@@ -14,25 +18,17 @@ from planner.model.formulas import (
     number_text,
 )
 from planner.model.negation import opened
+from planner.model.places import Place
 from planner.model.spelling import did_you_mean
 from planner.model.syntax import function_terms, leaves, substituted
+from planner.model.task import Ground, Task
 from planner.situations.arithmetic import BadAssignment, ground_term
+from planner.situations.schemas import Instance
 from planner.situations.scopes import QueryScope
+from planner.situations.world import World
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import TypeAlias
-
-    from planner.model.formulas import Condition
-    from planner.model.places import Place
-    from planner.model.syntax import Formula
-    from planner.model.task import Ground, Task
-    from planner.situations.schemas import Instance
-    from planner.situations.world import World
-
-    # The reason in words, the condition at fault if there is one, and where to look.
-    Failure: TypeAlias = tuple[str, Condition | None, Place | None]
+# The reason in words, the condition at fault if there is one, and where to look.
+Failure = tuple[str, Condition | None, Place | None]
 
 
 def why_impossible(world: World, action: Ground, instance: Instance | None) -> Failure:

@@ -14,17 +14,16 @@ from __future__ import annotations
 
 from heapq import heappop, heappush
 
+from planner.model.formulas import Number
+from planner.model.task import Ground
+from planner.situations.definitions import Rule
 from planner.situations.differences import FLIPPED, Difference, marked
-from planner.situations.world import Relation
+from planner.situations.world import Relation, World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
-    from planner.model.formulas import Number
-    from planner.model.task import Ground
-    from planner.situations.definitions import Rule
-    from planner.situations.world import World
 
 # To repair an atom takes several times as long as to derive it. So if more than a few atoms are in
 # doubt, and more than this share of all, the fixed point is worked out afresh.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from planner.model.errors import PlannerError
-from planner.model.formulas import Parameter, parenthesised
+from planner.model.formulas import Condition, Number, Parameter, parenthesised
+from planner.model.places import Place
 from planner.model.results import State
 from planner.model.syntax import (
     assignments_in,
@@ -14,20 +15,16 @@ from planner.model.syntax import (
     symbols_in,
     variables_in,
 )
+from planner.model.task import Ground, Task
 from planner.situations.arithmetic import BadAssignment, NumberTooLarge, evaluate
+from planner.situations.queries import Query
 from planner.situations.schemas import Instance, Schema
 from planner.situations.scopes import QueryScope
-from planner.situations.world import Background, StoredWorld, relations
+from planner.situations.world import Background, Binding, StoredWorld, Tick, World, relations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-
-    from planner.model.formulas import Condition, Number
-    from planner.model.places import Place
-    from planner.model.task import Ground, Task
-    from planner.situations.queries import Query
-    from planner.situations.world import Binding, Tick, World
 
 
 class InvalidPlan(PlannerError):

@@ -8,17 +8,14 @@ et al. 1979), ordered greedily.
 
 from __future__ import annotations
 
-from planner.situations.queries import AllOf, AnyOf, Literal, Witness
-from planner.situations.world import ATOMS_PER_WORK, ground
+from planner.model.task import Ground
+from planner.situations.queries import AllOf, AnyOf, Literal, Query, Witness
+from planner.situations.world import ATOMS_PER_WORK, Background, Binding, World, ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import TypeAlias
-
-    from planner.model.task import Ground
-    from planner.situations.queries import Query
-    from planner.situations.world import Background, Binding, World
 
     Ranges: TypeAlias = dict[str, frozenset[str]]  # The objects of each variable's type.
     # A step extends the binding in each way that it can and calls the next. The last one adds

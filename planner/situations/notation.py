@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+
 from planner.model.formulas import (
     ADDITIVE,
     NAMED_OPERATORS,
@@ -9,24 +11,21 @@ from planner.model.formulas import (
     Arithmetic,
     Atom,
     Comparison,
+    Condition,
     Constant,
     Exists,
+    Expression,
     ForAll,
     FunctionTerm,
     Imply,
     Not,
     Or,
+    Parameter,
 )
 from planner.model.syntax import symbol
+from planner.model.task import Action, Axiom
 from planner.situations.arithmetic import ASSIGNMENT_OPERATORS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from planner.model.formulas import Condition, Expression, Parameter
-    from planner.model.task import Action, Axiom
-    from planner.situations.axioms import Case, SuccessorState, Theory
+from planner.situations.axioms import Case, SuccessorState, Theory
 
 INDENT = "\n    "
 

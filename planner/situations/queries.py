@@ -9,20 +9,19 @@ from __future__ import annotations
 
 from planner.model.formulas import Comparison
 from planner.model.syntax import variables_in
+from planner.model.task import Ground
 from planner.situations.arithmetic import compared
-from planner.situations.world import ground
+from planner.situations.world import Binding, World, ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import TypeAlias
 
-    from planner.model.task import Ground
-    from planner.situations.world import Binding, World
 
-    # Tells whether some objects for the variables satisfy a query.
-    Finder: TypeAlias = Callable[[World, Binding], bool]
-    PlanFinder: TypeAlias = Callable[["Query", set[str]], Finder]
+# Tells whether some objects for the variables satisfy a query.
+Finder: TypeAlias = "Callable[[World, Binding], bool]"
+PlanFinder: TypeAlias = "Callable[[Query, set[str]], Finder]"
 
 
 class Query:

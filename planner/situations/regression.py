@@ -9,27 +9,25 @@ the formula as a whole could double its size at every step.
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
+from planner.model.formulas import Number
 from planner.model.syntax import as_tuple
+from planner.model.task import Ground
 from planner.situations.arithmetic import assigned
-from planner.situations.world import Relation, World, ground
+from planner.situations.interpreter import Interpreter
+from planner.situations.schemas import EffectSchema, Instance
+from planner.situations.world import Binding, Relation, World, ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-    from typing import TypeAlias
+    from planner.situations.world import Extension
 
-    from planner.model.formulas import Number
-    from planner.model.task import Ground
-    from planner.situations.interpreter import Interpreter
-    from planner.situations.schemas import EffectSchema, Instance
-    from planner.situations.world import Binding, Extension
-
-    # Whether it is numeric, and the function term or atom.
-    Fluent: TypeAlias = tuple[bool, Ground]
-    # A fluent's value, and the index of the last action whose effects set it, if any did.
-    Fate: TypeAlias = tuple[bool | Number | None, int | None]
+# Whether it is numeric, and the function term or atom.
+Fluent = tuple[bool, Ground]
+# A fluent's value, and the index of the last action whose effects set it, if any did.
+Fate = tuple["bool | Number | None", int | None]
 
 ANY = "?"  # In a pattern, it stands for a variable of a `forall` effect.
 MOST_NESTED = 4  # Regressions in progress on Python's stack; the others wait in a list.

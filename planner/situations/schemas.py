@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
+from planner.model.formulas import Assignment, Effect, Number
 from planner.model.syntax import as_tuple
-from planner.situations.arithmetic import assigned, ground_term
-from planner.situations.queries import AllOf, Literal
+from planner.model.task import Action, Ground
+from planner.situations.arithmetic import Firing, assigned, ground_term
+from planner.situations.joins import Join
+from planner.situations.queries import AllOf, Literal, Query
 from planner.situations.scopes import QueryScope
-from planner.situations.world import ground
+from planner.situations.world import Background, Binding, World, ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection
     from typing import TypeAlias
-
-    from planner.model.formulas import Assignment, Effect, Number
-    from planner.model.task import Action, Ground
-    from planner.situations.arithmetic import Firing
-    from planner.situations.joins import Join
-    from planner.situations.queries import Query
-    from planner.situations.world import Background, Binding, World
 
     # An atom of an action, as a function from a row to the ground atom. A row is a ground action,
     # followed by the constants that the action mentions.

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from planner.model.formulas import And, Atom, Comparison, Exists, Or
+from planner.model.formulas import And, Atom, Comparison, Condition, Exists, Or, Parameter
 from planner.model.negation import opened
 from planner.model.syntax import as_tuple, substituted
+from planner.model.task import Ground
 from planner.situations.joins import Join
-from planner.situations.queries import AllOf, AnyOf, Inequality, Literal, Query, Witness
-from planner.situations.world import ground
+from planner.situations.queries import AllOf, AnyOf, Finder, Inequality, Literal, Query, Witness
+from planner.situations.world import Background, Binding, ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-
-    from planner.model.formulas import Condition, Parameter
-    from planner.model.task import Ground
-    from planner.situations.queries import Finder
-    from planner.situations.world import Background, Binding
 
 
 class QueryScope:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from planner.model.results import Plan
+from planner.model.formulas import Number
+from planner.model.results import Plan, State
+from planner.model.task import Ground, Task
 from planner.situations.interpreter import Interpreter, InvalidPlan
-from planner.situations.world import COPIES_PER_WORK
+from planner.situations.world import COPIES_PER_WORK, Tick
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from planner.model.formulas import Number
-    from planner.model.results import State
-    from planner.model.task import Ground, Task
-    from planner.situations.world import Tick
 
 __all__ = ["InvalidPlan", "Validator", "validate"]
 

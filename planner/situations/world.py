@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from planner.model.formulas import Number
+from planner.model.task import Ground, Task
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Mapping
     from typing import Any, Protocol, TypeAlias
-
-    from planner.model.formulas import Number
-    from planner.model.task import Ground, Task
-
-    Binding: TypeAlias = Mapping[str, str]
-    Tick: TypeAlias = Callable[[], object]
 
     class Extension(Protocol):
         """The true atoms of one predicate, stored or worked out on demand."""
@@ -32,6 +29,9 @@ if TYPE_CHECKING:
             self, world: World, flipped: Collection[Ground], former: Mapping[Ground, Number | None]
         ) -> None: ...
 
+
+Binding: TypeAlias = "Mapping[str, str]"
+Tick: TypeAlias = "Callable[[], object]"
 
 WORK_BETWEEN_TICKS = 500  # A unit of work is a simple step or a look-up: a few microseconds.
 ATOMS_PER_WORK = 8  # So many atoms or objects can be gone through in a unit.

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from planner.model.errors import Diagnostic
 from planner.model.formulas import parenthesised
+from planner.model.results import Plan, Result, StateGraph
 from planner.views.text import decimal_text, fluents
 
 TYPE_CHECKING = False
@@ -10,9 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from planner.model.errors import Diagnostic
     from planner.model.findings import Validation
-    from planner.model.results import Plan, Result, StateGraph
     from planner.situations.answers import Answer
 
 ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | {ord('"'): '\\"', ord("\\"): "\\\\"}

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import pygraphviz
 
 from planner.model.formulas import parenthesised
+from planner.model.results import StateGraph
 from planner.views.text import brief_text, fluents, graph_caption, printable
-
-if TYPE_CHECKING:
-    from planner.model.results import StateGraph
 
 MOST_LINES = 10
 MOST_COLUMNS = 12  # A deeper graph runs down the page.

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
+from planner.model.errors import Diagnostic
+from planner.model.places import Place
 from planner.views.text import printable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.errors import Diagnostic
-    from planner.model.places import Place
 
 # Generated files can be one long line. This many characters of it are shown around the place.
 CONTEXT = 70

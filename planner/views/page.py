@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import jinja2
 
 from planner.model.findings import Validation
 from planner.model.formulas import parenthesised
+from planner.model.results import Result, StateGraph, Visit
+from planner.model.task import Ground, Task
 from planner.views.mistakes import diagnostic_text
 from planner.views.text import plan_heading, plan_title, verdict_lines, visit_figures
 from planner.views.timelines import Timelines
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from planner.model.results import Result, StateGraph, Visit
-    from planner.model.task import Ground, Task
 
 
 def steps_done(outcome: Result | Validation) -> tuple[Ground, ...]:

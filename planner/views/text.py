@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from planner.model.formulas import counted, number_text, parenthesised
+from planner.model.formulas import Number, counted, number_text, parenthesised
+from planner.model.results import Plan, Result, State, StateGraph, Visit
+from planner.model.task import Ground, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from planner.model.formulas import Number
-    from planner.model.results import Plan, Result, State, StateGraph, Visit
-    from planner.model.task import Ground, Task
     from planner.situations.answers import Answer
 
 VERDICTS = {

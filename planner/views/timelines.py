@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from planner.model.formulas import Atom, number_text, parenthesised
+from planner.model.formulas import Atom, Condition, Number, number_text, parenthesised
 from planner.model.syntax import as_tuple, conjuncts
+from planner.model.task import Ground, Task
 from planner.situations.interpreter import Interpreter
-
-if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping, Sequence
-
-    from planner.model.formulas import Condition, Number
-    from planner.model.task import Ground, Task
 
 
 def proportions(numbers: Collection[Number]) -> list[float]:

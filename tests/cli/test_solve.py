@@ -126,5 +126,5 @@ def test_a_plain_solve_imports_no_slow_module():
         return {line.rpartition("| ")[2].strip().partition(".")[0] for line in lines}
 
     solving = imported("from planner.cli.main import main; main()", *MONKEY, "--json")
-    assert solving - imported("pass") <= {"planner", "webencodings", "__future__", "gc", "errno"}
+    assert solving - imported("pass") <= {"planner", "__future__", "gc", "errno"}
     assert "planner" in solving

@@ -246,7 +246,7 @@ import sys
 from planner.reading.files import read_source
 from planner.reading.tasks import read_task
 read_task(read_source("domains/monkey/domain.pddl"), read_source("domains/monkey/bananas.pddl"))
-print([name for name in sys.modules if "mistakes" in name or name == "fractions"])
+print([name for name in sys.modules if "mistakes." in name or name == "fractions"])
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert done.stdout == "[]\n"

@@ -8,17 +8,13 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 
 from planner.model.errors import Diagnostic, InputError
 from planner.model.places import Place, Source
-from planner.reading.sections import ACTION_FIELDS, SECTIONS
+from planner.reading.grammar import ACTION_FIELDS, SECTIONS
+from planner.reading.scope import Scope
 from planner.reading.tree import Tree
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from planner.reading.scope import Scope
 
 
 def blank(text: str) -> str:

@@ -7,15 +7,12 @@ import re
 from planner.model.errors import Diagnostic, InputError
 from planner.model.places import Place
 from planner.model.spelling import closest
+from planner.reading.grammar import SECTIONS
 from planner.reading.mistakes.characters import blank, mend_tokens
 from planner.reading.mistakes.keywords import refuse_keywords
 from planner.reading.mistakes.parentheses import mend_parentheses
-from planner.reading.sections import SECTIONS
+from planner.reading.scope import Scope
 from planner.reading.tree import OPEN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.reading.scope import Scope
 
 # Comments, invisible spaces, and a line that old files open with.
 _IGNORED = re.compile(r";.*|[\x1a\u200b-\u200f\ufeff]|\(in-package\b[^()]*\)", re.IGNORECASE)

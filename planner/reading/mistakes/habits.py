@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+
 from planner.model.formulas import Or
 from planner.model.spelling import closest
-from planner.model.task import Signature
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from planner.model.task import Action, Domain, Ground
-    from planner.reading.scope import Misuse, Scope
+from planner.model.task import Action, Domain, Ground, Signature
+from planner.reading.scope import Misuse, Scope
 
 
 def excuse_habits(domain: Scope, problem: Scope, valued: Iterable[Ground]) -> None:

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from planner.model.spelling import closest, did_you_mean
-from planner.reading.sections import ACTION_FIELDS, REQUIREMENTS, SECTIONS
+from planner.reading.grammar import ACTION_FIELDS, REQUIREMENTS, SECTIONS
+from planner.reading.scope import Scope
 from planner.reading.tree import OPEN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.reading.scope import Scope
 
 
 def _by_word(meanings: dict[str, str]) -> dict[str, str]:

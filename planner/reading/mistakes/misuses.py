@@ -8,20 +8,16 @@ from __future__ import annotations
 
 from planner.model.errors import Diagnostic
 from planner.model.formulas import NAMED_OPERATORS, Parameter, counted
+from planner.model.places import Place
 from planner.model.spelling import closest, did_you_mean, misspelt_as
-from planner.reading.declarations import NUMBER_TYPES
-from planner.reading.formulas import COMPARISONS, FORMS, OPERATORS
+from planner.model.task import Action, Signature
+from planner.reading.grammar import COMPARISONS, FORMS, NUMBER_TYPES, OPERATORS
 from planner.reading.mistakes.keywords import FOREIGN, UNSUPPORTED_HEADS
+from planner.reading.mistakes.usage import Usage
 from planner.reading.mistakes.wording import declaration
 from planner.reading.numerals import number
+from planner.reading.scope import Misuse, Scope, Signatures
 from planner.reading.tree import CLOSE, OPEN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.places import Place
-    from planner.model.task import Action, Signature
-    from planner.reading.mistakes.usage import Usage
-    from planner.reading.scope import Misuse, Scope, Signatures
 
 _KEYWORDS = ("and", "or", *(word for word in FORMS if word.replace("-", "").isalpha()))
 

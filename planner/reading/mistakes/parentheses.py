@@ -8,17 +8,13 @@ for LR and LL syntactic error diagnosis and recovery").
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from planner.model.errors import Diagnostic, InputError
-from planner.model.places import Place
+from planner.model.places import Place, Source
+from planner.reading.grammar import ACTION_FIELDS
 from planner.reading.mistakes.shapes import FAULT, OUTSIDE, SECTION_KEYWORDS, Group, Token, advance
-from planner.reading.sections import ACTION_FIELDS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from planner.model.places import Source
-    from planner.reading.scope import Scope
+from planner.reading.scope import Scope
 
 MAX_REPAIRS = 12
 WINDOW = 150  # Tokens on each side of the first sign of trouble.

@@ -6,15 +6,11 @@ from planner.model.errors import Diagnostic
 from planner.reading.limits import MAX_MESSAGES
 from planner.reading.mistakes.misuses import Judge, signatures
 from planner.reading.mistakes.usage import Usage
-from planner.reading.scope import ANY
+from planner.reading.scope import ANY, Misuse, Scope
 from planner.reading.tree import CLOSE, OPEN
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.reading.scope import Misuse, Scope
 
-
-def mistakes(*scopes: Scope) -> list[Diagnostic]:
+def diagnostics(*scopes: Scope) -> list[Diagnostic]:
     """Raises `UnsupportedError` if a misuse turns out to be a feature that is not solved."""
     causes: dict[object, list[tuple[Scope, Misuse]]] = {}
     doubted = _words_beside_errors(scopes)

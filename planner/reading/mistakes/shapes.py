@@ -8,9 +8,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from planner.reading.formulas import ASSIGNMENTS, COMPARISONS, FORMS, OPERATORS
+from planner.reading.grammar import (
+    ACTION_FIELDS,
+    ASSIGNMENTS,
+    COMPARISONS,
+    FORMS,
+    OPERATORS,
+    SECTIONS,
+)
 from planner.reading.mistakes.keywords import UNSUPPORTED_SECTIONS
-from planner.reading.sections import ACTION_FIELDS, SECTIONS
 
 SECTION_KEYWORDS = {*SECTIONS["domain"], *SECTIONS["problem"], *UNSUPPORTED_SECTIONS}
 FAULT = 10  # Of grammar. One of indentation counts 1 to 3.

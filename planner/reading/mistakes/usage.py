@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 
+from planner.model.places import Place
 from planner.model.spelling import misspelt_as
+from planner.reading.scope import Scope
 from planner.reading.tree import OPEN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from planner.model.places import Place
-    from planner.reading.scope import Scope
 
 
 class Usage:

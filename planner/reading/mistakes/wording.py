@@ -6,12 +6,8 @@ import os
 
 from planner.model.formulas import counted, parenthesised
 from planner.model.spelling import closest
-from planner.reading.tree import OPEN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.task import Action, Signature
-    from planner.reading.tree import Tree
+from planner.model.task import Action, Signature
+from planner.reading.tree import OPEN, Tree
 
 
 def declaration(signature: Signature | Action) -> str:
