@@ -15,10 +15,10 @@ from planner.solving.options import Options
 from planner.solving.solve import solve
 
 FORMATS = ("svg", "png", "pdf", "dot")
-READABLE = 64  # States in a picture.
+READABLE = 64  # A picture with more states than this would be too crowded to read.
 # A page does without the graph, or the replay of the search, if it would take longer.
 SECONDS_FOR_EXTRAS = 2
-MOST_VISITS = 5000
+MOST_VISITS = 5000  # More would replay more of a search, in a larger page.
 STOPS = ("timeout", "out-of-memory", "interrupted")
 STRATEGY = ("optimal", "search", "heuristic", "admissible", "weight", "stages")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from planner.explaining.answer_warnings import warnings_for_answer
-from planner.model.errors import Diagnostic, InputError, warning
+from planner.model.errors import mistake, warning
 from planner.model.formulas import Condition
 from planner.model.results import Plan, Result
 from planner.model.task import Task
@@ -68,7 +68,7 @@ def _explained(task: Task, result: Result, options: Options, seconds_spent: floa
         fault += ": the heuristic takes a state on its way for a dead end"
     if options.bounded or options.lists or options.count:  # One plan is not what was asked for.
         if options.admissible:
-            raise InputError(Diagnostic("error", fault))
+            raise mistake(fault)
         raise AssertionError(fault)
     if options.on_plan:
         options.on_plan(plan)

@@ -27,7 +27,7 @@ from planner.model.errors import UsageError
 from planner.model.results import EXIT_CODES
 from planner.views import comparison_tables as tables
 
-_FEW_TASKS = 20
+_FEW_TASKS = 20  # Up to so many get a row each. More are summed up by domain.
 _UNLIMITED_WIDTH = 1000
 
 

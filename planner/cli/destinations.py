@@ -25,7 +25,7 @@ Remaining: TypeAlias = "Callable[[], float | None]"
 
 MOST_LINKS = 40  # As many as Linux follows.
 CLOSED = -1  # A descriptor that can never be written to.
-POLL_SECONDS = 0.02
+POLL_SECONDS = 0.02  # Less would notice a reader or the limit sooner, and wake more often.
 # A run may end at its limit, so even past it a reader gets this long to take the next piece.
 STALL_SECONDS = 0.5
 

@@ -10,8 +10,8 @@ import os
 from planner.model.results import Progress
 from planner.views.text import brief_text
 
-QUIET_SECONDS = 1.0
-SECONDS_APART = 0.2
+QUIET_SECONDS = 1.0  # Less would show progress sooner, and flicker in short runs.
+SECONDS_APART = 0.2  # Less would look smoother, and take more time from the run.
 ERASE = "\r\x1b[K"
 
 
@@ -26,7 +26,9 @@ def progress_text(progress: Progress, seconds: float) -> str:
         "best": progress.best_cost,
     }
     parts += [f"{name} {brief_text(n)}" for name, n in figures.items() if n is not None]
-    return " | ".join(parts + [f"{progress.memory >> 20:,} MB"] * bool(progress.memory))
+    if progress.memory:
+        parts.append(f"{progress.memory >> 20:,} MB")
+    return " | ".join(parts)
 
 
 class ProgressLine:

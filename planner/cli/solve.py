@@ -203,4 +203,4 @@ class SolveCommand:
         if not self.lists_plans and not self.arguments["count"]:
             return text + self.plans_text(result)
         finished = result.status in ("solved", "unsolvable", "no-plan-within-bound")
-        return text + comment(counted(result.count, "plan") + " so far" * (not finished))
+        return text + comment(counted(result.count, "plan") + ("" if finished else " so far"))

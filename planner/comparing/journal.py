@@ -14,7 +14,7 @@ import webencodings  # type: ignore[import-untyped]
 
 from planner.model.comparisons import PlannerRun
 from planner.model.errors import UsageError
-from planner.model.formulas import Number
+from planner.model.formulas import Number, simplest
 
 FORMAT = 1
 _OPENING = '{"format": '
@@ -58,7 +58,7 @@ class Journal:
         newline = "\n".encode(self._encoding)
         # The last line is finished before another is added, even if it ends inside a character.
         unfinished = text[-1:] not in ("", "\n")
-        self._separator = (bytes(len(content) % len(newline)) + newline) * unfinished
+        self._separator = bytes(len(content) % len(newline)) + newline if unfinished else b""
 
     def add(self, run: PlannerRun) -> None:
         line = json.dumps({"format": FORMAT, **run._asdict(), "cost": _cost_field(run.cost)})
@@ -115,4 +115,4 @@ def _cost_from(field: float | str | None) -> Number | None:
         return None
     numerator, _, denominator = str(field).partition("/")
     cost = Fraction(Decimal(numerator)) / Fraction(Decimal(denominator or 1))
-    return cost.numerator if cost.denominator == 1 else cost
+    return simplest(cost)

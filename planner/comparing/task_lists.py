@@ -33,7 +33,7 @@ class TaskFiles(Value):
 
 class _Heading(Value):
     is_domain: bool
-    domain_name: str | None
+    domain_name: str | None = None
 
 
 _Headings = Callable[[Path], _Heading]
@@ -72,7 +72,7 @@ def _natural_order(path: Path) -> list[str]:
 
 def _heading(file: Path) -> _Heading:
     found = _DOMAIN_NAME.search(re.sub(";.*", "", read_source(str(file)).text).lower())
-    return _Heading(not found[1], found[2]) if found else _Heading(False, None)
+    return _Heading(not found[1], found[2]) if found else _Heading(is_domain=False)
 
 
 def _domain_of(problem: Path, heading: _Headings) -> Path:
@@ -89,7 +89,7 @@ def _domain_of(problem: Path, heading: _Headings) -> Path:
         above / "domain.pddl",
     ]
     habits = [file for file in habits if file.is_file() and heading(file).is_domain]
-    wanted = _Heading(True, heading(problem).domain_name)
+    wanted = heading(problem).replace(is_domain=True)
     for file in (*habits, *sorted(filter(_is_pddl, folder.iterdir()))):
         if heading(file) == wanted:
             return file

@@ -8,8 +8,8 @@ from planner.containers.meter import TICK_INTERVAL, Meter
 from planner.model.errors import LimitError
 from planner.runtime.limits import WORK_PER_SECOND, Limits
 
-LEAST_WORK = 200_000_000
-LEAST_SEARCH_WORK = 5_000_000
+LEAST_WORK = 200_000_000  # More would give deeper reasons, and hold up a quick verdict for longer.
+LEAST_SEARCH_WORK = 5_000_000  # More would survey larger state spaces whole, and take longer.
 MOST_SEARCH_WORK = 16_000_000  # More states would show in the run's peak memory.
 PYTHON_STEP = 400  # The work of a few lines that are not compiled.
 

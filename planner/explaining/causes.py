@@ -28,10 +28,11 @@ from planner.model.formulas import And, Atom, Comparison, Condition
 from planner.model.syntax import as_tuple
 from planner.model.task import Ground
 
-LONGEST_CIRCLE = 8
+LONGEST_CIRCLE = 8  # More would find longer circles, and take more time at each link.
 
-# Doubts, on the scale of `near_misses`. Each is added to that of the chain that it ends.
-NEARLY_GIVEN = 0.15  # Per fact at hand that a way would spend, if it lacks only one thing.
+# The doubt that each kind of end adds to its chain, on the scale of `near_misses`. Raising one
+# makes that kind of reason give way to the others.
+NEARLY_GIVEN = 0.15  # For each fact at hand that is spent by a way with only one lack.
 USED_UP = 0.5
 PLAIN_SLIP = 1  # A missing value, a strict comparison, or a type that bars every way.
 CONFLICT = 1.8
@@ -135,7 +136,7 @@ class Tracer:
         initial = task is self.initial.task or not changed
         unprovided = Unprovided(wanted, changed, initial, task.places.get(("init", *fact)))
         if not (missing and initial):
-            doubt = NEVER_UNDONE + changed + 2 * bool(self.undone)
+            doubt = NEVER_UNDONE + changed + (2 if self.undone else 0)
             return chain.ended(doubt, unprovided, fact=missing)
         doubt, evidence = self.initial.judge(fact)
         return chain.ended(doubt, unprovided, *filter(None, [evidence]), fact=fact)

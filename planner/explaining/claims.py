@@ -25,8 +25,9 @@ from planner.model.places import Place
 from planner.model.task import Ground
 from planner.model.value import Value
 
+# Longer lists and longer formulas would say more, in sentences that are harder to read.
 MOST_LISTED = 6
-MOST_CHARACTERS = 200  # Of one formula.
+MOST_CHARACTERS = 200
 
 
 def _text(item: Condition | Ground) -> str:
@@ -81,8 +82,10 @@ class Never(Claim):
     initial: bool = True  # Whether the start is :init.
 
     def __str__(self) -> str:
-        opening = "the goal" + "s" * (len(self.goals) > 1) if self.initial else "from there,"
-        return f"{opening} {_listed(self.goals)} can never be reached"
+        goals = "the goals" if len(self.goals) > 1 else "the goal"
+        return (
+            f"{goals if self.initial else 'from there,'} {_listed(self.goals)} can never be reached"
+        )
 
 
 class Link(Claim):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 from planner.model.formulas import (
     And,
@@ -31,11 +32,9 @@ def opened_conjuncts(condition: Condition) -> list[Condition]:
 
 
 def bindings(task: Task, variables: Sequence[Parameter], outer: Binding) -> Iterator[Binding]:
-    if not variables:
-        yield outer
-        return
-    for name in task.objects_of(variables[0].types):
-        yield from bindings(task, variables[1:], {**outer, variables[0].name: name})
+    names = [variable.name for variable in variables]
+    for objects in product(*[task.objects_of(variable.types) for variable in variables]):
+        yield {**outer, **dict(zip(names, objects, strict=True))}
 
 
 def requirements(task: Task, condition: Condition, step: Callable[[int], None]) -> list[Condition]:

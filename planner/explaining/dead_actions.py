@@ -18,7 +18,7 @@ from planner.model.task import Action, Domain, Task
 
 Reason = tuple[str, Place | None]
 
-MAX_TICKS = 500  # Of the grounder: a few seconds.
+MAX_TICKS = 500  # The grounder gets a few seconds. More would check larger tasks.
 
 
 def listed(noun: str, names: list[str]) -> str:
@@ -41,13 +41,11 @@ def dead_actions(domain: Domain, task: Task | None) -> Iterator[Diagnostic]:
     if task:
         grounded = _ground_briefly(task)
         if isinstance(grounded, str):
-            yield warning(
-                f"actions that can never apply were not looked for: {grounded}", task.place
-            )
+            message = f"actions that can never apply were not looked for: {grounded}"
+            yield warning(message, task.place)
         else:
-            causes |= {
-                name: cause for name, cause in _unreachable(task, grounded) if not causes[name]
-            }
+            for name, found in _unreachable(task, grounded):
+                causes[name] = causes[name] or found
     groups: dict[str, tuple[Place | None, list[str]]] = {}
     for name, cause in causes.items():
         if cause:
@@ -100,10 +98,8 @@ def _unreachable(task: Task, grounded: GroundTask) -> Iterator[tuple[str, Reason
             reason = f"'{unprovided[0].predicate}' is not in ':init', and no action adds it"
             yield action.name, (reason, unprovided[0].place)
         elif unvalued:
-            yield (
-                action.name,
-                (f"'{unvalued[0].function}' has no value in ':init'", unvalued[0].place),
-            )
+            reason = f"'{unvalued[0].function}' has no value in ':init'"
+            yield action.name, (reason, unvalued[0].place)
         elif grounded.goal_reachable:
             continue
         elif missing:

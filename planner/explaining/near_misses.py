@@ -12,7 +12,7 @@ from planner.explaining.reach import Reach
 from planner.model.syntax import formulas_read, symbols_in
 from planner.model.task import Ground
 
-FAR_FETCHED = 9
+FAR_FETCHED = 9  # The doubt of a reason that is given only for want of any other.
 
 
 class InitialFacts:
@@ -123,7 +123,7 @@ class InitialFacts:
         self, missing: Ground, siblings: list[Ground]
     ) -> tuple[float, Claim | None]:
         doubt, evidence, rival = 4.5, None, None
-        oddity = 3 * (len(set(missing)) < len(missing))
+        oddity = 3 if len(set(missing)) < len(missing) else 0
         for at in range(1, len(missing)):
             listed = {fact[at] for fact in siblings}
             if missing[at] in listed:

@@ -15,7 +15,7 @@ from planner.situations.arithmetic import ground_term
 from planner.situations.interpreter import Interpreter
 from planner.situations.world import Binding
 
-MOST_GOALS = 2  # For which the blocked action is named.
+MOST_GOALS = 2  # So many missed goals get a reason. More would make the answer long.
 
 
 def nearest_state(reach: Surveyed, goals: list[Condition]) -> Nearest:

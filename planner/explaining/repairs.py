@@ -24,10 +24,11 @@ if TYPE_CHECKING:
     from planner.model.formulas import Atom
     from planner.model.task import Action, Ground, Task
 
-MOST_TRIALS = 12  # Of each kind.
-MOST_ALIKE = 4
+# More trials, or more work for each, would confirm more repairs, and hold up the answer for longer.
+MOST_TRIALS = 12  # So many facts are tried, and as many effects.
+MOST_ALIKE = 4  # So many of those facts may share a predicate.
 NEAR_MISS = 1.5  # Facts with less doubt are tried before effects are.
-MOST_DOUBT = 6
+MOST_DOUBT = 6  # Facts with more doubt are not tried at all.
 TRIAL_WORK = 30_000_000
 MARGIN = 2.5  # Causes that are more doubtful than the best by this much are not tried.
 

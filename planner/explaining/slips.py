@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from planner.explaining.answer_warnings import warnings_for_answer
 from planner.explaining.dead_actions import dead_actions, listed, needed_atoms
-from planner.model.errors import Diagnostic, warning
+from planner.model.errors import Diagnostic, more_like_it, warning
 from planner.model.formulas import Atom, Formula
 from planner.model.syntax import effects_in, leaves, symbol, variables_in
 from planner.model.task import Action, Domain, Task
 
-MAX_OF_A_KIND = 5
+MAX_OF_A_KIND = 5  # More warnings of one kind would hide those of the other kinds.
 
 
 def likely_slips(domain: Domain, task: Task | None = None) -> list[Diagnostic]:
@@ -30,7 +30,7 @@ def _first_few(slips: Iterable[Diagnostic]) -> list[Diagnostic]:
     found = list(slips)
     if len(found) > MAX_OF_A_KIND:
         last = found[MAX_OF_A_KIND - 1]
-        more = f" (and {len(found) - MAX_OF_A_KIND} more like it)"
+        more = more_like_it(len(found) - MAX_OF_A_KIND)
         found[MAX_OF_A_KIND - 1 :] = [last.replace(message=last.message + more)]
     return found
 
@@ -107,11 +107,7 @@ def _shift(old: Atom, new: Atom) -> dict[str, str]:
 
 def _is_move(action: Action, old: Atom, new: Atom, task: Task | None) -> bool:
     """They differ in one argument, of one type, and at the start each thing is in one place."""
-    changed = [
-        i
-        for i, pair in enumerate(zip(old.arguments, new.arguments, strict=True))
-        if pair[0] != pair[1]
-    ]
+    changed = [at for at, term in enumerate(old.arguments) if term != new.arguments[at]]
     if len(changed) != 1:
         return False
     at = changed[0]

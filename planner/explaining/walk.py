@@ -18,11 +18,13 @@ from planner.model.syntax import symbols_in
 from planner.model.task import Ground
 from planner.model.value import Value
 
-MOST_LINKS = 5
-LINK = 0.01
-OTHER_FLUENT_LACK = 0.2  # The action of a link lacks something else, which may have one cause.
+MOST_LINKS = 5  # A longer chain is shown without its middle.
+LINK = 0.01  # Each link adds this doubt, so that of two equal chains the shorter wins.
+# A link adds more if its action lacks something else too. A fluent may be missing for the same
+# reason, but a static fact would be a second slip.
+OTHER_FLUENT_LACK = 0.2
 OTHER_STATIC_LACK = 3
-CROWDING = 0.1  # Per condition that was met earlier and has the same predicates.
+CROWDING = 0.1  # More makes the walk turn sooner from one predicate's conditions to another's.
 
 
 class Excuse(Value):

@@ -23,7 +23,7 @@ from planner.model.formulas import (
     Parameter,
 )
 from planner.model.negation import opened
-from planner.model.syntax import matched, substituted, symbols_in
+from planner.model.syntax import changes_of, matched, substituted, symbol, symbols_in
 from planner.model.task import Action, Ground
 from planner.model.value import Value
 from planner.situations.arithmetic import ASSIGNMENT_OPERATORS
@@ -49,16 +49,13 @@ class Ways:
         self.reach, self.task = reach, reach.task
         self.instances = Instances(reach)
         self._functions = Interpreter(self.task).functions
-        # By symbol and the kind of change.
+        # The effects that make each kind of change to each symbol, with the terms of its target.
         self._effects: dict[tuple[str, str], list[tuple[Action, Effect, Ground]]] = {}
         for action in self.task.domain.actions:
             for effect in action.effects:
-                changes = [(atom.predicate, "add", atom.arguments) for atom in effect.adds]
-                changes += [(atom.predicate, "delete", atom.arguments) for atom in effect.deletes]
-                for one in effect.assignments:
-                    changes.append((one.target.function, one.operator, one.target.arguments))
-                for name, change, terms in changes:
-                    self._effects.setdefault((name, change), []).append((action, effect, terms))
+                for change, target, _ in changes_of(effect):
+                    found = (action, effect, target.arguments)
+                    self._effects.setdefault((symbol(target), change), []).append(found)
 
     def to(self, wanted: Condition) -> Iterator[Way]:
         """For a ground condition that does not hold. Only the most promising are listed."""

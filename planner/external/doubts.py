@@ -265,16 +265,8 @@ def _counts_steps(task: Task, cost: Number) -> str | None:
     return None if task.metric is None else "it counts steps, whatever the metric"
 
 
-def _unknown_planner(task: Task) -> str:
-    return "nothing is known of the tasks on which its word holds"
-
-
-def _unknown_release(task: Task) -> str:
-    return "its release is older than any whose word is relied on"
-
-
-def _unknown_translation(task: Task) -> str:
-    return "its options may change how it reads the task"
+def _always(reason: str) -> Doubts:
+    return Doubts((lambda task: reason,))
 
 
 def through_unified_planning(doubts: Doubts) -> Doubts:
@@ -285,9 +277,9 @@ def through_unified_planning(doubts: Doubts) -> Doubts:
 
 
 NONE = Doubts()
-UNKNOWN = Doubts((_unknown_planner,))
-OUTDATED = Doubts((_unknown_release,))
-RECONFIGURED = Doubts((_unknown_translation,))
+UNKNOWN = _always("nothing is known of the tasks on which its word holds")
+OUTDATED = _always("its release is older than any whose word is relied on")
+RECONFIGURED = _always("its options may change how it reads the task")
 _COMMON = (_loose_syntax, _undeclared_parent, _numbers_beyond_costs, _ignored_cost_undefined)
 # SymK has the same translator.
 FAST_DOWNWARD = Doubts(

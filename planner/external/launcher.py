@@ -23,7 +23,7 @@ import time
 LOG = "output.log"
 _PR_SET_CHILD_SUBREAPER = 36
 _BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
-_SAMPLE_SECONDS = 0.02
+_SAMPLE_SECONDS = 0.02  # Less would miss fewer peaks of memory, and take more time from the run.
 _CANNOT_RUN = 127  # As a shell reports it.
 
 Report = tuple[int, float, float, int, bool]

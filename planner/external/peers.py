@@ -77,9 +77,8 @@ class Peer(Value):
 
     def outdated(self) -> bool:
         """pip takes an older release where the newest has no wheel, as for SymK before macOS 15."""
-        return (
-            tuple(map(int, re.findall(r"\d+", metadata.version(self.packages[0])))) < self.studied
-        )
+        release = tuple(map(int, re.findall(r"\d+", metadata.version(self.packages[0]))))
+        return release < self.studied
 
     def installed_doubts(self) -> Doubts:
         return OUTDATED if self.outdated() else self.doubts

@@ -23,9 +23,9 @@ from planner.model.value import Value
 from planner.runtime.limits import usable_cores
 
 _LAUNCHER = Path(__file__).with_name("launcher.py")
-_SAMPLE_SECONDS = 0.1
-_LONGEST_WAIT = 1e9  # Seconds. `select` refuses much more.
-_KEPT_OUTPUT = 1 << 24  # Bytes, from the end.
+_SAMPLE_SECONDS = 0.1  # Less would notice a limit sooner, and take more time from the run.
+_LONGEST_WAIT = 1e9  # `select` refuses to wait many more seconds than this.
+_KEPT_OUTPUT = 1 << 24  # Only so many bytes are read, from the end of a run's output.
 
 
 class ProcessLimits(Value):
@@ -132,5 +132,6 @@ def claim_cores(count: int, group: str) -> Iterator[tuple[int, ...]]:
             except OSError as error:
                 if error.errno != errno.EADDRINUSE:
                     raise
-                time.sleep(_SAMPLE_SECONDS * (share == shares[-1]))
+                if share == shares[-1]:
+                    time.sleep(_SAMPLE_SECONDS)
         yield share

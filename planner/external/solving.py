@@ -18,7 +18,7 @@ _UNDERSTOOD = (
     *("optimal", "anytime", "states", "on_plan", "on_progress"),
     *("time_limit", "memory_limit", "jobs"),
 )
-_SECONDS_TO_FINISH = 0.25
+_SECONDS_TO_FINISH = 0.25  # It is taken from the planner's time, to validate its plan in ours.
 # Our reader took the files, so a planner that rejects them lacks some feature of PDDL.
 _STATUSES = {"input-error": "unsupported", "invalid-plan": "internal-error"}
 _FAULTS = {"invalid-plan": "gave an invalid plan", "internal-error": "failed"}
@@ -34,7 +34,7 @@ def solve_with(engine: str, task: Task, options: Options) -> Result:
     program = program_for(engine, mode, options.time_limit)
     seconds = options.time_limit
     if seconds is not None:
-        # An anytime planner uses all that it gets, and its plan has yet to be validated.
+        # An anytime planner uses all the time that it gets.
         kept = min(_SECONDS_TO_FINISH, seconds / 2)
         seconds = max(0.0, seconds - kept - (time.monotonic() - started))
     limits = ProcessLimits(seconds, options.memory_limit)

@@ -100,23 +100,19 @@ class PlannerEngine(Engine, OneshotPlannerMixin, AnytimePlannerMixin):  # type: 
         return cls._optimal or anytime_guarantee == AnytimeGuarantee.INCREASING_QUALITY
 
     def _solve_with_params(self, problem: Problem, **arguments: Any) -> PlanGenerationResult:
-        return next(self._results(problem, False, **arguments))
+        return next(self._results(problem, anytime=False, **arguments))
 
     def _get_solutions_with_params(
         self, problem: Problem, **arguments: Any
     ) -> Iterator[PlanGenerationResult]:
-        return self._results(problem, not self._options.optimal, **arguments)
+        return self._results(problem, anytime=not self._options.optimal, **arguments)
 
     # Deprecated, and never called, but still abstract.
     _solve = _solve_with_params
     _get_solutions = _get_solutions_with_params
 
     def _results(
-        self,
-        problem: Problem,
-        anytime: bool,
-        timeout: float | None = None,
-        **ignored: Any,
+        self, problem: Problem, anytime: bool, timeout: float | None = None, **ignored: Any
     ) -> Iterator[PlanGenerationResult]:
         # `Parallel` passes its timeout by position, where `solve` expects the heuristic.
         if timeout is None and isinstance(ignored.get("heuristic"), Real):

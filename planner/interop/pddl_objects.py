@@ -15,7 +15,7 @@ from pddl.core import Domain, Problem
 from pddl.logic import base, effects, functions, predicates
 from pddl.logic.terms import Term, Variable
 
-from planner.model.errors import Diagnostic, InputError, UsageError, unsupported
+from planner.model.errors import UsageError, mistake, unsupported
 from planner.model.formulas import number_text, parenthesised
 from planner.model.places import Source
 from planner.reading.files import text_source
@@ -37,7 +37,7 @@ def source_of(definition: Domain | Problem) -> Source:
     try:
         sections = "".join(f"\n  {section}" for section in write(definition) if section)
     except _Misfit as misfit:
-        raise InputError(Diagnostic("error", f"{name}: {misfit}")) from None
+        raise mistake(f"{name}: {misfit}") from None
     except RecursionError:
         raise unsupported(f"{name}: a formula is nested too deeply") from None
     return text_source(f"(define ({kind} {definition.name}){sections})", name)

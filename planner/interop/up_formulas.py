@@ -24,7 +24,7 @@ from planner.model.formulas import Number
 INTEGER_VALUE = "integer-value"  # The function from an integer's object to its number.
 OBJECT_RANK = "object-rank"  # The function from an object to its position in the problem.
 _RESERVED = ("object", "number", "total-cost", "total-time", INTEGER_VALUE, OBJECT_RANK)
-_MAX_INTEGERS = 100_000
+_MAX_INTEGERS = 100_000  # Each value of a parameter becomes an object, which takes memory.
 # A decimal fills nearly all 53 bits of a float. A shorter fraction, such as 1/2**30, is deliberate.
 _FEWEST_FLOAT_BITS = 32
 _OPERATORS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "DIV": "/"}

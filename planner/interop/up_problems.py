@@ -99,7 +99,8 @@ class Translation:
 
     def _signature(self, fluent: up.Fluent) -> Signature:
         typed = [(parameter.name, parameter.type) for parameter in fluent.signature]
-        typed += [("value", fluent.type)] * fluent.type.is_user_type()
+        if fluent.type.is_user_type():
+            typed.append(("value", fluent.type))
         parameters = tuple(itertools.starmap(self._vocabulary.variable, typed))
         return Signature(self._vocabulary.name(fluent), parameters)
 

@@ -22,6 +22,11 @@ def warning(message: str, place: Place | None) -> Diagnostic:
     return Diagnostic("warning", message, place)
 
 
+def more_like_it(count: int) -> str:
+    """The end of a message that stands for so many others."""
+    return f" (and {count} more like it)" if count else ""
+
+
 class PlannerError(Exception):
     """The base of the errors that the library raises on purpose."""
 
@@ -45,6 +50,10 @@ class TaskError(PlannerError):
 
 class InputError(TaskError):
     """Mistakes in a file."""
+
+
+def mistake(message: str, place: Place | None = None) -> InputError:
+    return InputError(Diagnostic("error", message, place))
 
 
 class UnsupportedError(TaskError):

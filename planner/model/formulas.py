@@ -50,7 +50,8 @@ _BITS_THAT_PRINT = 2000  # Python may refuse to print an integer, but never one 
 
 def number_text(number: Number) -> str:
     """The number as a decimal if that is exact, else as a PDDL quotient."""
-    sign, numerator, denominator = "-" * (number < 0), abs(number.numerator), number.denominator
+    sign = "-" if number < 0 else ""
+    numerator, denominator = abs(number.numerator), number.denominator
     if denominator == 1:
         return sign + _digits(numerator)
     # A decimal ends only if the denominator is a product of twos and fives.
@@ -73,7 +74,7 @@ def _digits(whole: int) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 class Parameter(Value):

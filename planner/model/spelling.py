@@ -8,8 +8,8 @@ from heapq import nsmallest
 from string import digits
 
 MAX_LETTERS = 100  # Comparing two names takes quadratic time.
-LEAST_LIKENESS = 0.7
-MAX_COMPARED = 200  # Names that get the full, slow comparison with an unknown one.
+LEAST_LIKENESS = 0.7  # Less would suggest a name for more slips, and more often a wrong one.
+MAX_COMPARED = 200  # So many names get the slow comparison. Fewer might miss the one meant.
 
 
 def closest(name: str, known: Iterable[str]) -> str | None:

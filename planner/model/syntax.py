@@ -11,6 +11,7 @@ from planner.model.formulas import (
     Condition,
     Effect,
     Exists,
+    Expression,
     ForAll,
     Formula,
     FunctionTerm,
@@ -138,6 +139,13 @@ def effects_in(domain: Domain) -> list[Effect]:
 
 def assignments_in(domain: Domain) -> list[Assignment]:
     return [assignment for effect in effects_in(domain) for assignment in effect.assignments]
+
+
+def changes_of(effect: Effect) -> Iterator[tuple[str, Atom | FunctionTerm, Expression | None]]:
+    """Each `add`, `delete` or operator of an assignment, with its target and any value."""
+    yield from (("add", atom, None) for atom in effect.adds)
+    yield from (("delete", atom, None) for atom in effect.deletes)
+    yield from ((one.operator, one.target, one.value) for one in effect.assignments)
 
 
 def changed_predicates(domain: Domain) -> set[str]:

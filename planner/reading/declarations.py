@@ -122,8 +122,8 @@ def declare_objects(scope: Scope, sections: list[int]) -> None:
             before = objects.get(name)
             if before is None:
                 objects[name], nodes[name] = types, node
-            elif not scope.fits(before, types, False):
-                if not scope.fits(types, before, False):
+            elif not scope.fits(before, types, loosely=False):
+                if not scope.fits(types, before, loosely=False):
                     scope.warn(
                         node,
                         f"'{name}' is declared with two types, '{before[0]}' and '{types[0]}', "

@@ -64,10 +64,8 @@ class Facts:
                 continue
             elif head == "=":
                 # Some generators state that each object equals itself.
-                if (
-                    tree.words[node + 2] != tree.words[node + 3]
-                    or tree.words[node + 2] not in scope.objects
-                ):
+                left = tree.words[node + 2]
+                if left != tree.words[node + 3] or left not in scope.objects:
                     self.add_value(node)
             elif is_atom(scope, node + 2):
                 self.add_atom(node + 2, self.denied)

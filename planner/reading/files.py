@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from planner.model.errors import Diagnostic, InputError, unsupported
+from planner.model.errors import mistake, unsupported
 from planner.model.places import Source
 from planner.reading import mistakes
 from planner.reading.limits import MAX_BYTES
@@ -22,7 +22,7 @@ def read_source(path: str | os.PathLike[str]) -> Source:
                 _check_size((len(blocks) << 20) + len(block), name)
                 blocks.append(block)
     except (OSError, ValueError) as error:
-        raise InputError(Diagnostic("error", mistakes.wording.unreadable(name, error))) from None
+        raise mistake(mistakes.wording.unreadable(name, error)) from None
     content = b"".join(blocks)
     if content[:1].isascii():  # It has no byte order mark, which saves a slow import.
         return text_source(content.decode(errors="backslashreplace"), name)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _collections_abc import Mapping  # As `collections.abc`, but already loaded.
+from _collections_abc import Mapping  # Unlike `collections.abc`, this is already loaded.
 
 from planner.containers.arrays import Ints
 from planner.model.places import Place, Source

@@ -10,8 +10,7 @@ from __future__ import annotations
 
 import re
 
-from planner.model.errors import Diagnostic
-from planner.model.places import Place, Source
+from planner.model.places import Source
 from planner.reading.limits import MAX_MESSAGES
 from planner.reading.mistakes.characters import blank, mend_characters
 from planner.reading.scope import Scope
@@ -62,8 +61,7 @@ def standardise(scope: Scope, text: str) -> None:
         if not match["fault"]:
             steps.append((times[stamp][1], [(OPEN, start), *step, (CLOSE, end - 1)]))
         elif len(scope.repairs) <= MAX_MESSAGES:
-            place = Place(source, start, end - start)
-            scope.repairs.append(Diagnostic("error", _fault(match[0]), place))
+            scope.repaired(start, end - start, _fault(match[0]))
     steps.sort(key=lambda step: step[0])
     ordered = [token for _, step in steps for token in step]
     scope.tree.replace_tokens([word for word, _ in ordered], [offset for _, offset in ordered])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-from planner.model.errors import Diagnostic, InputError
+from planner.model.errors import mistake
 from planner.model.places import Place, Source
 
 # The comment with which this planner, like Fast Downward, ends each plan.
@@ -36,9 +36,7 @@ def _from_json(source: Source) -> tuple[str, list[int]] | None:
         json.loads(source.text, parse_int=str)
     except (json.JSONDecodeError, RecursionError) as error:
         place = Place(source, min(getattr(error, "pos", 0), len(source.text) - 1))
-        raise InputError(
-            Diagnostic("error", "this JSON is malformed or cut short", place)
-        ) from None
+        raise mistake("this JSON is malformed or cut short", place) from None
     letters, starts = [" "] * len(source.text), []
     for plan in re.finditer(_STEPS, source.text):
         starts.append(plan.start())
@@ -46,5 +44,5 @@ def _from_json(source: Source) -> tuple[str, list[int]] | None:
             step, start = json.loads(string[0]), string.start() + 1
             letters[start : start + len(step) + 1] = f"{step}\n"
     if not starts:
-        raise InputError(Diagnostic("error", "this JSON holds no plan", Place(source, 0)))
+        raise mistake("this JSON holds no plan", Place(source, 0))
     return "".join(letters), starts

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from planner.model.errors import Diagnostic, InputError
+from planner.model.errors import mistake
 from planner.model.places import Place, Source
 from planner.model.task import Ground, Task
 from planner.reading.tasks import raise_mistakes, scope_within
@@ -18,7 +18,7 @@ def read_plan(source: Source, task: Task, first: int = 1) -> list[Ground]:
     plan, *others = read_plans(source, task, first)
     if others:
         message = f"there are {len(others) + 1} plans here, where one is needed: keep only one"
-        raise InputError(Diagnostic("error", message, others[0][0][1] if others[0] else None))
+        raise mistake(message, others[0][0][1] if others[0] else None)
     return [action for action, _ in plan]
 
 

@@ -36,10 +36,8 @@ def task_of(scope: Scope, root: int, domain: Domain, outer: Scope) -> Task:
         scope.warn(header, "the problem has no (:init ...), so nothing is true at the start")
 
     for node in sections[":metric"][:1]:
-        if (
-            "total-cost" not in scope.functions
-            and "total-cost" in tree.words[node : tree.ends[node]]
-        ):
+        words = tree.words[node : tree.ends[node]]
+        if "total-cost" in words and "total-cost" not in scope.functions:
             domain = mistakes.habits.with_total_cost(scope, domain)
     declare_objects(scope, sections[":objects"])
     facts = Facts(scope, contents(scope, sections[":init"]))

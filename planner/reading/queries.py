@@ -31,12 +31,10 @@ def read_formula(source: Source, task: Task) -> Condition:
 
 def _not_one_formula(tree: Tree) -> str:
     missing = tree.words.count("(") - tree.words.count(")")
-    if missing:
-        return (
-            f"the formula has {missing} more '(' than ')'"
-            if missing > 0
-            else f"the formula has {-missing} more ')' than '('"
-        )
+    if missing > 0:
+        return f"the formula has {missing} more '(' than ')'"
+    if missing < 0:
+        return f"the formula has {-missing} more ')' than '('"
     if tree.balanced and tree.words and tree.words[0] is OPEN:
         return "expected one formula: put them all inside one (and ...)"
     return "expected a formula in parentheses, such as (predicate object ?variable)"

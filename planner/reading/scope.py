@@ -10,6 +10,7 @@ import cython
 
 from planner.model.errors import Diagnostic, UnsupportedError, unsupported
 from planner.model.formulas import Parameter
+from planner.model.places import Place
 from planner.model.task import Action, Signature
 from planner.reading.limits import MAX_MESSAGES
 from planner.reading.tree import Tree
@@ -78,6 +79,9 @@ class Scope:
         if len(self.warnings) < MAX_MESSAGES:
             self.warnings.append(Diagnostic("warning", message, self.tree.place(node)))
 
+    def repaired(self, offset: int, length: int, message: str) -> None:
+        self.repairs.append(Diagnostic("error", message, Place(self.tree.source, offset, length)))
+
     def expected(self, node: int, what: str) -> None:
         self.error(node, f"expected {what}, but found {self.tree.shown(node)}")
 
@@ -105,10 +109,10 @@ class Scope:
         word: str = self.tree.words[node]
         given = self.objects.get(word)
         if given is not None:
-            return word if self.fits(given, wanted, False) else None
+            return word if self.fits(given, wanted, loosely=False) else None
         variable = self.variables.get(word)
         if variable is not None:
-            return variable.name if self.fits(variable.types, wanted, True) else None
+            return variable.name if self.fits(variable.types, wanted, loosely=True) else None
         self.misuse(node, "term")
         return word
 
@@ -139,13 +143,10 @@ class Scope:
 
 
 def _overlap(
-    types: Mapping[str, frozenset[str]],
-    given: Types,
-    wanted: Types,
-    loosely: bool,
+    types: Mapping[str, frozenset[str]], given: Types, wanted: Types, loosely: bool
 ) -> bool:
     if any(name not in types for name in given + wanted):
-        return True  # Already reported.
+        return True  # The unknown type has already been reported.
     if any(not types[name].isdisjoint(wanted) for name in given):
         return True
     return loosely and any(

@@ -6,10 +6,10 @@ effects of all actions on it, and so also says that nothing else changes it.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from planner.model.formulas import And, Atom, Condition, Effect, Expression, FunctionTerm, Parameter
-from planner.model.syntax import substituted, symbol, unused_name
+from planner.model.syntax import changes_of, substituted, symbol, unused_name
 from planner.model.task import Action, Axiom, Domain, Signature
 from planner.model.value import Value
 
@@ -45,34 +45,25 @@ class Theory(Value):
 
 
 def theory(domain: Domain) -> Theory:
-    predicates = {name: _parameters(one) for name, one in domain.predicates.items()}
-    functions = {name: _parameters(one) for name, one in domain.functions.items()}
-    logical: dict[str, list[Case]] = {name: [] for name in predicates}
-    numeric: dict[str, list[Case]] = {name: [] for name in functions}
-    for action in domain.actions:
-        for effect in action.effects:
-            for change, atoms in (("add", effect.adds), ("delete", effect.deletes)):
-                for atom in atoms:
-                    head = predicates[atom.predicate]
-                    logical[atom.predicate].append(
-                        _case(domain, action, effect, head, change, atom)
-                    )
-            for one in effect.assignments:
-                name = symbol(one.target)
-                head = functions[name]
-                case = _case(domain, action, effect, head, one.operator, one.target, one.value)
-                numeric[name].append(case)
-    return Theory(
-        domain.actions, _axioms(predicates, logical), _axioms(functions, numeric), domain.axioms
-    )
+    predicates = _axioms(domain, domain.predicates, Atom)
+    functions = _axioms(domain, domain.functions, FunctionTerm)
+    return Theory(domain.actions, predicates, functions, domain.axioms)
 
 
 def _axioms(
-    heads: dict[str, tuple[Parameter, ...]], cases: dict[str, list[Case]]
+    domain: Domain, signatures: Mapping[str, Signature], kind: type
 ) -> tuple[SuccessorState, ...]:
-    return tuple(
-        SuccessorState(name, heads[name], tuple(cases[name])) for name in heads if cases[name]
-    )
+    """One for each of these symbols that an action changes."""
+    heads = {name: _parameters(signature) for name, signature in signatures.items()}
+    cases: dict[str, list[Case]] = {name: [] for name in heads}
+    for action in domain.actions:
+        for effect in action.effects:
+            for change, target, value in changes_of(effect):
+                if isinstance(target, kind):
+                    head = heads[symbol(target)]
+                    case = _case(domain, action, effect, head, change, target, value)
+                    cases[symbol(target)].append(case)
+    return tuple(SuccessorState(n, heads[n], tuple(cases[n])) for n in heads if cases[n])
 
 
 def _parameters(signature: Signature) -> tuple[Parameter, ...]:
@@ -91,7 +82,7 @@ def _case(
     head: tuple[Parameter, ...],
     change: str,
     target: Atom | FunctionTerm,
-    value: Expression | None = None,
+    value: Expression | None,
 ) -> Case:
     """One effect, said of the fluent's own parameters."""
     own = {variable.name: variable for variable in action.parameters + effect.variables}

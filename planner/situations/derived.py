@@ -39,7 +39,7 @@ class Rules:
 
         uses = {name: sorted(self._reads.keys() & read) for name, read in self._reads.items()}
         self._depth: dict[str, int] = {}
-        self._component: dict[str, frozenset[str]] = {}  # Of each stored predicate.
+        self._component: dict[str, frozenset[str]] = {}  # Only stored predicates have one.
         for names in components(uses):
             below = [self._depth.get(used, -1) for name in names for used in uses[name]]
             depth = 1 + max(below, default=-1)

@@ -75,9 +75,8 @@ def _values(world: World, formula: Formula) -> str:
     for leaf, quantified in leaves(formula):
         if isinstance(leaf, FunctionTerm) and quantified.isdisjoint(leaf.arguments):
             value = world.value(ground_term(leaf, {}))
-            notes[leaf] = f"{leaf} " + (
-                "has no value" if value is None else f"is {number_text(value)}"
-            )
+            amount = "has no value" if value is None else f"is {number_text(value)}"
+            notes[leaf] = f"{leaf} {amount}"
     return f", as {' and '.join(notes.values())}" if notes else ""
 
 

@@ -86,7 +86,7 @@ class Join:
         if isinstance(part, Literal) and _binds(part, unbound):
             predicate, *terms = part.pattern
             background = self._background
-            if predicate not in background.initial:  # Equality, or a relation of changes.
+            if predicate not in background.initial:  # It is equality, or a relation of changes.
                 return predicate == "="
             size = len(background.initial[predicate]) or len(background.task.objects)
             return float(size ** (len(new) / len(terms)))

@@ -94,7 +94,8 @@ class Notation:
                 return " != ".join(terms)
             case Atom() | FunctionTerm():
                 name = symbol(formula)
-                return _applied(name, [*formula.arguments, *["s"] * (name in self._fluents)])
+                situation = ["s"] if name in self._fluents else []
+                return _applied(name, [*formula.arguments, *situation])
             case Comparison(operator, left, right):
                 return f"{self.formula(left)} {operator} {self.formula(right)}"
             case Arithmetic(operator) if operator in NAMED_OPERATORS:

@@ -30,7 +30,8 @@ Fluent = tuple[bool, Ground]
 Fate = tuple["bool | Number | None", int | None]
 
 ANY = "?"  # In a pattern, it stands for a variable of a `forall` effect.
-MOST_NESTED = 4  # Regressions in progress on Python's stack; the others wait in a list.
+# So many regressions may nest on Python's stack. More would repeat less work, and risk overflow.
+MOST_NESTED = 4
 
 
 class TooDeep(Exception):
@@ -43,9 +44,9 @@ class History:
     def __init__(self, interpreter: Interpreter, actions: Sequence[Ground]) -> None:
         self.interpreter = interpreter
         self._instances: list[Instance] = []
-        self._steps: dict[Fluent, list[int]] = {}  # By pattern: the actions that may touch it.
-        self._wildcards: dict[str, set[tuple[int, ...]]] = {}  # By symbol: where ANY stands.
-        self._fates: dict[tuple[Fluent, int], Fate] = {}  # Just after the action of that index.
+        self._steps: dict[Fluent, list[int]] = {}  # The steps that may touch each pattern.
+        self._wildcards: dict[str, set[tuple[int, ...]]] = {}  # Where each symbol has ANY.
+        self._fates: dict[tuple[Fluent, int], Fate] = {}  # The fate just after each step.
         self._pending: list[tuple[Fluent, int]] = []
         self._nested = 0
         self._worlds: dict[int, PastWorld] = {}

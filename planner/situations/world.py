@@ -33,9 +33,10 @@ if TYPE_CHECKING:
 Binding: TypeAlias = "Mapping[str, str]"
 Tick: TypeAlias = "Callable[[], object]"
 
-WORK_BETWEEN_TICKS = 500  # A unit of work is a simple step or a look-up: a few microseconds.
+# A unit of work is a simple step or a look-up, which takes a few microseconds.
+WORK_BETWEEN_TICKS = 500  # Less would notice a limit sooner, and check for one more often.
 ATOMS_PER_WORK = 8  # So many atoms or objects can be gone through in a unit.
-COPIES_PER_WORK = 64  # So many can be copied or compared.
+COPIES_PER_WORK = 64  # So many atoms can be copied or compared in a unit.
 SHORT_BITS = 512  # Arithmetic on numbers up to this length takes no more than a unit.
 
 
@@ -160,15 +161,12 @@ class StoredWorld(World):
         for atom in flipped:
             self.fluents[atom[0]].flip(atom)
         before: dict[Ground, Number | None] = {}
-        if numbers:
-            values = self.numbers
-            for term in numbers:
-                before[term] = values.get(term)
-                number = numbers[term]
-                if number is None:
-                    values.pop(term, None)
-                else:
-                    values[term] = number
+        for term in numbers:
+            before[term], number = self.numbers.get(term), numbers[term]
+            if number is None:
+                self.numbers.pop(term, None)
+            else:
+                self.numbers[term] = number
         if self.background.rules:
             self.background.rules.notice(self, flipped, before)
         return before

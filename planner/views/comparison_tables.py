@@ -31,7 +31,7 @@ class Table(Value):
 def conditions(comparison: PlannerComparison) -> str:
     tasks = counted(len(comparison.by("task")), "task")
     limits = f"{comparison.time_limit:g} s, {comparison.memory_limit / 2**30:.3g} GiB"
-    unfinished = " Interrupted: some runs are missing." * comparison.interrupted
+    unfinished = " Interrupted: some runs are missing." if comparison.interrupted else ""
     return f"{tasks}; {limits} and {counted(comparison.cores, 'core')} a run.{unfinished}"
 
 

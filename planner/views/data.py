@@ -26,7 +26,7 @@ def json_pieces(data: dict[str, Any]) -> list[str]:
     """Joined, they are `json_text`. A long list is not copied into one string."""
     pieces = ["{"]
     for key, value in data.items():
-        pieces.append(f"{', ' * (len(pieces) > 1)}{json_text(key)}: ")
+        pieces += ", " if len(pieces) > 1 else "", json_text(key), ": "
         if isinstance(value, list) and value:
             for number, item in enumerate(value):
                 pieces += ", " if number else "[", json_text(item)

@@ -8,7 +8,7 @@ from planner.model.formulas import parenthesised
 from planner.model.results import StateGraph
 from planner.views.text import brief_text, fluents, graph_caption, printable
 
-MOST_LINES = 10
+MOST_LINES = 10  # Longer labels would say more, and leave room for fewer states.
 MOST_COLUMNS = 12  # A deeper graph runs down the page.
 # With more arrows than this, only the plan's are labelled. The rest keep a tooltip.
 MOST_LABELLED = 30
@@ -64,7 +64,7 @@ def add_states(picture: pygraphviz.AGraph, graph: StateGraph, parents: dict[int,
         picture.add_node(
             number,
             id=f"state-{number}",
-            label=label([heading] * bool(heading) + shortened(lines)),
+            label=label([heading, *shortened(lines)] if heading else shortened(lines)),
             tooltip=label(lines) or " ",
             **style
             | (START if roles["start"] else {})
@@ -113,7 +113,7 @@ def arrows_left_out(graph: StateGraph) -> bool:
 
 def caption(graph: StateGraph) -> str:
     remark = "; the only arrows are the plan's, and one into each state"
-    return graph_caption(graph) + remark * arrows_left_out(graph)
+    return graph_caption(graph) + (remark if arrows_left_out(graph) else "")
 
 
 def draw(graph: StateGraph, format: str, captioned: bool = True) -> bytes:

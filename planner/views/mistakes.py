@@ -16,8 +16,8 @@ def excerpt(place: Place) -> tuple[str, str, str]:
     """The place's line in three parts: before it, itself, and after it."""
     line, start = place.line_text, place.column - 1
     end = start + min(place.length, CONTEXT)
-    before = "..." * (start > CONTEXT) + line[max(0, start - CONTEXT) : start]
-    after = line[end : end + CONTEXT] + "..." * (len(line) > end + CONTEXT)
+    before = ("..." if start > CONTEXT else "") + line[max(0, start - CONTEXT) : start]
+    after = line[end : end + CONTEXT] + ("..." if len(line) > end + CONTEXT else "")
     before, marked, after = (
         printable(part).replace("\t", TAB) for part in (before, line[start:end], after)
     )

@@ -23,7 +23,7 @@ VERDICTS = {
 # A terminal would obey these characters, and some would start a line outside a comment.
 CONTROLS = dict.fromkeys([*range(9), *range(10, 32), *range(127, 160), 0x2028, 0x2029], "\ufffd")
 LARGEST_EXPONENT = 300  # Safely within the range of a float.
-MOST_CHARACTERS = 24
+MOST_CHARACTERS = 24  # A longer number is rounded, so that it does not widen a table.
 # A number with more bits than this in a part cannot be short, so its digits are not worked out.
 MOST_BITS = 4 * MOST_CHARACTERS
 
@@ -157,7 +157,7 @@ def exit_code_text(code: int, follows_plan: bool) -> str:
     """
     if code == 0:
         return ""
-    return ";\f" * follows_plan + f"search exit code: {code}\n"
+    return (";\f" if follows_plan else "") + f"search exit code: {code}\n"
 
 
 def graph_size(graph: StateGraph) -> str:

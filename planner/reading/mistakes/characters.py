@@ -10,7 +10,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 
-from planner.model.errors import Diagnostic, InputError
+from planner.model.errors import Diagnostic, mistake, more_like_it
 from planner.model.places import Place, Source
 from planner.reading.grammar import ACTION_FIELDS, SECTIONS
 from planner.reading.scope import Scope
@@ -21,7 +21,7 @@ def blank(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
-_START = r"(?<![^\s()])"  # Of a word.
+_START = r"(?<![^\s()])"  # It matches at the start of a word.
 _KEYWORD = "|".join(
     word[1:] for word in (*SECTIONS["domain"], *SECTIONS["problem"], *ACTION_FIELDS)
 )
@@ -121,11 +121,7 @@ def mend_characters(scope: Scope, text: str) -> str:
     for rule, (first, *others) in found.items():
         written = first[0].partition("\n")[0]
         message = _RULES[rule][1].format(written[:60])
-        if others:
-            message += f" (and {len(others)} more like it)"
-        scope.repairs.append(
-            Diagnostic("error", message, Place(source, first.start(), len(written)))
-        )
+        scope.repaired(first.start(), len(written), message + more_like_it(len(others)))
     if escape := re.search(r"\\x[89a-f][0-9a-f]", text):
         message = f"this file is not UTF-8, so a letter is read as '{escape[0]}': save it as UTF-8"
         scope.warnings.append(Diagnostic("warning", message, Place(source, escape.start(), 4)))
@@ -155,4 +151,4 @@ def _check_is_text(source: Source) -> None:
     if kinds or start.count("\0") > 2:
         kind = kinds[0] if kinds else "binary, or in an encoding that has no byte order mark"
         message = f"this file is {kind}: save the PDDL as plain UTF-8 text"
-        raise InputError(Diagnostic("error", message, Place(source, 0)))
+        raise mistake(message, Place(source, 0))

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from planner.model.errors import Diagnostic, InputError
-from planner.model.places import Place
+from planner.model.errors import InputError
 from planner.model.spelling import closest
 from planner.reading.grammar import SECTIONS
 from planner.reading.mistakes.characters import blank, mend_tokens
@@ -27,7 +26,7 @@ def mend_file(scope: Scope, kind: str) -> tuple[Scope, int]:
     text = _IGNORED.sub(lambda match: blank(match[0]), tree.source.text)
     mend_tokens(scope, _cut_out(scope, text, kind))
     if not tree.words:
-        _note(scope, 0, 1, f"this file holds no PDDL: expected (define ({kind} NAME) ...)")
+        scope.repaired(0, 1, f"this file holds no PDDL: expected (define ({kind} NAME) ...)")
         raise InputError(*scope.repairs)
     refuse_keywords(scope)
     if any(word in SECTIONS[kind] or word == "define" for word in tree.words):
@@ -39,10 +38,6 @@ def mend_file(scope: Scope, kind: str) -> tuple[Scope, int]:
     raise InputError(*scope.repairs, *scope.errors)
 
 
-def _note(scope: Scope, offset: int, length: int, message: str) -> None:
-    scope.repairs.append(Diagnostic("error", message, Place(scope.tree.source, offset, length)))
-
-
 def _cut_out(scope: Scope, text: str, kind: str) -> str:
     """Blanks all but the definition."""
     defines = list(_DEFINE.finditer(text))
@@ -50,7 +45,7 @@ def _cut_out(scope: Scope, text: str, kind: str) -> str:
         return text
     define = next((match for match in defines if match[1].lower() == kind), None)
     if define is None:
-        _note(scope, defines[0].start(1), len(defines[0][1]), _swapped(kind))
+        scope.repaired(defines[0].start(1), len(defines[0][1]), _swapped(kind))
         raise InputError(*scope.repairs)
     fences = list(_FENCE.finditer(text))
     start = define.start()
@@ -64,14 +59,14 @@ def _cut_out(scope: Scope, text: str, kind: str) -> str:
     before = re.search(r"\S.*", text[:start])
     if fences:
         message = "this is a Markdown code fence: keep only the PDDL that is inside it"
-        _note(scope, fences[0].start(), len(fences[0][0]), message)
+        scope.repaired(fences[0].start(), len(fences[0][0]), message)
     elif len(defines) > 1:
         message = "this is a second 'define': a domain and a problem each need their own file"
-        _note(scope, defines[1].start(), len(defines[1][0]), message)
+        scope.repaired(defines[1].start(), len(defines[1][0]), message)
     elif before or prose:
         offset = before.start() if before else stop
         message = "this text is outside (define ...): remove it, or make it a comment with ';'"
-        _note(scope, offset, text.index("\n", offset) - offset, message)
+        scope.repaired(offset, text.index("\n", offset) - offset, message)
     return blank(text[:start]) + text[start:stop] + blank(text[stop:])
 
 

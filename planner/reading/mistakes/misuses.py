@@ -6,7 +6,7 @@ stands, and several uses agree with each other.
 
 from __future__ import annotations
 
-from planner.model.errors import Diagnostic
+from planner.model.errors import Diagnostic, more_like_it
 from planner.model.formulas import NAMED_OPERATORS, Parameter, counted
 from planner.model.places import Place
 from planner.model.spelling import closest, did_you_mean, misspelt_as
@@ -50,8 +50,7 @@ class Judge:
 
     def at(self, node: int, message: str) -> Diagnostic:
         step = f"step {self.section}: " if self.kind == "action" else ""
-        more = f" (and {self.alike} more like it)" if self.alike else ""
-        return Diagnostic("error", step + message + more, self.tree.place(node))
+        return Diagnostic("error", step + message + more_like_it(self.alike), self.tree.place(node))
 
     def misdeclared(self, place: Place | None, declared: str, used: str) -> Diagnostic:
         use = self.tree.place(self.node)
@@ -109,16 +108,11 @@ class Judge:
             message = f"'{name}' is not a parameter of the action '{section[2]}'"
         else:
             message = f"the variable '{name}' is not bound here"
-        joined = [
-            v
-            for v in self.variables
-            if v.startswith((f"{name}-", f"{name}:")) and v[len(name) + 1 :] in self.scope.types
-        ]
-        if joined:
-            message = (
-                f"'{joined[0]}' is read as one name: write '{name} - {joined[0][len(name) + 1 :]}'"
-            )
-            return Diagnostic("error", message, self.variables[joined[0]].place)
+        for joined, variable in self.variables.items():
+            kind = joined[len(name) + 1 :]
+            if joined.startswith((f"{name}-", f"{name}:")) and kind in self.scope.types:
+                message = f"'{joined}' is read as one name: write '{name} - {kind}'"
+                return Diagnostic("error", message, variable.place)
         return self.at(self.node, message + (f"; did you mean '{meant}'?" if meant else ""))
 
     def bare_word(self) -> Diagnostic:
@@ -139,28 +133,19 @@ class Judge:
         scope, tree, node, kind = self.scope, self.tree, self.node, self.kind
         name, operands = tree.head(node), tree.operands(node)
         self.refuse_features()
-        infix = [
-            n
-            for n in operands[:1]
-            if tree.words[n] in (*COMPARISONS, *OPERATORS, *FOREIGN, "and", "or")
-        ]
-        if infix and kind != "action":
-            operator = tree.words[infix[0]]
+        operator = tree.words[operands[0]] if operands else ""
+        if operator in (*COMPARISONS, *OPERATORS, *FOREIGN, "and", "or") and kind != "action":
             form = FOREIGN.get(operator, f"({operator} A B)")
-            return self.at(infix[0], f"an operator comes first in PDDL: write {form}")
+            return self.at(operands[0], f"an operator comes first in PDDL: write {form}")
         if name is OPEN and kind == "predicate":
-            advice = (
-                "an 'and' is missing after this '('"
-                if operands
-                else "these parentheses are doubled"
-            )
-            return self.at(node, advice)
+            if operands:
+                return self.at(node, "an 'and' is missing after this '('")
+            return self.at(node, "these parentheses are doubled")
         if name in (OPEN, CLOSE) or name[0] == "?":
             return self.at(node, f"expected ({kind} ...), but found {tree.shown(node)}")
         known = signatures(scope, kind)
-        meant = self.usage.misspelt_as(
-            "head", name, [other for other in known if known[other].place]
-        )
+        written = [other for other in known if known[other].place]
+        meant = self.usage.misspelt_as("head", name, written)
         if meant and name not in FOREIGN:
             return self.misdeclared(known[meant].place, meant, name)
         return self.at(node + 1, self.unknown_name(name))
@@ -226,11 +211,9 @@ class Judge:
         if len(operands) == len(declared.parameters):
             return self.wrong_type(declared, operands)
         takes = counted(len(declared.parameters), "argument")
-        if (
-            self.alike
-            and self.usage.has_declarations
-            and self.usage.counts["head", name] == self.alike + 2
-        ):
+        # The count includes this use and the declaration.
+        usage = self.usage
+        if self.alike and usage.has_declarations and usage.counts["head", name] == self.alike + 2:
             message = (
                 f"'{name}' is declared with {takes}, but every use has {len(operands)}, "
                 f"as in {tree.shown(node)}"
@@ -245,13 +228,14 @@ class Judge:
     def fits(self, node: int, parameter: Parameter) -> bool:
         word, scope = self.tree.words[node], self.scope
         if word in self.variables:
-            return scope.fits(self.variables[word].types, parameter.types, True)
-        return word not in scope.objects or scope.fits(scope.objects[word], parameter.types, False)
+            return scope.fits(self.variables[word].types, parameter.types, loosely=True)
+        given = scope.objects.get(word)
+        return given is None or scope.fits(given, parameter.types, loosely=False)
 
     def wrong_type(self, declared: Signature | Action, operands: list[int]) -> Diagnostic:
         words, parameters = self.tree.words, declared.parameters
         wrong = [i for i, node in enumerate(operands) if not self.fits(node, parameters[i])]
-        if not wrong:  # The head of a rule.
+        if not wrong:  # Only the head of a rule can misfit with no argument at fault.
             return self.at(self.node, f"this does not fit {declaration(declared)}")
         node, wanted = operands[wrong[0]], parameters[wrong[0]].types
         word = words[node]
@@ -264,13 +248,10 @@ class Judge:
             f"'{' or '.join(wanted)}'"
         )
         for other in wrong[1:]:
-            if self.fits(node, parameters[other]) and self.fits(
-                operands[other], parameters[wrong[0]]
-            ):
-                return self.at(
-                    node,
-                    f"{message}; are '{word}' and '{words[operands[other]]}' the wrong way round?",
-                )
+            partner = operands[other]
+            if self.fits(node, parameters[other]) and self.fits(partner, parameters[wrong[0]]):
+                message += f"; are '{word}' and '{words[partner]}' the wrong way round?"
+                break
         return self.at(node, message)
 
     def misspelt_parent(self, given: tuple[str, ...], wanted: tuple[str, ...]) -> Diagnostic | None:

@@ -16,8 +16,9 @@ from planner.reading.grammar import ACTION_FIELDS
 from planner.reading.mistakes.shapes import FAULT, OUTSIDE, SECTION_KEYWORDS, Group, Token, advance
 from planner.reading.scope import Scope
 
-MAX_REPAIRS = 12
-WINDOW = 150  # Tokens on each side of the first sign of trouble.
+MAX_REPAIRS = 12  # More would mend worse files, but each guess rests on those before it.
+# Edits are tried within so many tokens of the first sign of trouble. Time grows with its square.
+WINDOW = 150
 
 
 def mend_parentheses(scope: Scope) -> None:
@@ -94,21 +95,15 @@ class _Mender:
     def repair(self, first: int, state: Group, stop: int, too_deep: bool) -> int:
         """Makes the best edit from `first` on, and returns the change in the number of tokens."""
         self.repairs += 1
-        tokens = [
-            self.token(at)
-            for at in range(first, min(stop + 1, first + 2 * WINDOW, len(self.words)))
-        ]
+        end = min(stop + 1, first + 2 * WINDOW, len(self.words))
+        tokens = [self.token(at) for at in range(first, end)]
         editable = min(stop - first, len(tokens))
         edits = _edits(tokens, editable, state, *((")", "(") if too_deep else ("(", ")")))
         _, inserting, index, group = min(edits, key=lambda edit: edit[0])
         at = first + index
         if self.offsets:
-            self.guessed.append(
-                range(
-                    self.offsets[max(first - 1, 0)],
-                    self.offsets[min(stop, len(self.offsets) - 1)] + 1,
-                )
-            )
+            last = min(stop, len(self.offsets) - 1)
+            self.guessed.append(range(self.offsets[max(first - 1, 0)], self.offsets[last] + 1))
         if not inserting:
             self.report_extra(at, group)
             del self.words[at], self.offsets[at]
@@ -187,11 +182,8 @@ def _edits(
         if inserted == ")":
             added = [Token(")", token.offset), *tokens[index:]]
         else:
-            added = [
-                token._replace(word="("),
-                *(t._replace(indent=-1) for t in tokens[index : index + 1]),
-                *rest,
-            ]
+            displaced = [one._replace(indent=-1) for one in tokens[index : index + 1]]
+            added = [token._replace(word="("), *displaced, *rest]
         yield (penalty + _penalty(state, added), inserted == "(", -index), True, index, state
         if index < editable:
             if token.word == deleted:

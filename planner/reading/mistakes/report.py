@@ -98,8 +98,5 @@ def _cause(scope: Scope, misuse: Misuse) -> object:
     for argument, parameter in zip(arguments, declared.parameters, strict=True):
         if scope.objects.get(argument) == ANY != parameter.types:
             return "an object with no type"
-    return (
-        kind,
-        name,
-        *(variables[a].types if a in variables else scope.objects.get(a) for a in arguments),
-    )
+    types = [variables[a].types if a in variables else scope.objects.get(a) for a in arguments]
+    return kind, name, *types

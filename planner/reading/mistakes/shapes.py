@@ -19,19 +19,11 @@ from planner.reading.grammar import (
 from planner.reading.mistakes.keywords import UNSUPPORTED_SECTIONS
 
 SECTION_KEYWORDS = {*SECTIONS["domain"], *SECTIONS["problem"], *UNSUPPORTED_SECTIONS}
-FAULT = 10  # Of grammar. One of indentation counts 1 to 3.
+FAULT = 10  # The penalty for a fault of grammar. A fault of indentation costs 1 to 3.
 
 _NUMERIC = COMPARISONS | OPERATORS | ASSIGNMENTS
-_HOLD_GROUPS = {
-    "and",
-    "or",
-    "define",
-    ":init",
-    ":goal",
-    ":derived",
-    ":predicates",
-    *FORMS,
-} - _NUMERIC
+_FORMULA_SECTIONS = {":init", ":goal", ":derived", ":predicates"}
+_HOLD_GROUPS = {"and", "or", "define", *_FORMULA_SECTIONS, *FORMS} - _NUMERIC
 _HOLD_BOTH = {":action", ":functions", ":metric", *_NUMERIC}
 _COUNTS = {head: form[0] for head, form in FORMS.items()} | {
     ":goal": 1,
@@ -69,8 +61,8 @@ def advance(group: Group, token: Token) -> tuple[Group, int]:
     if word == ")":
         return group.parent or group, _closing_penalty(group, token)
     if not group.head and word != "(":
-        return group._replace(head=word), FAULT * (not _may_head(group, word))
-    penalty = FAULT * (not _may_hold(group, word)) + _indentation_penalty(group, token)
+        return group._replace(head=word), 0 if _may_head(group, word) else FAULT
+    penalty = (0 if _may_hold(group, word) else FAULT) + _indentation_penalty(group, token)
     lists_variables = group.last == ":parameters" or (
         group.head in ("forall", "exists") and not group.size
     )
@@ -122,7 +114,7 @@ def _closing_penalty(group: Group, token: Token) -> int:
         group.last == "-" or group.last in ACTION_FIELDS
     )
     empty = not group.head and (group.parent or group).head != ":action"
-    penalty = FAULT * (group.parent is None or incomplete or empty)
+    penalty = FAULT if group.parent is None or incomplete or empty else 0
     if token.column == token.indent:
         # A parenthesis on a line of its own that lines up with its partner is surely meant.
         penalty += -1 if token.column in (group.opener.column, group.opener.indent) else 1

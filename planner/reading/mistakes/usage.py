@@ -11,26 +11,21 @@ from planner.model.spelling import misspelt_as
 from planner.reading.scope import Scope
 from planner.reading.tree import OPEN
 
+_KIND_AFTER = {OPEN: "head", "-": "type", ":action": "action", "domain": "name", ":domain": "name"}
+
 
 class Usage:
     """How often the files use each name."""
 
     def __init__(self, scopes: Iterable[Scope]) -> None:
         self.scopes = tuple(scopes)
-        self.has_declarations = self.scopes[0].tree.words[1:2] == ["define"]  # Unlike a plan.
+        self.has_declarations = self.scopes[0].tree.words[1:2] == ["define"]  # A plan has none.
 
     @cached_property
     def counts(self) -> Counter[tuple[str, str]]:
-        """By kind, which is told from the token before. A declaration counts as a use."""
-        kinds = {
-            OPEN: "head",
-            "-": "type",
-            ":action": "action",
-            "domain": "name",
-            ":domain": "name",
-        }
+        """How often each name is used as each kind of thing. A declaration counts as a use."""
         return Counter(
-            (kinds.get(before, "term"), word)
+            (_KIND_AFTER.get(before, "term"), word)
             for scope in self.scopes
             for before, word in zip(scope.tree.words, scope.tree.words[1:], strict=False)
         )
