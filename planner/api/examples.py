@@ -1,7 +1,5 @@
 """The bundled domains."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Validating plans."""
 
-from __future__ import annotations
-
 from planner.api.sources import Steps, steps_source
 from planner.model.errors import Diagnostic, InputError
 from planner.model.findings import Validation

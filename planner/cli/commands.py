@@ -1,7 +1,5 @@
 """The commands other than solving and comparing. Each returns its exit code."""
 
-from __future__ import annotations
-
 import os
 import sys
 from typing import Any

@@ -1,7 +1,5 @@
 """`plan compare TASKS...`."""
 
-from __future__ import annotations
-
 import argparse
 import gc
 import logging

@@ -1,7 +1,5 @@
 """Answers the shell's request for completions."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The argparse parsers: help, usage errors and shell completion."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Iterable
 from difflib import get_close_matches

@@ -1,7 +1,5 @@
 """Tasks times planners, each run as its own program on cores of its own."""
 
-from __future__ import annotations
-
 import functools
 import math
 import os

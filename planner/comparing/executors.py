@@ -1,7 +1,5 @@
 """Where the jobs of a comparison run: on this machine, or on the workers of a Dask scheduler."""
 
-from __future__ import annotations
-
 import functools
 import threading
 from collections.abc import Callable, Iterator

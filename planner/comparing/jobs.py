@@ -1,7 +1,5 @@
 """One run of a comparison. A job carries all that it needs, so any machine can do it."""
 
-from __future__ import annotations
-
 import functools
 import hashlib
 import threading

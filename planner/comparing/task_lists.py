@@ -1,7 +1,5 @@
 """Finding tasks in folders, problem files and lists, and the domain of each problem."""
 
-from __future__ import annotations
-
 import functools
 import os
 import re

@@ -4,8 +4,6 @@ A `Program` has a version of its own. What that leaves out is added here, and wh
 nothing it stands as it is, so that runs which were saved under it still count.
 """
 
-from __future__ import annotations
-
 import base64
 import functools
 import hashlib

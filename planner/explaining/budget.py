@@ -1,7 +1,5 @@
 """The work that explaining may take. It is counted, so that the reasons repeat."""
 
-from __future__ import annotations
-
 import time
 
 from planner.containers.meter import TICK_INTERVAL, Meter

@@ -5,8 +5,6 @@ chosen is the least doubtful as a slip of the author.
 The idea is that of an excuse (Göbelbecker et al. 2010, "Coming up with good excuses").
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 
 from planner.explaining.claims import (

@@ -1,7 +1,5 @@
 """Taking conditions apart."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 

@@ -1,7 +1,5 @@
 """Guesses, from the shapes of the actions, which add effects an author may have left out."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 
 from planner.explaining.conditions import opened_conjuncts

@@ -3,8 +3,6 @@
 Doubt is a rough score, from 0 for an all but certain slip. It only chooses among true reasons.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from planner.explaining.claims import Claim, NearMiss, Unmentioned

@@ -1,7 +1,5 @@
 """The state that has the most goals, and what stands between it and the rest."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from planner.explaining.budget import Budget

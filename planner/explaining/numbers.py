@@ -1,7 +1,5 @@
 """What can be said of a comparison that does not hold."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from planner.explaining.claims import Borderline, Claim, NoValue, Range

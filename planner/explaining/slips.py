@@ -1,7 +1,5 @@
 """Likely slips in a model that is valid PDDL. Each test is narrow, to stay quiet on sound ones."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from planner.explaining.answer_warnings import warnings_for_answer

@@ -1,7 +1,5 @@
 """The ways in which a condition could come to hold, and what each of them lacks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from planner.explaining.claims import Claim, Misfit, NoObjects

@@ -1,7 +1,5 @@
 """One run of a program on a task, in a folder of its own."""
 
-from __future__ import annotations
-
 import itertools
 import re
 import tempfile

@@ -4,8 +4,6 @@ The test is on the lifted task. It may find a collision that no reachable state 
 misses one.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Mapping
 

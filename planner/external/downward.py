@@ -3,8 +3,6 @@
 The driver takes its own options before the files, and hands whatever follows them to the search.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 import os

@@ -3,8 +3,6 @@
 They always run as separate programs. Nothing here imports them.
 """
 
-from __future__ import annotations
-
 import re
 import shutil
 import subprocess

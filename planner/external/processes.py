@@ -1,7 +1,5 @@
 """Running a command under limits, with its time and memory measured and nothing left running."""
 
-from __future__ import annotations
-
 import errno
 import itertools
 import os

@@ -1,7 +1,5 @@
 """From the words that name a planner to a program that can be run."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

@@ -1,7 +1,5 @@
 """Solving a task with an external planner, for a result of the same form as our own."""
 
-from __future__ import annotations
-
 import time
 
 from planner.external.attempts import attempt

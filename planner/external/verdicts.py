@@ -1,7 +1,5 @@
 """What another planner's run comes to: its plan is validated, and its claims may be withheld."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from planner.external import doubts

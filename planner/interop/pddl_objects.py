@@ -5,8 +5,6 @@ else. Going through the reader gives objects the same checks as files, and gives
 planner something to read.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 

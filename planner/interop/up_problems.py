@@ -1,7 +1,5 @@
 """A problem of unified-planning as our task, with no PDDL text in between, and plans back."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Iterator
 

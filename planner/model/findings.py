@@ -1,7 +1,5 @@
 """What checking a model, or validating a plan, finds."""
 
-from __future__ import annotations
-
 from planner.model.errors import Diagnostic
 from planner.model.formulas import Condition
 from planner.model.results import Plan, State

@@ -1,7 +1,5 @@
 """Which known name an unknown one was meant to be."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from heapq import nsmallest

@@ -1,7 +1,5 @@
 """Files that may hold several plans: as `--top` and `--all` write them, and as `--json` does."""
 
-from __future__ import annotations
-
 import json
 import re
 

@@ -1,7 +1,5 @@
 """Reads plans, and checks that each step is an action of the task on fitting objects."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 
 from planner.model.errors import mistake

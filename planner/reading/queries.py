@@ -1,7 +1,5 @@
 """Reads a formula whose variables may be free."""
 
-from __future__ import annotations
-
 from planner.model.errors import Diagnostic, InputError
 from planner.model.formulas import Condition
 from planner.model.places import Place, Source

@@ -4,8 +4,6 @@ A negation within a strongly connected component of the dependency graph has no 
 (Thiébaux, Hoffmann and Nebel 2005, "In defense of PDDL axioms").
 """
 
-from __future__ import annotations
-
 from planner.model.components import components
 from planner.model.errors import Diagnostic
 from planner.model.formulas import Atom

@@ -4,8 +4,6 @@ Each action has a precondition axiom. Each fluent has one successor-state axiom,
 effects of all actions on it, and so also says that nothing else changes it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 from planner.model.formulas import And, Atom, Condition, Effect, Expression, FunctionTerm, Parameter

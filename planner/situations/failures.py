@@ -1,7 +1,5 @@
 """Why a step cannot be done or a condition fails, in the user's own symbols."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from planner.model.formulas import (

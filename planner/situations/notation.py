@@ -1,7 +1,5 @@
 """A theory written as the textbooks write it, in ASCII: `s` is a situation and `a` an action."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from planner.model.formulas import (

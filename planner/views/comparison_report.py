@@ -1,7 +1,5 @@
 """A comparison as plots, and as one self-contained page."""
 
-from __future__ import annotations
-
 import base64
 import io
 

@@ -1,7 +1,5 @@
 """A comparison as tables: for a terminal, as CSV and as JSON."""
 
-from __future__ import annotations
-
 import csv
 import io
 import statistics

@@ -1,7 +1,5 @@
 """A state graph as a picture, laid out by Graphviz in layers by distance from the start."""
 
-from __future__ import annotations
-
 import pygraphviz
 
 from planner.model.formulas import parenthesised

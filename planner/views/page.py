@@ -1,7 +1,5 @@
 """One self-contained web page that steps through a plan, or shows why there is none."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

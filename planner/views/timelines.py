@@ -1,7 +1,5 @@
 """When each fluent changes along a plan, and when each part of the goal holds."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from math import inf

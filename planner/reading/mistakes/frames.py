@@ -1,7 +1,5 @@
 """Files that are not one clean `(define (kind name) ...)`."""
 
-from __future__ import annotations
-
 import re
 
 from planner.model.errors import InputError

@@ -1,7 +1,5 @@
 """Departures from the standard that published tasks rely on, and that have only one meaning."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 from planner.model.formulas import Or

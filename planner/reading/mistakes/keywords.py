@@ -1,7 +1,5 @@
 """Keywords that the reader does not take: misspelt, misplaced, or of PDDL that is not solved."""
 
-from __future__ import annotations
-
 from planner.model.spelling import closest, did_you_mean
 from planner.reading.grammar import ACTION_FIELDS, REQUIREMENTS, SECTIONS
 from planner.reading.scope import Scope

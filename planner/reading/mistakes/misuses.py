@@ -4,8 +4,6 @@ The declaration is blamed in place of the use when the evidence is against it: n
 stands, and several uses agree with each other.
 """
 
-from __future__ import annotations
-
 from planner.model.errors import Diagnostic, more_like_it
 from planner.model.formulas import NAMED_OPERATORS, Parameter, counted
 from planner.model.places import Place

@@ -6,8 +6,6 @@ one that leaves the most plausible PDDL is taken (after Burke and Fisher 1987, "
 for LR and LL syntactic error diagnosis and recovery").
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from planner.model.errors import Diagnostic, InputError

@@ -1,7 +1,5 @@
 """The evidence on whether a use or a declaration is misspelt."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property

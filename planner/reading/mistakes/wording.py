@@ -1,7 +1,5 @@
 """Phrases that several messages share."""
 
-from __future__ import annotations
-
 import os
 
 from planner.model.formulas import counted, parenthesised
