@@ -49,7 +49,9 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "uncompiled: CI runs it again with --uncompiled")
+    config.addinivalue_line(
+        "markers", "uncompiled: CI runs it again with --uncompiled, and under AddressSanitizer"
+    )
 
 
 def pytest_sessionfinish(session):
