@@ -1,18 +1,20 @@
 """Uncompiled, each use of an array that would corrupt memory in C is an error."""
 
-import runpy
+import importlib.util
 from pathlib import Path
 
 import pytest
 
 SOURCE = Path(__file__).resolve().parents[2] / "planner" / "containers" / "arrays.py"
-UNCOMPILED = runpy.run_path(str(SOURCE))
+SPEC = importlib.util.spec_from_file_location("uncompiled_arrays", SOURCE)
+uncompiled = importlib.util.module_from_spec(SPEC)
+SPEC.loader.exec_module(uncompiled)
 
 
 @pytest.fixture(params=["Ints", "Longs", "Doubles"])
 def array(request):
     """Three items, with room for more where the array can grow."""
-    kind = UNCOMPILED[request.param]
+    kind = getattr(uncompiled, request.param)
     return kind([7.0] * 3) if request.param == "Doubles" else kind(3, 7)
 
 
@@ -28,7 +30,7 @@ def test_an_index_out_of_range_is_an_error(array, index):
 
 @pytest.mark.parametrize("kind", ["Ints", "Longs"])
 def test_a_stale_pointer_is_an_error(kind):
-    array = UNCOMPILED[kind](3, 7)
+    array = getattr(uncompiled, kind)(3, 7)
     stale = array.data
     array.resize(1000, 0)
     assert array.data[0] == 7
@@ -39,7 +41,7 @@ def test_a_stale_pointer_is_an_error(kind):
 
 
 def test_a_loop_over_an_array_that_moves_is_an_error():
-    array = UNCOMPILED["Ints"](3, 7)
+    array = uncompiled.Ints(3, 7)
     with pytest.raises(IndexError):
         for _ in array:
             array.resize(1000, 0)
@@ -47,4 +49,4 @@ def test_a_loop_over_an_array_that_moves_is_an_error():
 
 def test_the_last_item_of_an_empty_array_is_an_error():
     with pytest.raises(IndexError):
-        UNCOMPILED["Ints"]().pop()
+        uncompiled.Ints().pop()
