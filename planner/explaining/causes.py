@@ -40,7 +40,7 @@ CIRCLE = 3.9
 ONE_WAY_BARRED = 4.2
 
 
-class Tracer:
+class CauseFinder:
     """`reach` may start later than :init. `undone` then maps each literal that the steps up to
     there made false to the last that did."""
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from planner.datalog.relations import Database
 from planner.explaining.budget import Budget
-from planner.explaining.causes import Tracer
+from planner.explaining.causes import CauseFinder
 from planner.explaining.claims import Claim, Exclusive, Never, NoGoalState
 from planner.explaining.conditions import opposites, requirements
 from planner.explaining.near_misses import InitialFacts
@@ -131,7 +131,7 @@ def _traced(
     """The goals that `reach` rules out, and the chain from the first to its cause."""
     never = _unreachable(reach, goals)
     yield Never(tuple(never), undone is None)
-    causes = Tracer(reach, InitialFacts(plain), undone).causes(never[0])
+    causes = CauseFinder(reach, InitialFacts(plain), undone).causes(never[0])
     if causes:
         cause = best_cause(plain, causes)
         yield from cause.claims

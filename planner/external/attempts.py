@@ -19,7 +19,7 @@ _STEP = re.compile(
 )
 
 
-class Attempt(Value):
+class ProgramOutput(Value):
     """What a program gave: the texts of its plans, latest first, still unchecked."""
 
     program: Program
@@ -38,7 +38,7 @@ def attempt(
     problem: Source,
     limits: ProcessLimits,
     stop: threading.Event | None = None,
-) -> Attempt:
+) -> ProgramOutput:
     with tempfile.TemporaryDirectory(prefix="plan-") as name:
         folder = Path(name)
         for role, source in (("domain", domain), ("problem", problem)):
@@ -51,7 +51,7 @@ def attempt(
         else:
             files = _plan_files(Path(_filled(program.plan_file, folder)))
             plans = [file.read_text(encoding="utf-8", errors="replace") for file in files]
-    return Attempt(program, outcome, tuple(plans))
+    return ProgramOutput(program, outcome, tuple(plans))
 
 
 def _filled(word: str, folder: Path) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from planner.external import doubts
-from planner.external.attempts import Attempt
+from planner.external.attempts import ProgramOutput
 from planner.external.programs import Program
 from planner.interop.programs import OPTIMAL_MARK
 from planner.model.errors import InputError
@@ -26,13 +26,13 @@ class Verdict(Value):
     note: str = ""
 
 
-def judge(attempt: Attempt, read_task: Callable[[], Task]) -> Verdict:
+def judge(output: ProgramOutput, read_task: Callable[[], Task]) -> Verdict:
     """A valid plan counts even at a limit, unless a proof of its optimality was still to come."""
-    program, outcome = attempt.program, attempt.outcome
-    if not attempt.plans:
-        return _failure(attempt)
+    program, outcome = output.program, output.outcome
+    if not output.plans:
+        return _failure(output)
     task = read_task()
-    for text in attempt.plans:
+    for text in output.plans:
         try:
             plan = validate(task, read_plan(text_source(text, "plan"), task))
         except (InputError, InvalidPlan) as fault:
@@ -42,10 +42,10 @@ def judge(attempt: Attempt, read_task: Callable[[], Task]) -> Verdict:
             return Verdict("invalid-plan", note=str(fault))
         finished = not outcome.limit and not outcome.exit_code
         if program.optimal and not finished:
-            return _failure(attempt).replace(plan=plan)
+            return _failure(output).replace(plan=plan)
         claimed = OPTIMAL_MARK in outcome.output or (program.optimal and not program.marks_optimal)
         return Verdict("solved", plan, claimed)
-    return _failure(attempt)
+    return _failure(output)
 
 
 def backed(verdict: Verdict, program: Program, read_task: Callable[[], Task]) -> Verdict:
@@ -65,13 +65,13 @@ def backed(verdict: Verdict, program: Program, read_task: Callable[[], Task]) ->
     return Verdict("gave-up", note=f"it found no plan, but that is no proof: {reason}")
 
 
-def _failure(attempt: Attempt) -> Verdict:
-    outcome = attempt.outcome
+def _failure(output: ProgramOutput) -> Verdict:
+    outcome = output.outcome
     if outcome.limit:
         return Verdict(outcome.limit)
     fitting = (
         status
-        for sign, status in attempt.program.verdicts
+        for sign, status in output.program.verdicts
         if (sign in outcome.output if isinstance(sign, str) else sign == outcome.exit_code)
     )
     status = next(fitting, "internal-error")

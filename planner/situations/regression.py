@@ -17,7 +17,7 @@ from planner.model.syntax import as_tuple
 from planner.model.task import Ground
 from planner.situations.arithmetic import assigned
 from planner.situations.interpreter import Interpreter
-from planner.situations.schemas import EffectSchema, Instance
+from planner.situations.schemas import Instance, PreparedEffect
 from planner.situations.world import Binding, Relation, World, ground
 
 TYPE_CHECKING = False
@@ -136,7 +136,7 @@ class History:
         instance, before = self._instances[step], self.world(step)
         effects = instance.schema.effects
 
-        def firings(effect: EffectSchema, pattern: Ground) -> list[Binding]:
+        def firings(effect: PreparedEffect, pattern: Ground) -> list[Binding]:
             binding = _unified(ground(pattern, instance.binding), name, effect)
             return [] if binding is None else effect.bindings(before, instance.binding | binding)
 
@@ -197,7 +197,7 @@ def _patterns(instance: Instance) -> Iterator[Fluent]:
             yield True, ground(as_tuple(assignment.target), binding)
 
 
-def _unified(pattern: Ground, name: Ground, effect: EffectSchema) -> dict[str, str] | None:
+def _unified(pattern: Ground, name: Ground, effect: PreparedEffect) -> dict[str, str] | None:
     """Objects for the effect's variables that make the pattern this fluent, if there are any."""
     ranges = effect.scope.ranges
     binding = {

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     Template: TypeAlias = Callable[[Ground], Ground]
 
 
-class EffectSchema:
+class PreparedEffect:
     """One effect of an action. Assignments to functions other than the `kept` ones are dropped."""
 
     def __init__(self, background: Background, effect: Effect, kept: Collection[str]) -> None:
@@ -55,7 +55,7 @@ class Schema:
         self._ranges = list(self._scope.ranges.values())
         self._precondition = self._scope.query(action.precondition)
         self._join: Join | None = None
-        self._effects: list[EffectSchema] | None = None
+        self._effects: list[PreparedEffect] | None = None
         terms = list(self.variables)  # As they follow the action's name in a row.
 
         self.needs: list[Template] = []
@@ -71,10 +71,10 @@ class Schema:
         self.adds: list[Template] = []
         self.deletes: list[Template] = []
         self.assignments: list[Assignment] = []
-        self.conditional: list[EffectSchema] = []
+        self.conditional: list[PreparedEffect] = []
         for effect in action.effects:
             if not effect.is_simple:
-                self.conditional.append(EffectSchema(background, effect, kept))
+                self.conditional.append(PreparedEffect(background, effect, kept))
                 continue
             self.adds += [_template(as_tuple(atom), terms) for atom in effect.adds]
             self.deletes += [_template(as_tuple(atom), terms) for atom in effect.deletes]
@@ -82,11 +82,11 @@ class Schema:
         self.constants = tuple(terms[len(self.variables) :])
 
     @property
-    def effects(self) -> list[EffectSchema]:
+    def effects(self) -> list[PreparedEffect]:
         """All effects, conditional or not."""
         if self._effects is None:
             background, effects = self._scope.background, self.action.effects
-            self._effects = [EffectSchema(background, effect, self._kept) for effect in effects]
+            self._effects = [PreparedEffect(background, effect, self._kept) for effect in effects]
         return self._effects
 
     def accepts(self, objects: Ground) -> bool:
