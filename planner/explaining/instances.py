@@ -10,14 +10,16 @@ from collections.abc import Collection, Sequence
 
 from planner.explaining.conditions import unsigned
 from planner.explaining.reach import Reach
-from planner.model.formulas import Atom, Condition, Parameter
+from planner.model.formulas import And, Atom, Condition, Parameter
 from planner.model.syntax import variables_in
 from planner.model.task import Ground
-from planner.situations.world import Binding, ground, relations
+from planner.situations.scopes import QueryScope
+from planner.situations.world import Background, Binding, ground
 
+# Raising any of these three finds better examples in large tasks, and takes longer.
 MOST_TESTS = 1500
 MOST_INSTANCES = 20
-MOST_STRANGERS = 30  # Objects to try that no static fact relates to those that are bound.
+MOST_STRANGERS = 30  # So many objects are tried that no static fact relates to those bound.
 # How much an instance is marked down for each need that never holds.
 FLUENT_LACK = 1
 STATIC_LACK = 2
@@ -26,11 +28,10 @@ SLACK = 2  # Instances are kept if they are within this of the best.
 
 
 class Instances:
-    def __init__(self, reach: Reach) -> None:
-        self.reach, self.task = reach, reach.task
-        fixed = [name for name in self.task.domain.predicates if name not in reach.added]
+    def __init__(self, reach: Reach, background: Background) -> None:
+        self.reach, self.task, self._background = reach, reach.task, background
         reach.budget.step(len(self.task.init) // 2)
-        self._fixed = relations(self.task.init, fixed)
+        self._fixed = {p: facts for p, facts in background.initial.items() if p not in reach.added}
         self._indexed: set[tuple[str, tuple[int, ...]]] = set()
 
     def weight(self, lack: Condition) -> int:
@@ -120,22 +121,17 @@ class Instances:
     def _schedule(
         self, variables: list[Parameter], needs: list[Condition]
     ) -> tuple[list[Parameter], list[list[int]]]:
-        """An order that lets needs be tested early, and those to test with each variable."""
-        names = {variable.name for variable in variables}
-        free = [names.intersection(variables_in(need)) for need in needs]
-        fixed = [self._fixed_atom(need) for need in needs]
-        order, due = [], []
-
-        def promise(variable: Parameter) -> int:
-            own = [i for i, rest in enumerate(free) if variable.name in rest]
-            joined = [i for i in own if (atom := fixed[i]) and len(free[i]) < len(atom.arguments)]
-            return 2 * len(joined) + sum(len(free[i]) == 1 for i in own)
-
-        while variables:
-            chosen = max(variables, key=promise)
-            variables.remove(chosen)
-            order.append(chosen)
-            own = [i for i, rest in enumerate(free) if chosen.name in rest]
-            due.append([i for i in own if fixed[i] or len(free[i]) == 1])
-            free = [rest - {chosen.name} for rest in free]
+        """The order in which the interpreter would join the atoms that nothing adds, and the needs
+        to test as each variable is bound."""
+        scope = QueryScope(self._background, variables)
+        names = tuple(scope.ranges)
+        fixed = And(tuple(filter(None, map(self._fixed_atom, needs))))
+        planned = scope.join(scope.query(fixed), names, names).order
+        order = sorted(variables, key=lambda variable: planned.index(variable.name))
+        due: list[list[int]] = [[] for _ in order]
+        for index, need in enumerate(needs):
+            free = variables_in(need)
+            depths = [depth for depth, variable in enumerate(order) if variable.name in free]
+            for depth in depths if self._fixed_atom(need) else depths[-1:]:
+                due[depth].append(index)
         return order, due

@@ -45,8 +45,9 @@ class Way(Value):
 class Ways:
     def __init__(self, reach: Reach) -> None:
         self.reach, self.task = reach, reach.task
-        self.instances = Instances(reach)
-        self._functions = Interpreter(self.task).functions
+        interpreter = Interpreter(self.task)
+        self.instances = Instances(reach, interpreter.background)
+        self._functions = interpreter.functions
         # The effects that make each kind of change to each symbol, with the terms of its target.
         self._effects: dict[tuple[str, str], list[tuple[Action, Effect, Ground]]] = {}
         for action in self.task.domain.actions:

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 
 class Join:
-    """Binds the `unbound` variables in every way that satisfies the query."""
+    """Binds the `unbound` variables in every way that satisfies the query.
+
+    `order` lists the variables as its steps bind them, and so may list one more than once.
+    """
 
     def __init__(
         self,
@@ -36,6 +39,7 @@ class Join:
         output: Ground,
     ) -> None:
         self._background, self._ranges = background, ranges
+        self.order: list[str] = []
         self._first = self._plan([query], unbound, unbound.intersection(output), _report(output))
 
     def succeeds(self, world: World, binding: Binding) -> bool:
@@ -72,9 +76,11 @@ class Join:
             return _union([self._plan([part], new, needed, then) for part in best.parts])
         ranges = self._ranges
         if isinstance(best, Literal) and _binds(best, unbound):
+            self.order += [term for term in best.pattern if term in new]
             then = self._plan(others, unbound - new, wanted, last)
             return _match(best.pattern, {name: ranges[name] for name in new}, then)
         variable = min(new, key=lambda name: (len(ranges[name]), name))
+        self.order.append(variable)
         then = self._plan(rest, unbound - {variable}, wanted, last)
         return _each(variable, ranges[variable], then)
 
