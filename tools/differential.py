@@ -28,11 +28,12 @@ from planner.model.results import Result
 from planner.search.pruning.orbits import Orbits
 from planner.search.pruning.stubborn_sets import StubbornSets
 from planner.solving.options import Options
-from planner.solving.portfolios import default, optimal, polishing, provers
+from planner.solving.portfolios import default, optimal, polishing
 from planner.solving.portfolios.portfolio import Member, interleaved, member
 from planner.solving.run import Run
 from planner.solving.solve import Solver, solve
 from planner.solving.strategies.lazy import yahsp_steps
+from planner.solving.strategies.pruned import pruned_astar, pruned_if_affordable
 from planner.solving.tables import (
     HEURISTICS,
     IF_ADMISSIBLE,
@@ -230,8 +231,8 @@ def prunings(case: OddTask) -> list[str]:
     run = Solver(case.task, Options()).run_on(ground(case.task))
     if not (run.scale.exact and run.task.goal_reachable):
         return []
-    smaller = provers.pruned_if_affordable(run)
-    search = provers.pruned_astar(smaller, "blind")
+    smaller = pruned_if_affordable(run)
+    search = pruned_astar(smaller, "blind")
     smaller.exhaust(smaller.follow(search))
     pruning = search.successors.pruning
     effects = {

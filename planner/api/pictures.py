@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from planner.api.keywords import Keywords
 from planner.api.solving import options_from
 from planner.model.errors import LimitError, UnsupportedError, UsageError
+from planner.model.findings import Validation
 from planner.model.results import Plan, Result, StateGraph, Visit
+from planner.model.task import Task
 from planner.solving.options import Options
 from planner.solving.solve import solve
 from planner.solving.state_graph import state_graph
 
-if TYPE_CHECKING:
-    from planner.model.findings import Validation
-    from planner.model.task import Task
-
 FORMATS = ("svg", "png", "pdf", "dot")
-READABLE = 64  # States in a picture.
+READABLE = 64  # A picture with more states than this would be too crowded to read.
 # A page does without the graph, or the replay of the search, if it would take longer.
 SECONDS_FOR_EXTRAS = 2
-MOST_VISITS = 5000
+MOST_VISITS = 5000  # More would replay more of a search, in a larger page.
 STOPS = ("timeout", "out-of-memory", "interrupted")
 STRATEGY = ("optimal", "search", "heuristic", "admissible", "weight", "stages")
 

@@ -1,7 +1,5 @@
 """Answers the shell's request for completions."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections.abc import Iterable
@@ -12,7 +10,7 @@ from argcomplete.completers import FilesCompleter
 
 from planner.cli.options import COMMANDS
 from planner.cli.parser import SolveParser, command_parser
-from planner.interop.peers import PEERS
+from planner.external.peers import PEERS
 from planner.solving.tables import HEURISTICS, STRATEGIES
 
 NAMES: dict[str, Iterable[str]] = {

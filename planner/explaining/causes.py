@@ -5,7 +5,7 @@ chosen is the least doubtful as a slip of the author.
 The idea is that of an excuse (Göbelbecker et al. 2010, "Coming up with good excuses").
 """
 
-from __future__ import annotations
+from collections.abc import Iterator, Mapping
 
 from planner.explaining.claims import (
     Borderline,
@@ -17,27 +17,20 @@ from planner.explaining.claims import (
     Unprovided,
 )
 from planner.explaining.conditions import opposites, unsigned
-from planner.explaining.near_misses import FAR_FETCHED
+from planner.explaining.near_misses import FAR_FETCHED, InitialFacts
 from planner.explaining.numbers import about_numbers
-from planner.explaining.reach import smallest_conflict
-from planner.explaining.walk import Cause, Chain, Walk
-from planner.model.formulas import And, Atom, Comparison
+from planner.explaining.reach import Reach, smallest_conflict
+from planner.explaining.walk import Chain, Excuse, Walk
+from planner.explaining.ways import Way
+from planner.model.formulas import And, Atom, Comparison, Condition
 from planner.model.syntax import as_tuple
+from planner.model.task import Ground
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+LONGEST_CIRCLE = 8  # More would find longer circles, and take more time at each link.
 
-    from planner.explaining.near_misses import InitialFacts
-    from planner.explaining.reach import Reach
-    from planner.explaining.ways import Way
-    from planner.model.formulas import Condition
-    from planner.model.task import Ground
-
-LONGEST_CIRCLE = 8
-
-# Doubts, on the scale of `near_misses`. Each is added to that of the chain that it ends.
-NEARLY_GIVEN = 0.15  # Per fact at hand that a way would spend, if it lacks only one thing.
+# The doubt that each kind of end adds to its chain, on the scale of `near_misses`. Raising one
+# makes that kind of reason give way to the others.
+NEARLY_GIVEN = 0.15  # For each fact at hand that is spent by a way with only one lack.
 USED_UP = 0.5
 PLAIN_SLIP = 1  # A missing value, a strict comparison, or a type that bars every way.
 CONFLICT = 1.8
@@ -47,7 +40,7 @@ CIRCLE = 3.9
 ONE_WAY_BARRED = 4.2
 
 
-class Tracer:
+class CauseFinder:
     """`reach` may start later than :init. `undone` then maps each literal that the steps up to
     there made false to the last that did."""
 
@@ -56,13 +49,13 @@ class Tracer:
     ) -> None:
         self.reach, self.initial, self.undone = reach, initial, undone or {}
 
-    def causes(self, goal: Condition) -> list[Cause]:
+    def causes(self, goal: Condition) -> list[Excuse]:
         """The least doubtful first. A third of the work that is left is kept for trying them."""
         budget = self.reach.budget
         third = budget.left // 3
         walk = Walk(self.reach, goal, 2 * third)
         fed = walk.fed()
-        causes: list[Cause] = []
+        causes: list[Excuse] = []
         for chain in walk.chains():
             if budget.left < third and causes:
                 break
@@ -75,7 +68,7 @@ class Tracer:
                 causes.append(cause)
         return sorted(causes, key=lambda cause: cause.doubt)
 
-    def _stops(self, walk: Walk, chain: Chain) -> Iterator[Cause]:
+    def _stops(self, walk: Walk, chain: Chain) -> Iterator[Excuse]:
         """The ways on which the chain cannot go on."""
         ways = walk.ways[chain.wanted]
         self.reach.budget.step(10 * len(ways))
@@ -100,7 +93,7 @@ class Tracer:
                 return ONE_WAY_BARRED if alone and not chain.links else 2 * FAR_FETCHED
         return PLAIN_SLIP if alone else ONE_WAY_BARRED
 
-    def _conflict(self, walk: Walk, chain: Chain, way: Way) -> Cause:
+    def _conflict(self, walk: Walk, chain: Chain, way: Way) -> Excuse:
         needs = tuple(smallest_conflict(self.reach, list(way.needs)))
         chain = chain.to(way.action, needs)
         for need in needs:
@@ -112,7 +105,7 @@ class Tracer:
                 return cause.replace(conflict=needs) if walk.ways_to(need) else cause
         return chain.ended(CONFLICT).replace(conflict=needs)
 
-    def _end(self, chain: Chain, ways: list[Way]) -> Cause | None:
+    def _end(self, chain: Chain, ways: list[Way]) -> Excuse | None:
         """The chain's own condition as the cause."""
         atom = unsigned(chain.wanted)
         if isinstance(atom, Comparison):
@@ -128,7 +121,7 @@ class Tracer:
         chain = chain.replace(doubt=chain.doubt + NEARLY_GIVEN * nearly)
         return self._literal(chain, atom, any(way.action for way in ways))
 
-    def _literal(self, chain: Chain, atom: Atom, changed: bool) -> Cause:
+    def _literal(self, chain: Chain, atom: Atom, changed: bool) -> Excuse:
         task, wanted, fact = self.reach.task, chain.wanted, as_tuple(atom)
         missing = fact if atom is wanted else None
         if wanted in self.undone:
@@ -141,7 +134,7 @@ class Tracer:
         initial = task is self.initial.task or not changed
         unprovided = Unprovided(wanted, changed, initial, task.places.get(("init", *fact)))
         if not (missing and initial):
-            doubt = NEVER_UNDONE + changed + 2 * bool(self.undone)
+            doubt = NEVER_UNDONE + changed + (2 if self.undone else 0)
             return chain.ended(doubt, unprovided, fact=missing)
         doubt, evidence = self.initial.judge(fact)
         return chain.ended(doubt, unprovided, *filter(None, [evidence]), fact=fact)

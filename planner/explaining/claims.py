@@ -6,20 +6,28 @@ Claims are values, so that tests can check each against the reachable states. Th
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from planner.explaining.conditions import unsigned
-from planner.model.formulas import And, Comparison, Not, number_text, parenthesised
+from planner.model.formulas import (
+    And,
+    Atom,
+    Comparison,
+    Condition,
+    FunctionTerm,
+    Not,
+    Number,
+    Parameter,
+    number_text,
+    parenthesised,
+)
+from planner.model.places import Place
+from planner.model.task import Ground
 from planner.model.value import Value
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from planner.model.formulas import Atom, Condition, FunctionTerm, Number, Parameter
-    from planner.model.places import Place
-    from planner.model.task import Ground
-
+# Longer lists and longer formulas would say more, in sentences that are harder to read.
 MOST_LISTED = 6
-MOST_CHARACTERS = 200  # Of one formula.
+MOST_CHARACTERS = 200
 
 
 def _text(item: Condition | Ground) -> str:
@@ -74,8 +82,10 @@ class Never(Claim):
     initial: bool = True  # Whether the start is :init.
 
     def __str__(self) -> str:
-        opening = "the goal" + "s" * (len(self.goals) > 1) if self.initial else "from there,"
-        return f"{opening} {_listed(self.goals)} can never be reached"
+        goals = "the goals" if len(self.goals) > 1 else "the goal"
+        return (
+            f"{goals if self.initial else 'from there,'} {_listed(self.goals)} can never be reached"
+        )
 
 
 class Link(Claim):

@@ -1,62 +1,38 @@
 """Taking conditions apart."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 from planner.model.formulas import (
     And,
     Comparison,
-    Exists,
+    Condition,
     ForAll,
     FunctionTerm,
     Imply,
     Not,
-    Or,
+    Parameter,
 )
+from planner.model.negation import opened
 from planner.model.syntax import function_terms, substituted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-
-    from planner.model.formulas import Condition, Parameter
-    from planner.model.task import Task
-    from planner.situations.world import Binding
-
-
-def opened(condition: Condition) -> Condition:
-    """The same condition, with no `imply` on top, and no `not` but that of a literal."""
-    match condition:
-        case Imply(premise, conclusion):
-            return Or((Not(premise), conclusion))
-        case Not(Not(part)):
-            return opened(part)
-        case Not(Imply(premise, conclusion)):
-            return And((premise, Not(conclusion)))
-        case Not(And(parts)):
-            return Or(tuple(map(Not, parts)))
-        case Not(Or(parts)):
-            return And(tuple(map(Not, parts)))
-        case Not(Exists(variables, body)):
-            return ForAll(variables, Not(body))
-        case Not(ForAll(variables, body)):
-            return Exists(variables, Not(body))
-    return condition
+from planner.model.task import Task
+from planner.situations.world import Binding
 
 
 def opened_conjuncts(condition: Condition) -> list[Condition]:
-    """Those that a negation hides are among them."""
-    whole = opened(condition)
+    """The conjuncts of a condition, including those that a negation hides."""
+    whole, positive = opened(condition)
     if isinstance(whole, And):
         return [conjunct for part in whole.parts for conjunct in opened_conjuncts(part)]
-    return [condition if isinstance(condition, Imply) else whole]
+    if isinstance(condition, Imply):
+        return [condition]  # A reason shows it as it was written.
+    return [whole if positive else Not(whole)]
 
 
 def bindings(task: Task, variables: Sequence[Parameter], outer: Binding) -> Iterator[Binding]:
-    if not variables:
-        yield outer
-        return
-    for name in task.objects_of(variables[0].types):
-        yield from bindings(task, variables[1:], {**outer, variables[0].name: name})
+    names = [variable.name for variable in variables]
+    for objects in product(*[task.objects_of(variable.types) for variable in variables]):
+        yield {**outer, **dict(zip(names, objects, strict=True))}
 
 
 def requirements(task: Task, condition: Condition, step: Callable[[int], None]) -> list[Condition]:

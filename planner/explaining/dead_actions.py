@@ -6,25 +6,19 @@ reachable, only plain causes are reported: a contradiction, or a predicate that 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from planner.ground_task.task import GroundTask
 from planner.grounding.ground import ground
-from planner.model.errors import LimitError, UnsupportedError, warning
-from planner.model.formulas import TRUE, Atom, Comparison, FunctionTerm, Not
+from planner.model.errors import Diagnostic, LimitError, UnsupportedError, warning
+from planner.model.formulas import Atom, Comparison, Formula, FunctionTerm, Not
+from planner.model.places import Place
 from planner.model.syntax import assignments_in, conjuncts, effects_in, function_terms
+from planner.model.task import Action, Domain, Task
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import TypeAlias
+Reason = tuple[str, Place | None]
 
-    from planner.ground_task.task import GroundTask
-    from planner.model.errors import Diagnostic
-    from planner.model.places import Place
-    from planner.model.syntax import Formula
-    from planner.model.task import Action, Domain, Task
-
-    Cause: TypeAlias = tuple[str, Place | None]
-
-MAX_TICKS = 500  # Of the grounder: a few seconds.
+MAX_TICKS = 500  # The grounder gets a few seconds. More would check larger tasks.
 
 
 def listed(noun: str, names: list[str]) -> str:
@@ -47,13 +41,11 @@ def dead_actions(domain: Domain, task: Task | None) -> Iterator[Diagnostic]:
     if task:
         grounded = _ground_briefly(task)
         if isinstance(grounded, str):
-            yield warning(
-                f"actions that can never apply were not looked for: {grounded}", task.place
-            )
+            message = f"actions that can never apply were not looked for: {grounded}"
+            yield warning(message, task.place)
         else:
-            causes |= {
-                name: cause for name, cause in _unreachable(task, grounded) if not causes[name]
-            }
+            for name, found in _unreachable(task, grounded):
+                causes[name] = causes[name] or found
     groups: dict[str, tuple[Place | None, list[str]]] = {}
     for name, cause in causes.items():
         if cause:
@@ -82,7 +74,7 @@ def _ground_briefly(task: Task) -> GroundTask | str:
         return error.detail
 
 
-def _unreachable(task: Task, grounded: GroundTask) -> Iterator[tuple[str, Cause]]:
+def _unreachable(task: Task, grounded: GroundTask) -> Iterator[tuple[str, Reason]]:
     domain = task.domain
     alive = {grounded.names.action(operator)[0] for operator in range(grounded.operators.count)}
     added = {atom.predicate for effect in effects_in(domain) for atom in effect.adds}
@@ -106,10 +98,8 @@ def _unreachable(task: Task, grounded: GroundTask) -> Iterator[tuple[str, Cause]
             reason = f"'{unprovided[0].predicate}' is not in ':init', and no action adds it"
             yield action.name, (reason, unprovided[0].place)
         elif unvalued:
-            yield (
-                action.name,
-                (f"'{unvalued[0].function}' has no value in ':init'", unvalued[0].place),
-            )
+            reason = f"'{unvalued[0].function}' has no value in ':init'"
+            yield action.name, (reason, unvalued[0].place)
         elif grounded.goal_reachable:
             continue
         elif missing:
@@ -124,14 +114,14 @@ def _needed_terms(task: Task, action: Action) -> list[FunctionTerm]:
         part for part in conjuncts(action.precondition) if isinstance(part, Comparison)
     ]
     for effect in action.effects:
-        if effect.condition == TRUE and not effect.variables:
+        if effect.is_simple:
             formulas += [
                 a for a in effect.assignments if task.metric or a.target.function != "total-cost"
             ]
     return [term for formula in formulas for term in function_terms(formula)]
 
 
-def _contradiction(action: Action) -> Cause | None:
+def _contradiction(action: Action) -> Reason | None:
     needed = set(needed_atoms(action))
     for part in conjuncts(action.precondition):
         if isinstance(part, Not) and isinstance(atom := part.part, Atom):

@@ -3,19 +3,14 @@
 Doubt is a rough score, from 0 for an all but certain slip. It only chooses among true reasons.
 """
 
-from __future__ import annotations
+from collections.abc import Iterable
 
 from planner.explaining.claims import Claim, NearMiss, Unmentioned
+from planner.explaining.reach import Reach
 from planner.model.syntax import formulas_read, symbols_in
+from planner.model.task import Ground
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from planner.explaining.reach import Reach
-    from planner.model.task import Ground
-
-FAR_FETCHED = 9
+FAR_FETCHED = 9  # The doubt of a reason that is given only for want of any other.
 
 
 class InitialFacts:
@@ -104,7 +99,7 @@ class InitialFacts:
             return False
         if [c for c in name if c.isdigit()] != [c for c in other if c.isdigit()]:
             return False
-        from planner.model.spelling import one_slip_apart
+        from planner.model.spelling import one_slip_apart  # It loads difflib.
 
         return one_slip_apart(name, other)
 
@@ -126,7 +121,7 @@ class InitialFacts:
         self, missing: Ground, siblings: list[Ground]
     ) -> tuple[float, Claim | None]:
         doubt, evidence, rival = 4.5, None, None
-        oddity = 3 * (len(set(missing)) < len(missing))
+        oddity = 3 if len(set(missing)) < len(missing) else 0
         for at in range(1, len(missing)):
             listed = {fact[at] for fact in siblings}
             if missing[at] in listed:

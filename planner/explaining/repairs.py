@@ -21,14 +21,15 @@ if TYPE_CHECKING:
 
     from planner.explaining.budget import Budget
     from planner.explaining.reach import Reach
-    from planner.explaining.walk import Cause
+    from planner.explaining.walk import Excuse
     from planner.model.formulas import Atom
     from planner.model.task import Action, Ground, Task
 
-MOST_TRIALS = 12  # Of each kind.
-MOST_ALIKE = 4
+# More trials, or more work for each, would confirm more repairs, and hold up the answer for longer.
+MOST_TRIALS = 12  # So many facts are tried, and as many effects.
+MOST_ALIKE = 4  # So many of those facts may share a predicate.
 NEAR_MISS = 1.5  # Facts with less doubt are tried before effects are.
-MOST_DOUBT = 6
+MOST_DOUBT = 6  # Facts with more doubt are not tried at all.
 TRIAL_WORK = 30_000_000
 MARGIN = 2.5  # Causes that are more doubtful than the best by this much are not tried.
 
@@ -45,7 +46,7 @@ def quick_plan(task: Task, budget: Budget) -> tuple[Ground, ...] | None:
     return Validator(task).validate(map(grounded.names.action, search.plan.tolist())).actions
 
 
-def best_cause(plain: Reach, causes: list[Cause]) -> Cause:
+def best_cause(plain: Reach, causes: list[Excuse]) -> Excuse:
     """The first whose repair works, with that repair, or else the least doubtful."""
     most = min(MOST_DOUBT, causes[0].doubt + MARGIN)
     # A cause that no fact would mend is not passed over for a more doubtful one.
@@ -71,7 +72,7 @@ def with_effect(task: Task, name: str, atom: Atom) -> Task:
     return task.replace(domain=task.domain.replace(actions=tuple(actions)))
 
 
-def _varied(causes: list[Cause]) -> list[Cause]:
+def _varied(causes: list[Excuse]) -> list[Excuse]:
     """Of those that end in a fact that is not the goal itself, a few for each predicate."""
     chosen = []
     predicates: list[str] = []
@@ -83,7 +84,7 @@ def _varied(causes: list[Cause]) -> list[Cause]:
     return chosen[:MOST_TRIALS]
 
 
-def _with_fact(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
+def _with_fact(plain: Reach, causes: list[Excuse]) -> Iterator[Excuse]:
     for cause in causes:
         if cause.fact and cause.fact not in plain.init:
             task = plain.task.replace(init=(*plain.task.init, cause.fact))
@@ -92,7 +93,7 @@ def _with_fact(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
                 yield cause.replace(end=(*cause.end, Repair(cause.fact, plan)))
 
 
-def _with_effect(plain: Reach, causes: list[Cause]) -> Iterator[Cause]:
+def _with_effect(plain: Reach, causes: list[Excuse]) -> Iterator[Excuse]:
     if causes[0].conflict:
         return  # What was lost shows only from the nearest state.
     missing = {cause.fact[0] for cause in causes if cause.fact}

@@ -5,32 +5,29 @@ Doubts are on the scale of `near_misses`. A chain has the sum of those of its li
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from heapq import heappop, heappush
 
 from planner.explaining.claims import Claim, Link, Skipped
 from planner.explaining.conditions import unsigned
 from planner.explaining.instances import FLUENT_LACK
+from planner.explaining.reach import Reach
 from planner.explaining.ways import Way, Ways
-from planner.model.formulas import Atom, Comparison
+from planner.model.formulas import Atom, Comparison, Condition
 from planner.model.syntax import symbols_in
+from planner.model.task import Ground
 from planner.model.value import Value
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from planner.explaining.reach import Reach
-    from planner.model.formulas import Condition
-    from planner.model.task import Ground
-
-MOST_LINKS = 5
-LINK = 0.01
-OTHER_FLUENT_LACK = 0.2  # The action of a link lacks something else, which may have one cause.
+MOST_LINKS = 5  # A longer chain is shown without its middle.
+LINK = 0.01  # Each link adds this doubt, so that of two equal chains the shorter wins.
+# A link adds more if its action lacks something else too. A fluent may be missing for the same
+# reason, but a static fact would be a second slip.
+OTHER_FLUENT_LACK = 0.2
 OTHER_STATIC_LACK = 3
-CROWDING = 0.1  # Per condition that was met earlier and has the same predicates.
+CROWDING = 0.1  # More makes the walk turn sooner from one predicate's conditions to another's.
 
 
-class Cause(Value):
+class Excuse(Value):
     """A chain and its end. It may end in a missing `fact`, or in a `conflict` of needs."""
 
     doubt: float
@@ -60,8 +57,8 @@ class Chain(Value):
                 links, wanted = links[:-1], links[-1].wanted
         return Chain(needs[0], self.doubt + LINK + doubt, (*links, Link(wanted, action, needs)))
 
-    def ended(self, doubt: float, *end: Claim, fact: Ground | None = None) -> Cause:
-        return Cause(self.doubt + doubt, self.links, end, fact)
+    def ended(self, doubt: float, *end: Claim, fact: Ground | None = None) -> Excuse:
+        return Excuse(self.doubt + doubt, self.links, end, fact)
 
 
 class Walk:

@@ -1,24 +1,32 @@
 """The ways in which a condition could come to hold, and what each of them lacks."""
 
-from __future__ import annotations
+from collections.abc import Iterator, Sequence
 
 from planner.explaining.claims import Claim, Misfit, NoObjects
-from planner.explaining.conditions import opened, opened_conjuncts, requirements, terms_of, unsigned
+from planner.explaining.conditions import opened_conjuncts, requirements, terms_of
 from planner.explaining.instances import Instances
-from planner.model.formulas import TRUE, And, Atom, Comparison, Exists, ForAll, Imply, Not, Or
-from planner.model.syntax import substituted, symbols_in
+from planner.explaining.reach import Reach
+from planner.model.formulas import (
+    And,
+    Atom,
+    Comparison,
+    Condition,
+    Effect,
+    Exists,
+    ForAll,
+    FunctionTerm,
+    Imply,
+    Not,
+    Or,
+    Parameter,
+)
+from planner.model.negation import opened
+from planner.model.syntax import changes_of, matched, substituted, symbol, symbols_in
+from planner.model.task import Action, Ground
 from planner.model.value import Value
 from planner.situations.arithmetic import ASSIGNMENT_OPERATORS
 from planner.situations.interpreter import Interpreter
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from planner.explaining.reach import Reach
-    from planner.model.formulas import Condition, Effect, FunctionTerm, Parameter
-    from planner.model.task import Action, Ground
-    from planner.situations.world import Binding
+from planner.situations.world import Binding
 
 
 class Way(Value):
@@ -37,46 +45,42 @@ class Way(Value):
 class Ways:
     def __init__(self, reach: Reach) -> None:
         self.reach, self.task = reach, reach.task
-        self.instances = Instances(reach)
-        self._functions = Interpreter(self.task).functions
-        # By symbol and the kind of change.
+        interpreter = Interpreter(self.task)
+        self.instances = Instances(reach, interpreter.background)
+        self._functions = interpreter.functions
+        # The effects that make each kind of change to each symbol, with the terms of its target.
         self._effects: dict[tuple[str, str], list[tuple[Action, Effect, Ground]]] = {}
         for action in self.task.domain.actions:
             for effect in action.effects:
-                changes = [(atom.predicate, "add", atom.arguments) for atom in effect.adds]
-                changes += [(atom.predicate, "delete", atom.arguments) for atom in effect.deletes]
-                for one in effect.assignments:
-                    changes.append((one.target.function, one.operator, one.target.arguments))
-                for name, change, terms in changes:
-                    self._effects.setdefault((name, change), []).append((action, effect, terms))
+                for change, target, _ in changes_of(effect):
+                    found = (action, effect, target.arguments)
+                    self._effects.setdefault((symbol(target), change), []).append(found)
 
     def to(self, wanted: Condition) -> Iterator[Way]:
         """For a ground condition that does not hold. Only the most promising are listed."""
-        whole = opened(wanted)
-        atom = unsigned(whole)
+        whole, positive = opened(wanted)
         if isinstance(whole, (And, ForAll)):
             yield from self._cases((), whole, {})
         elif isinstance(whole, Or):
             # An author means the conclusion to be met, not the premise to be escaped.
-            for part in whole.parts[isinstance(wanted, Imply) :]:
+            for part in whole.parts[1:] if isinstance(wanted, Imply) else whole.parts:
                 yield from self._cases((), part, {})
         elif isinstance(whole, Exists):
             yield from self._cases(whole.variables, whole.body, {})
-        elif isinstance(atom, Atom) and atom.predicate in self.reach.derived:
-            yield from self._rules(atom, atom is whole)
-        elif isinstance(atom, Atom):
-            yield from self._changes(
-                atom.predicate, "add" if atom is whole else "delete", atom.arguments
-            )
-        elif isinstance(atom, Comparison):
-            for term in terms_of(atom):
-                for change in _helpful_changes(atom, atom is whole, term):
+        elif isinstance(whole, Atom) and whole.predicate in self.reach.derived:
+            yield from self._rules(whole, positive)
+        elif isinstance(whole, Atom):
+            change = "add" if positive else "delete"
+            yield from self._changes(whole.predicate, change, whole.arguments)
+        else:
+            for term in terms_of(whole):
+                for change in _helpful_changes(whole, positive, term):
                     yield from self._changes(term.function, change, term.arguments)
 
     def _changes(self, name: str, change: str, objects: Ground) -> Iterator[Way]:
         for action, effect, terms in self._effects.get((name, change), ()):
             self.reach.budget.step(2)
-            binding = _matched(terms, objects)
+            binding = matched(terms, objects)
             if binding is not None:
                 lost = Atom(name, objects) if change == "delete" else None
                 yield from self._of_effect(action, effect, binding, lost)
@@ -93,7 +97,7 @@ class Ways:
                 elif positive:
                     yield Way(None, obstacle=obstacle)
         for body in bodies if positive else [Not(Or(tuple(bodies)))]:
-            if isinstance(opened(body), (Or, Exists)):
+            if isinstance(opened(body)[0], (Or, Exists)):
                 yield from self.to(body)
             else:
                 yield from self._cases((), body, {})
@@ -115,9 +119,7 @@ class Ways:
         if obstacle := self._obstacle(action.name, variables, binding):
             yield Way(None, obstacle=obstacle)
             return
-        fired = [
-            e for e in action.effects if e is effect or (e.condition == TRUE and not e.variables)
-        ]
+        fired = [e for e in action.effects if e is effect or e.is_simple]
         # An expression equals itself just if it has a value.
         defined = [
             Comparison("=", read, read)
@@ -163,11 +165,3 @@ def _helpful_changes(comparison: Comparison, positive: bool, term: FunctionTerm)
         rises = (">" in comparison.operator) == (positive == (term == comparison.left))
         changes.remove("decrease" if rises else "increase")
     return changes
-
-
-def _matched(terms: Ground, objects: Ground) -> Binding | None:
-    binding: dict[str, str] = {}
-    for term, name in zip(terms, objects, strict=True):
-        if (binding.setdefault(term, name) if term[0] == "?" else term) != name:
-            return None
-    return binding

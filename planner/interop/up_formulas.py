@@ -13,20 +13,18 @@ import re
 import sys
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from unified_planning.model import FNode, Type
 
 from planner.model import formulas as pddl
 from planner.model.errors import unsupported
-
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
+from planner.model.formulas import Number
 
 INTEGER_VALUE = "integer-value"  # The function from an integer's object to its number.
 OBJECT_RANK = "object-rank"  # The function from an object to its position in the problem.
 _RESERVED = ("object", "number", "total-cost", "total-time", INTEGER_VALUE, OBJECT_RANK)
-_MAX_INTEGERS = 100_000
+_MAX_INTEGERS = 100_000  # Each value of a parameter becomes an object, which takes memory.
 # A decimal fills nearly all 53 bits of a float. A shorter fraction, such as 1/2**30, is deliberate.
 _FEWEST_FLOAT_BITS = 32
 _OPERATORS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "DIV": "/"}
@@ -113,7 +111,7 @@ def _equivalence(left: pddl.Condition, right: pddl.Condition) -> pddl.Condition:
     return pddl.And((pddl.Imply(left, right), pddl.Imply(right, left)))
 
 
-class Scope:
+class TranslationScope:
     """Translates within some bound variables.
 
     A nested term, such as `place(robot)` in `clean(place(robot))`, is replaced by a new variable.
@@ -126,8 +124,8 @@ class Scope:
         self.variables: list[pddl.Parameter] = []
         self.guards: list[pddl.Condition] = []
 
-    def within(self, variables: Iterable[Any] = ()) -> Scope:
-        inner = Scope(self.vocabulary, dict(self.bound))
+    def within(self, variables: Iterable[Any] = ()) -> TranslationScope:
+        inner = TranslationScope(self.vocabulary, dict(self.bound))
         for variable in variables:
             inner.variables.append(self.vocabulary.variable(variable.name, variable.type))
             inner.bound[variable] = inner.variables[-1].name
@@ -151,7 +149,7 @@ class Scope:
                 inner = self.within(node.variables())
                 quantifier = pddl.Exists if node.is_exists() else pddl.ForAll
                 return quantifier(tuple(inner.variables), inner.condition(node.arg(0)))
-        inner = Scope(self.vocabulary, self.bound)
+        inner = TranslationScope(self.vocabulary, self.bound)
         test = inner._test(node)
         if not inner.variables:
             return test

@@ -15,7 +15,6 @@ from planner.model.formulas import And
 from planner.search.eager import EagerSearch
 from planner.search.search import FOUND, UNBOUNDED
 from planner.situations.interpreter import Interpreter
-from planner.situations.queries import Scope
 from planner.spaces.space import Cursor, Problem, Space
 
 TYPE_CHECKING = False
@@ -53,7 +52,7 @@ class InterpretedSpace(Space):
     def __init__(self, task: Task, meter: Meter) -> None:
         self.interpreter = Interpreter(task, lambda: meter.spend(TICK_WORK))
         parts = task.goal.parts if isinstance(task.goal, And) else [task.goal]
-        self.goals = list(map(Scope(self.interpreter.background).query, parts))
+        self.goals = list(map(self.interpreter.query, parts))
         self.states, self.state_numbers, self.actions, self.action_numbers = [], {}, [], {}
         world = self.interpreter.world()
         initial = frozenset().union(*world.fluents.values()), frozenset(world.numbers.items())

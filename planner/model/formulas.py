@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fractions import Fraction
     from typing import TypeAlias
 
-    Number: TypeAlias = int | Fraction
+Number: TypeAlias = "int | Fraction"
 
 
 def parenthesised(*parts: object) -> str:
@@ -50,7 +50,8 @@ _BITS_THAT_PRINT = 2000  # Python may refuse to print an integer, but never one 
 
 def number_text(number: Number) -> str:
     """The number as a decimal if that is exact, else as a PDDL quotient."""
-    sign, numerator, denominator = "-" * (number < 0), abs(number.numerator), number.denominator
+    sign = "-" if number < 0 else ""
+    numerator, denominator = abs(number.numerator), number.denominator
     if denominator == 1:
         return sign + _digits(numerator)
     # A decimal ends only if the denominator is a product of twos and fives.
@@ -73,7 +74,7 @@ def _digits(whole: int) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 class Parameter(Value):
@@ -242,6 +243,11 @@ class Effect(Value):
     assignments: tuple[Assignment, ...] = ()
     place: Place | None = None
 
+    @property
+    def is_simple(self) -> bool:
+        """Whether it is under no `forall` and no `when`, and so always fires just once."""
+        return not self.variables and self.condition == TRUE
+
     def __str__(self) -> str:
         text = parenthesised("and", *self.adds, *map(Not, self.deletes), *self.assignments)
         if self.condition != TRUE:
@@ -253,3 +259,4 @@ class Effect(Value):
 
 Expression = Constant | FunctionTerm | Arithmetic
 Condition = Atom | Comparison | Not | And | Or | Imply | Exists | ForAll
+Formula = Condition | Expression | Assignment

@@ -5,17 +5,14 @@ from __future__ import annotations
 from planner.model.errors import unsupported
 from planner.model.formulas import Parameter
 from planner.model.task import Signature
+from planner.reading.grammar import NUMBER_TYPES
 from planner.reading.limits import MAX_ARITY, MAX_NESTING
-from planner.reading.scope import ANY
+from planner.reading.scope import ANY, Scope, Types
 from planner.reading.tree import CLOSE, OPEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-
-    from planner.reading.scope import Scope, Types
-
-NUMBER_TYPES = ("number", "int", "integer", "float", "real")
 
 
 def _typed_list(
@@ -125,8 +122,8 @@ def declare_objects(scope: Scope, sections: list[int]) -> None:
             before = objects.get(name)
             if before is None:
                 objects[name], nodes[name] = types, node
-            elif not scope.fits(before, types, False):
-                if not scope.fits(types, before, False):
+            elif not scope.fits(before, types, loosely=False):
+                if not scope.fits(types, before, loosely=False):
                     scope.warn(
                         node,
                         f"'{name}' is declared with two types, '{before[0]}' and '{types[0]}', "

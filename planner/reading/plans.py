@@ -1,30 +1,23 @@
 """Reads plans, and checks that each step is an action of the task on fitting objects."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 
-from planner.model.errors import Diagnostic, InputError
+from planner.model.errors import mistake
+from planner.model.places import Place, Source
+from planner.model.task import Ground, Task
 from planner.reading.tasks import raise_mistakes, scope_within
 from planner.reading.tree import OPEN, Tree
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypeAlias
-
-    from planner.model.places import Place, Source
-    from planner.model.task import Ground, Task
-
-    Step: TypeAlias = tuple[Ground, Place]
+Step = tuple[Ground, Place]
 
 
-def read_plan(source: Source, task: Task, first: int = 1) -> tuple[Step, ...]:
-    """The only plan of the source. Messages number its steps from `first`."""
+def read_plan(source: Source, task: Task, first: int = 1) -> list[Ground]:
+    """The actions of the source's only plan. Messages number its steps from `first`."""
     plan, *others = read_plans(source, task, first)
     if others:
         message = f"there are {len(others) + 1} plans here, where one is needed: keep only one"
-        raise InputError(Diagnostic("error", message, others[0][0][1] if others[0] else None))
-    return plan
+        raise mistake(message, others[0][0][1] if others[0] else None)
+    return [action for action, _ in plan]
 
 
 def read_plans(source: Source, task: Task, first: int = 1) -> list[tuple[Step, ...]]:

@@ -9,6 +9,9 @@ from __future__ import annotations
 import cython
 
 from planner.model.errors import Diagnostic, UnsupportedError, unsupported
+from planner.model.formulas import Parameter
+from planner.model.places import Place
+from planner.model.task import Action, Signature
 from planner.reading.limits import MAX_MESSAGES
 from planner.reading.tree import Tree
 
@@ -17,13 +20,11 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import TypeAlias
 
-    from planner.model.formulas import Parameter
-    from planner.model.task import Action, Signature
 
-    Types: TypeAlias = tuple[str, ...]
-    Signatures: TypeAlias = Mapping[str, Signature | Action]
-    # The node, the kind of thing that it should be, the variables in scope and the section.
-    Misuse: TypeAlias = tuple[int, str, dict[str, Parameter], int]
+Types = tuple[str, ...]
+Signatures: TypeAlias = "Mapping[str, Signature | Action]"
+# The node, the kind of thing that it should be, the variables in scope and the section.
+Misuse = tuple[int, str, dict[str, Parameter], int]
 
 ANY = ("object",)
 
@@ -77,6 +78,9 @@ class Scope:
         if len(self.warnings) < MAX_MESSAGES:
             self.warnings.append(Diagnostic("warning", message, self.tree.place(node)))
 
+    def repaired(self, offset: int, length: int, message: str) -> None:
+        self.repairs.append(Diagnostic("error", message, Place(self.tree.source, offset, length)))
+
     def expected(self, node: int, what: str) -> None:
         self.error(node, f"expected {what}, but found {self.tree.shown(node)}")
 
@@ -104,10 +108,10 @@ class Scope:
         word: str = self.tree.words[node]
         given = self.objects.get(word)
         if given is not None:
-            return word if self.fits(given, wanted, False) else None
+            return word if self.fits(given, wanted, loosely=False) else None
         variable = self.variables.get(word)
         if variable is not None:
-            return variable.name if self.fits(variable.types, wanted, True) else None
+            return variable.name if self.fits(variable.types, wanted, loosely=True) else None
         self.misuse(node, "term")
         return word
 
@@ -138,13 +142,10 @@ class Scope:
 
 
 def _overlap(
-    types: Mapping[str, frozenset[str]],
-    given: Types,
-    wanted: Types,
-    loosely: bool,
+    types: Mapping[str, frozenset[str]], given: Types, wanted: Types, loosely: bool
 ) -> bool:
     if any(name not in types for name in given + wanted):
-        return True  # Already reported.
+        return True  # The unknown type has already been reported.
     if any(not types[name].isdisjoint(wanted) for name in given):
         return True
     return loosely and any(

@@ -6,28 +6,29 @@ from planner.model.errors import Diagnostic, UnsupportedError
 from planner.model.formulas import (
     ADDITIVE,
     MOST_BITS,
+    Assignment,
+    Comparison,
     Constant,
+    Expression,
     FunctionTerm,
+    Number,
     fits,
     parenthesised,
     quotient,
     simplest,
 )
+from planner.model.places import Place
 from planner.model.syntax import function_terms
-from planner.situations.world import SHORT_BITS, ground
+from planner.model.task import Ground
+from planner.situations.world import SHORT_BITS, Binding, World, ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
-    from typing import TypeAlias
 
-    from planner.model.formulas import Assignment, Expression, Number
-    from planner.model.places import Place
-    from planner.model.task import Ground
-    from planner.situations.world import Binding, World
 
-    # An assignment that fires: the fluent that it changes, and the objects for its variables.
-    Firing: TypeAlias = tuple[Ground, Assignment, Binding]
+# An assignment that fires: the fluent that it changes, and the objects for its variables.
+Firing = tuple[Ground, Assignment, Binding]
 
 ASSIGNMENT_OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
 
@@ -91,6 +92,17 @@ def evaluate(
         terms = [ground_term(term, binding) for term in function_terms(expression)]
         raise _too_large("from", terms, expression.place)
     return result
+
+
+def compared(
+    comparison: Comparison, value: Callable[[Ground], Number | None], binding: Binding
+) -> bool | None:
+    """Whether the comparison is true, or None if a side of it is undefined."""
+    left = evaluate(comparison.left, value, binding)
+    right = evaluate(comparison.right, value, binding)
+    if left is None or right is None:
+        return None
+    return ("<" if left < right else ">" if left > right else "=") in comparison.operator
 
 
 def assigned(world: World, fired: Iterable[Firing]) -> dict[Ground, Number]:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from planner.situations.differences import relying_on, touched
-from planner.situations.queries import Scope
+from planner.model.task import Axiom, Ground
+from planner.situations.differences import Difference, relying_on, touched
+from planner.situations.joins import Join
+from planner.situations.queries import Query
+from planner.situations.scopes import QueryScope
+from planner.situations.world import Background, World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable
-
-    from planner.model.task import Axiom, Ground
-    from planner.situations.differences import Difference
-    from planner.situations.joins import Join
-    from planner.situations.queries import Query
-    from planner.situations.world import Background, World
 
 
 class Rule:
@@ -26,7 +24,7 @@ class Rule:
         recursive: Container[str],
         changing: Container[str],
     ) -> None:
-        self._scope = Scope(background, axiom.parameters)
+        self._scope = QueryScope(background, axiom.parameters)
         self._head = (axiom.predicate, *[parameter.name for parameter in axiom.parameters])
         self._body = self._scope.query(axiom.body)
         self._recursive = recursive

@@ -1,6 +1,6 @@
 """A theory written as the textbooks write it, in ASCII: `s` is a situation and `a` an action."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Sequence
 
 from planner.model.formulas import (
     ADDITIVE,
@@ -9,24 +9,21 @@ from planner.model.formulas import (
     Arithmetic,
     Atom,
     Comparison,
+    Condition,
     Constant,
     Exists,
+    Expression,
     ForAll,
     FunctionTerm,
     Imply,
     Not,
     Or,
+    Parameter,
 )
 from planner.model.syntax import symbol
+from planner.model.task import Action, Axiom
 from planner.situations.arithmetic import ASSIGNMENT_OPERATORS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from planner.model.formulas import Condition, Expression, Parameter
-    from planner.model.task import Action, Axiom
-    from planner.situations.axioms import Case, SuccessorState, Theory
+from planner.situations.axioms import Case, SuccessorState, Theory
 
 INDENT = "\n    "
 
@@ -95,7 +92,8 @@ class Notation:
                 return " != ".join(terms)
             case Atom() | FunctionTerm():
                 name = symbol(formula)
-                return _applied(name, [*formula.arguments, *["s"] * (name in self._fluents)])
+                situation = ["s"] if name in self._fluents else []
+                return _applied(name, [*formula.arguments, *situation])
             case Comparison(operator, left, right):
                 return f"{self.formula(left)} {operator} {self.formula(right)}"
             case Arithmetic(operator) if operator in NAMED_OPERATORS:

@@ -9,30 +9,29 @@ the formula as a whole could double its size at every step.
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
+from planner.model.formulas import Number
 from planner.model.syntax import as_tuple
+from planner.model.task import Ground
 from planner.situations.arithmetic import assigned
-from planner.situations.world import Relation, World, ground
+from planner.situations.interpreter import Interpreter
+from planner.situations.schemas import Instance, PreparedEffect
+from planner.situations.world import Binding, Relation, World, ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-    from typing import TypeAlias
+    from planner.situations.world import Extension
 
-    from planner.model.formulas import Number
-    from planner.model.task import Ground
-    from planner.situations.interpreter import Interpreter
-    from planner.situations.schemas import Instance, Outcome
-    from planner.situations.world import Binding, Extension
-
-    # Whether it is numeric, and the function term or atom.
-    Fluent: TypeAlias = tuple[bool, Ground]
-    # A fluent's value, and the index of the last action whose effects set it, if any did.
-    Fate: TypeAlias = tuple[bool | Number | None, int | None]
+# Whether it is numeric, and the function term or atom.
+Fluent = tuple[bool, Ground]
+# A fluent's value, and the index of the last action whose effects set it, if any did.
+Fate = tuple["bool | Number | None", int | None]
 
 ANY = "?"  # In a pattern, it stands for a variable of a `forall` effect.
-MOST_NESTED = 4  # Regressions in progress on Python's stack; the others wait in a list.
+# So many regressions may nest on Python's stack. More would repeat less work, and risk overflow.
+MOST_NESTED = 4
 
 
 class TooDeep(Exception):
@@ -45,9 +44,9 @@ class History:
     def __init__(self, interpreter: Interpreter, actions: Sequence[Ground]) -> None:
         self.interpreter = interpreter
         self._instances: list[Instance] = []
-        self._steps: dict[Fluent, list[int]] = {}  # By pattern: the actions that may touch it.
-        self._wildcards: dict[str, set[tuple[int, ...]]] = {}  # By symbol: where ANY stands.
-        self._fates: dict[tuple[Fluent, int], Fate] = {}  # Just after the action of that index.
+        self._steps: dict[Fluent, list[int]] = {}  # The steps that may touch each pattern.
+        self._wildcards: dict[str, set[tuple[int, ...]]] = {}  # Where each symbol has ANY.
+        self._fates: dict[tuple[Fluent, int], Fate] = {}  # The fate just after each step.
         self._pending: list[tuple[Fluent, int]] = []
         self._nested = 0
         self._worlds: dict[int, PastWorld] = {}
@@ -92,9 +91,9 @@ class History:
         if predicate not in self._candidates:
             choices: set[tuple[frozenset[str], ...]] = set()
             for instance in set(self._instances):
-                for outcome in instance.schema.outcomes:
-                    ranges = outcome.scope.ranges
-                    for atom in (ground(pattern, instance.binding) for pattern in outcome.adds):
+                for effect in instance.schema.effects:
+                    ranges = effect.scope.ranges
+                    for atom in (ground(pattern, instance.binding) for pattern in effect.adds):
                         if atom[0] == predicate:
                             choices.add(tuple([ranges.get(t, frozenset([t])) for t in atom]))
             atoms = self.interpreter.background.initial[predicate].copy()
@@ -135,24 +134,24 @@ class History:
         """The successor-state axiom: the fluent after an action, from what held before it."""
         numeric, name = fluent
         instance, before = self._instances[step], self.world(step)
-        outcomes = instance.schema.outcomes
+        effects = instance.schema.effects
 
-        def firings(outcome: Outcome, pattern: Ground) -> list[Binding]:
-            binding = _unified(ground(pattern, instance.binding), name, outcome)
-            return [] if binding is None else outcome.bindings(before, instance.binding | binding)
+        def firings(effect: PreparedEffect, pattern: Ground) -> list[Binding]:
+            binding = _unified(ground(pattern, instance.binding), name, effect)
+            return [] if binding is None else effect.bindings(before, instance.binding | binding)
 
         if numeric:
             fired = [
                 (name, assignment, binding)
-                for outcome in outcomes
-                for assignment in outcome.assignments
-                for binding in firings(outcome, as_tuple(assignment.target))
+                for effect in effects
+                for assignment in effect.assignments
+                for binding in firings(effect, as_tuple(assignment.target))
             ]
             if fired:
                 return assigned(before, fired)[name], step
-        elif any(firings(outcome, atom) for outcome in outcomes for atom in outcome.adds):
+        elif any(firings(effect, atom) for effect in effects for atom in effect.adds):
             return True, step
-        elif any(firings(outcome, atom) for outcome in outcomes for atom in outcome.deletes):
+        elif any(firings(effect, atom) for effect in effects for atom in effect.deletes):
             return False, step
         return self.fate(fluent, step)
 
@@ -190,17 +189,17 @@ class PastAtoms:
 
 def _patterns(instance: Instance) -> Iterator[Fluent]:
     """What the action's effects name, whether or not they fire."""
-    for outcome in instance.schema.outcomes:
-        binding = instance.binding | dict.fromkeys(outcome.variables, ANY)
-        for pattern in outcome.adds + outcome.deletes:
+    for effect in instance.schema.effects:
+        binding = instance.binding | dict.fromkeys(effect.variables, ANY)
+        for pattern in effect.adds + effect.deletes:
             yield False, ground(pattern, binding)
-        for assignment in outcome.assignments:
+        for assignment in effect.assignments:
             yield True, ground(as_tuple(assignment.target), binding)
 
 
-def _unified(pattern: Ground, name: Ground, outcome: Outcome) -> dict[str, str] | None:
+def _unified(pattern: Ground, name: Ground, effect: PreparedEffect) -> dict[str, str] | None:
     """Objects for the effect's variables that make the pattern this fluent, if there are any."""
-    ranges = outcome.scope.ranges
+    ranges = effect.scope.ranges
     binding = {
         term: given
         for term, given in zip(pattern, name, strict=False)

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from planner.model.formulas import Number
+from planner.model.task import Ground, Task
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Mapping
     from typing import Any, Protocol, TypeAlias
-
-    from planner.model.formulas import Number
-    from planner.model.task import Ground, Task
-
-    Binding: TypeAlias = Mapping[str, str]
-    Tick: TypeAlias = Callable[[], object]
 
     class Extension(Protocol):
         """The true atoms of one predicate, stored or worked out on demand."""
@@ -20,7 +17,7 @@ if TYPE_CHECKING:
 
         def matching(self, positions: tuple[int, ...], key: Ground) -> Iterable[Ground]: ...
 
-    class Rules(Protocol):
+    class Deriver(Protocol):
         """What gives a world its derived predicates, and must be told when the world changes."""
 
         @property
@@ -33,9 +30,13 @@ if TYPE_CHECKING:
         ) -> None: ...
 
 
-WORK_BETWEEN_TICKS = 500  # A unit of work is a simple step or a look-up: a few microseconds.
+Binding: TypeAlias = "Mapping[str, str]"
+Tick: TypeAlias = "Callable[[], object]"
+
+# A unit of work is a simple step or a look-up, which takes a few microseconds.
+WORK_BETWEEN_TICKS = 500  # Less would notice a limit sooner, and check for one more often.
 ATOMS_PER_WORK = 8  # So many atoms or objects can be gone through in a unit.
-COPIES_PER_WORK = 64  # So many can be copied or compared.
+COPIES_PER_WORK = 64  # So many atoms can be copied or compared in a unit.
 SHORT_BITS = 512  # Arithmetic on numbers up to this length takes no more than a unit.
 
 
@@ -96,7 +97,7 @@ class Background:
         self._members: dict[tuple[str, ...], frozenset[str]] = {}
         self._tick = tick
         self._interval = self._until_tick = WORK_BETWEEN_TICKS
-        self.rules: Rules | None = None
+        self.rules: Deriver | None = None
 
     def members(self, types: tuple[str, ...]) -> frozenset[str]:
         if types not in self._members:
@@ -160,15 +161,12 @@ class StoredWorld(World):
         for atom in flipped:
             self.fluents[atom[0]].flip(atom)
         before: dict[Ground, Number | None] = {}
-        if numbers:
-            values = self.numbers
-            for term in numbers:
-                before[term] = values.get(term)
-                number = numbers[term]
-                if number is None:
-                    values.pop(term, None)
-                else:
-                    values[term] = number
+        for term in numbers:
+            before[term], number = self.numbers.get(term), numbers[term]
+            if number is None:
+                self.numbers.pop(term, None)
+            else:
+                self.numbers[term] = number
         if self.background.rules:
             self.background.rules.notice(self, flipped, before)
         return before

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from planner.model.errors import Diagnostic
 from planner.model.formulas import parenthesised
+from planner.model.results import Plan, Result, StateGraph
 from planner.views.text import decimal_text, fluents
 
 TYPE_CHECKING = False
@@ -10,10 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from planner.model.errors import Diagnostic
     from planner.model.findings import Validation
-    from planner.model.results import Plan, Result, StateGraph
-    from planner.situations.situation import Answer
+    from planner.situations.answers import Answer
 
 ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | {ord('"'): '\\"', ord("\\"): "\\\\"}
 
@@ -26,7 +26,7 @@ def json_pieces(data: dict[str, Any]) -> list[str]:
     """Joined, they are `json_text`. A long list is not copied into one string."""
     pieces = ["{"]
     for key, value in data.items():
-        pieces.append(f"{', ' * (len(pieces) > 1)}{json_text(key)}: ")
+        pieces += ", " if len(pieces) > 1 else "", json_text(key), ": "
         if isinstance(value, list) and value:
             for number, item in enumerate(value):
                 pieces += ", " if number else "[", json_text(item)

@@ -1,21 +1,14 @@
 """When each fluent changes along a plan, and when each part of the goal holds."""
 
-from __future__ import annotations
-
 from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from planner.model.formulas import Atom, number_text, parenthesised
+from planner.model.formulas import Atom, Condition, Number, number_text, parenthesised
 from planner.model.syntax import as_tuple, conjuncts
+from planner.model.task import Ground, Task
 from planner.situations.interpreter import Interpreter
-from planner.situations.queries import Scope
-
-if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping, Sequence
-
-    from planner.model.formulas import Condition, Number
-    from planner.model.task import Ground, Task
 
 
 def proportions(numbers: Collection[Number]) -> list[float]:
@@ -43,7 +36,7 @@ class Timelines:
             if isinstance(part, Atom) and part.predicate in interpreter.predicates:
                 self.goals[part] = self.flips[as_tuple(part)]
             else:
-                queries[part] = Scope(interpreter.background).query(part)
+                queries[part] = interpreter.query(part)
                 self.goals[part] = []
         tests = [(query, self.goals[part]) for part, query in queries.items()]
 

@@ -11,7 +11,7 @@ from planner.search.pruning.orbits import Orbits
 from planner.search.pruning.stubborn_sets import stubborn_sets
 from planner.search.search import RUNNING, UNBOUNDED
 from planner.situations.validation import Validator
-from planner.solving.portfolios.provers import pruned, pruned_astar
+from planner.solving.strategies.pruned import pruned, pruned_astar
 from tests.tasks import prepared
 from tools.random_tasks import random_task
 from tools.reference import optimal_cost, task_from

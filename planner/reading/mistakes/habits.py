@@ -1,17 +1,11 @@
 """Departures from the standard that published tasks rely on, and that have only one meaning."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterable
 
 from planner.model.formulas import Or
 from planner.model.spelling import closest
-from planner.model.task import Signature
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from planner.model.task import Action, Domain, Ground
-    from planner.reading.scope import Misuse, Scope
+from planner.model.task import Action, Domain, Ground, Signature
+from planner.reading.scope import Misuse, Scope
 
 
 def excuse_habits(domain: Scope, problem: Scope, valued: Iterable[Ground]) -> None:

@@ -1,19 +1,15 @@
 """The evidence on whether a use or a declaration is misspelt."""
 
-from __future__ import annotations
-
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 
+from planner.model.places import Place
 from planner.model.spelling import misspelt_as
+from planner.reading.scope import Scope
 from planner.reading.tree import OPEN
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from planner.model.places import Place
-    from planner.reading.scope import Scope
+_KIND_AFTER = {OPEN: "head", "-": "type", ":action": "action", "domain": "name", ":domain": "name"}
 
 
 class Usage:
@@ -21,20 +17,13 @@ class Usage:
 
     def __init__(self, scopes: Iterable[Scope]) -> None:
         self.scopes = tuple(scopes)
-        self.has_declarations = self.scopes[0].tree.words[1:2] == ["define"]  # Unlike a plan.
+        self.has_declarations = self.scopes[0].tree.words[1:2] == ["define"]  # A plan has none.
 
     @cached_property
     def counts(self) -> Counter[tuple[str, str]]:
-        """By kind, which is told from the token before. A declaration counts as a use."""
-        kinds = {
-            OPEN: "head",
-            "-": "type",
-            ":action": "action",
-            "domain": "name",
-            ":domain": "name",
-        }
+        """How often each name is used as each kind of thing. A declaration counts as a use."""
         return Counter(
-            (kinds.get(before, "term"), word)
+            (_KIND_AFTER.get(before, "term"), word)
             for scope in self.scopes
             for before, word in zip(scope.tree.words, scope.tree.words[1:], strict=False)
         )

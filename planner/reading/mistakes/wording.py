@@ -1,17 +1,11 @@
 """Phrases that several messages share."""
 
-from __future__ import annotations
-
 import os
 
 from planner.model.formulas import counted, parenthesised
 from planner.model.spelling import closest
-from planner.reading.tree import OPEN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.task import Action, Signature
-    from planner.reading.tree import Tree
+from planner.model.task import Action, Signature
+from planner.reading.tree import OPEN, Tree
 
 
 def declaration(signature: Signature | Action) -> str:

@@ -6,7 +6,7 @@ from planner.model.errors import unsupported
 from planner.runtime.limits import address_space_left
 from planner.runtime.sliced import Sliced
 from planner.search.symbolic.bidirectional import Bidirectional
-from planner.solving.portfolios.provers import pruned_if_affordable
+from planner.solving.strategies.pruned import pruned_if_affordable
 from planner.solving.tables import PARTS
 
 TYPE_CHECKING = False

@@ -1,13 +1,11 @@
 """Solving a task with an external planner, for a result of the same form as our own."""
 
-from __future__ import annotations
-
 import time
 
-from planner.interop.attempts import Verdict, attempt, judge
-from planner.interop.claims import backed
-from planner.interop.processes import Limits
-from planner.interop.programs import program_for
+from planner.external.attempts import attempt
+from planner.external.processes import ProcessLimits
+from planner.external.programs import program_for
+from planner.external.verdicts import Verdict, backed, judge
 from planner.model.errors import Diagnostic, UsageError, warning
 from planner.model.results import Plan, Result
 from planner.model.task import Task
@@ -18,7 +16,7 @@ _UNDERSTOOD = (
     *("optimal", "anytime", "states", "on_plan", "on_progress"),
     *("time_limit", "memory_limit", "jobs"),
 )
-_SECONDS_TO_FINISH = 0.25
+_SECONDS_TO_FINISH = 0.25  # It is taken from the planner's time, to validate its plan in ours.
 # Our reader took the files, so a planner that rejects them lacks some feature of PDDL.
 _STATUSES = {"input-error": "unsupported", "invalid-plan": "internal-error"}
 _FAULTS = {"invalid-plan": "gave an invalid plan", "internal-error": "failed"}
@@ -34,10 +32,10 @@ def solve_with(engine: str, task: Task, options: Options) -> Result:
     program = program_for(engine, mode, options.time_limit)
     seconds = options.time_limit
     if seconds is not None:
-        # An anytime planner uses all that it gets, and its plan has yet to be validated.
+        # An anytime planner uses all the time that it gets.
         kept = min(_SECONDS_TO_FINISH, seconds / 2)
         seconds = max(0.0, seconds - kept - (time.monotonic() - started))
-    limits = Limits(seconds, options.memory_limit)
+    limits = ProcessLimits(seconds, options.memory_limit)
     answer = attempt(program, task.domain.place.source, task.place.source, limits)
     verdict = backed(judge(answer, lambda: task), program, lambda: task)
 

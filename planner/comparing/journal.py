@@ -8,21 +8,19 @@ import os
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import webencodings  # type: ignore[import-untyped]
 
-from planner.model.comparisons import Run
+from planner.model.comparisons import PlannerRun
 from planner.model.errors import UsageError
-
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
+from planner.model.formulas import Number, simplest
 
 FORMAT = 1
 _OPENING = '{"format": '
 _LARGEST_EXACT = 2**53  # Other programs read a JSON number as a float.
 _TYPES: dict[str, Any] = {
-    **dict.fromkeys(Run._fields, str),
+    **dict.fromkeys(PlannerRun._fields, str),
     "format": int | float,
     "seconds": int | float,
     "memory": int | float,
@@ -60,9 +58,9 @@ class Journal:
         newline = "\n".encode(self._encoding)
         # The last line is finished before another is added, even if it ends inside a character.
         unfinished = text[-1:] not in ("", "\n")
-        self._separator = (bytes(len(content) % len(newline)) + newline) * unfinished
+        self._separator = bytes(len(content) % len(newline)) + newline if unfinished else b""
 
-    def add(self, run: Run) -> None:
+    def add(self, run: PlannerRun) -> None:
         line = json.dumps({"format": FORMAT, **run._asdict(), "cost": _cost_field(run.cost)})
         try:
             with open(self.path, "ab") as file:
@@ -93,10 +91,10 @@ def _is_torn(line: str) -> bool:
     return _OPENING.startswith(line.strip(" \t\0")[: len(_OPENING)])
 
 
-def _run_from(record: dict[str, Any]) -> Run | None:
+def _run_from(record: dict[str, Any]) -> PlannerRun | None:
     if not all(name in record and isinstance(record[name], kind) for name, kind in _TYPES.items()):
         return None
-    run = Run(*(record[name] for name in Run._fields))
+    run = PlannerRun(*(record[name] for name in PlannerRun._fields))
     try:
         cost, memory = _cost_from(record["cost"]), int(run.memory)
     except (ValueError, ArithmeticError):
@@ -117,4 +115,4 @@ def _cost_from(field: float | str | None) -> Number | None:
         return None
     numerator, _, denominator = str(field).partition("/")
     cost = Fraction(Decimal(numerator)) / Fraction(Decimal(denominator or 1))
-    return cost.numerator if cost.denominator == 1 else cost
+    return simplest(cost)

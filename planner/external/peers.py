@@ -3,8 +3,6 @@
 They always run as separate programs. Nothing here imports them.
 """
 
-from __future__ import annotations
-
 import re
 import shutil
 import subprocess
@@ -13,7 +11,7 @@ from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
-from planner.interop.doubts import ENHSP, FAST_DOWNWARD, OUTDATED, PYPERPLAN, UNKNOWN, Doubts
+from planner.external.doubts import ENHSP, FAST_DOWNWARD, OUTDATED, PYPERPLAN, UNKNOWN, Doubts
 from planner.model.value import Value
 
 # The status of a run without a plan, by its exit code or a phrase in its output. The first wins.
@@ -77,9 +75,8 @@ class Peer(Value):
 
     def outdated(self) -> bool:
         """pip takes an older release where the newest has no wheel, as for SymK before macOS 15."""
-        return (
-            tuple(map(int, re.findall(r"\d+", metadata.version(self.packages[0])))) < self.studied
-        )
+        release = tuple(map(int, re.findall(r"\d+", metadata.version(self.packages[0]))))
+        return release < self.studied
 
     def installed_doubts(self) -> Doubts:
         return OUTDATED if self.outdated() else self.doubts
