@@ -9,14 +9,14 @@ falls when it comes out, is never negative, and a reward that sets a flag is col
 from __future__ import annotations
 
 from planner.containers.arrays import NONE
+from planner.containers.meter import Meter
+from planner.ground_task.task import GroundTask
+from planner.model.formulas import Number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from planner.containers.meter import Meter
-    from planner.ground_task.task import GroundTask
-    from planner.model.formulas import Number
 
 INFINITY = float("inf")
 # The transitions that may be looked at in all. Past that, a bound is given up to save time.

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from planner.analysis.cycles import INFINITY, Cycles
 from planner.containers.arrays import NONE
-from planner.ground_task.task import INCREASE, NEGATIVE, POSITIVE, ZERO
+from planner.containers.meter import Meter
+from planner.ground_task.task import INCREASE, NEGATIVE, POSITIVE, ZERO, GroundTask
 from planner.ground_task.terms import (
     Linear,
     Operation,
@@ -20,17 +21,14 @@ from planner.ground_task.terms import (
     slot_term,
     slots_in,
 )
-from planner.model.formulas import quotient
+from planner.model.formulas import Number, quotient
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import TypeAlias
 
-    from planner.containers.meter import Meter
-    from planner.ground_task.task import GroundTask
     from planner.ground_task.terms import Term
-    from planner.model.formulas import Number
 
     Bound: TypeAlias = Number | float  # The only floats are the two infinities.
     Range: TypeAlias = tuple[Bound, Bound]

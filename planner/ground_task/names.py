@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from planner.containers.arrays import ints
-from planner.model.errors import unsupported
-from planner.model.formulas import MOST_BITS, parenthesised
+from planner.containers.arrays import Ints, ints
+from planner.datalog.relations import IndexedRelation
+from planner.model.errors import UnsupportedError, unsupported
+from planner.model.formulas import MOST_BITS, FunctionTerm, Number, parenthesised
+from planner.model.task import Domain, Ground
 from planner.model.value import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-
-    from planner.containers.arrays import Ints
-    from planner.datalog.relations import IndexedRelation
-    from planner.model.errors import UnsupportedError
-    from planner.model.formulas import FunctionTerm, Number
-    from planner.model.task import Domain, Ground
 
 
 class Numbering(Value):

@@ -8,7 +8,8 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import Ints, Lists, Longs
-from planner.model.formulas import quotient, simplest
+from planner.ground_task.names import Names
+from planner.model.formulas import Number, quotient, simplest
 from planner.model.value import Value
 
 TYPE_CHECKING = False
@@ -16,9 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, Final
 
-    from planner.ground_task.names import Names
     from planner.ground_task.terms import Term
-    from planner.model.formulas import Number
 
 # A comparison is the set of signs that its expression may have.
 NEGATIVE = 1
@@ -140,10 +139,6 @@ class Operators:
                 if self.kind_of(effect, assignment) == CHARGE:
                     return True
         return False
-
-    def effects_of(self, operator: int) -> list[int]:
-        """The numbers of its conditional effects."""
-        return self.conditionals[operator]
 
     def triples(self, effect: int) -> Iterator[tuple[int, int, int]]:
         cells = self.assignments[effect]

@@ -8,14 +8,12 @@ from __future__ import annotations
 import cython
 
 from planner.model.errors import unsupported
-from planner.model.formulas import MOST_BITS, fits, quotient, simplest
+from planner.model.formulas import MOST_BITS, Arithmetic, Number, fits, quotient, simplest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeAlias
-
-    from planner.model.formulas import Arithmetic, Number
 
     Term: TypeAlias = "Number | Linear | Operation"
 

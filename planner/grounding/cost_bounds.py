@@ -8,16 +8,15 @@ from __future__ import annotations
 from planner.analysis.cycles import INFINITY
 from planner.analysis.ranges import Ranges, plus
 from planner.containers.arrays import NONE
-from planner.ground_task.task import CHARGE
+from planner.containers.meter import Meter
+from planner.ground_task.task import CHARGE, GroundTask
 from planner.ground_task.terms import combine, divides, magnitude, numbers_in, value_of
+from planner.model.formulas import Number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.analysis.ranges import Bound
-    from planner.containers.meter import Meter
-    from planner.ground_task.task import GroundTask
     from planner.ground_task.terms import Term
-    from planner.model.formulas import Number
 
 
 class CostBounds:

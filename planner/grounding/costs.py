@@ -8,14 +8,21 @@ from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
 from planner.ground_task.task import MAX_COST, CostScale, GroundTask
 from planner.ground_task.terms import Linear, Operation, as_linear, combine, combine_within_limit
-from planner.model.formulas import ADDITIVE, Constant, FunctionTerm, quotient, simplest
+from planner.model.formulas import (
+    ADDITIVE,
+    Constant,
+    Expression,
+    FunctionTerm,
+    Number,
+    quotient,
+    simplest,
+)
 from planner.model.syntax import assignments_in, formulas_read, function_terms
+from planner.model.task import Ground, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.ground_task.terms import Term
-    from planner.model.formulas import Expression, Number
-    from planner.model.task import Ground, Task
 
 STEPS = ("total-time",)
 # About what the largest cost becomes where costs must be rounded. More would keep more digits, and

@@ -29,13 +29,19 @@ from planner.ground_task.terms import (
 )
 from planner.grounding.costs import STEPS, SplitMetric, stored_functions
 from planner.grounding.draft import COMPARED, Draft
-from planner.model.formulas import Assignment, Comparison, Constant, Expression, FunctionTerm
+from planner.model.formulas import (
+    Assignment,
+    Comparison,
+    Constant,
+    Expression,
+    FunctionTerm,
+    Number,
+)
+from planner.model.task import Ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.ground_task.terms import Term
-    from planner.model.formulas import Number
-    from planner.model.task import Ground
 
 TERM_WORK = 100  # To ground one node of an expression.
 HOLDS = -2

@@ -10,6 +10,7 @@ import cython
 
 from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.queues import BucketQueue
+from planner.ground_task.names import Names
 from planner.ground_task.task import (
     CHARGE,
     CostScale,
@@ -21,12 +22,11 @@ from planner.ground_task.task import (
 from planner.ground_task.terms import Linear, Operation, is_integral, renumbered
 from planner.grounding.draft import BASIC, Draft, asserted, atom_of, is_negated, negated, opposite
 from planner.grounding.numeric import NumericGrounder
+from planner.model.task import Ground
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.ground_task.names import Names
     from planner.ground_task.terms import Term
-    from planner.model.task import Ground
 
 
 @cython.cclass

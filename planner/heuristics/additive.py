@@ -10,15 +10,12 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints, Longs, ints
+from planner.containers.meter import Meter
 from planner.containers.queues import UNREACHED, MonotoneQueue
 from planner.heuristics.heuristic import DEAD_END, LARGE, REAL_COSTS, UNIT_COSTS, GroundHeuristic
 from planner.heuristics.unary_operators import UnaryOperators, unary_operators_of
 from planner.spaces.ground import GroundCursor
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.containers.meter import Meter
-    from planner.spaces.workspace import Workspace
+from planner.spaces.workspace import Workspace
 
 HMAX = 0
 HADD = 1

@@ -8,14 +8,13 @@ from planner.containers.arrays import NONE, Ints
 from planner.ground_task.task import GroundTask
 from planner.heuristics.heuristic import GroundHeuristic
 from planner.model import results
+from planner.model.task import Ground
 from planner.spaces.describing import Describer
 from planner.spaces.ground import GroundCursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-    from planner.model.task import Ground
 
 
 @cython.cclass

@@ -9,16 +9,13 @@ from __future__ import annotations
 import cython
 
 from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.meter import Meter
 from planner.ground_task.task import GroundTask
 from planner.heuristics.heuristic import REAL_COSTS, GroundHeuristic
 from planner.heuristics.landmark_graph import LandmarkGraph
 from planner.heuristics.unary_operators import unary_operators_of
 from planner.spaces.ground import GroundCursor
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.containers.meter import Meter
-    from planner.spaces.workspace import Workspace
+from planner.spaces.workspace import Workspace
 
 # A landmark's status in a node.
 HOLDS = 1

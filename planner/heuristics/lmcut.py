@@ -26,10 +26,7 @@ from planner.heuristics.heuristic import (
 )
 from planner.heuristics.relaxation import Relaxation, relaxation_of
 from planner.spaces.ground import GroundCursor
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.spaces.workspace import Workspace
+from planner.spaces.workspace import Workspace
 
 
 @cython.cclass

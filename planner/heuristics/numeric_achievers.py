@@ -10,12 +10,12 @@ from __future__ import annotations
 from planner.containers.meter import Meter
 from planner.ground_task.task import INCREASE, NEGATIVE, POSITIVE, GroundTask
 from planner.ground_task.terms import Linear, Operation, approximately, slots_in
+from planner.model.formulas import Number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from planner.model.formulas import Number
 
 ANY_AMOUNT = float("inf")
 SOME_AMOUNT = 0.0

@@ -12,10 +12,7 @@ from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.meter import Meter
 from planner.ground_task.task import GroundTask
 from planner.heuristics.numeric_achievers import numeric_achievers
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.spaces.workspace import Workspace
+from planner.spaces.workspace import Workspace
 
 
 @cython.cclass

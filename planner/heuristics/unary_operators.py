@@ -9,10 +9,7 @@ from planner.containers.meter import Meter
 from planner.containers.tables import Sequences
 from planner.heuristics.heuristic import cost_unit, small_costs
 from planner.heuristics.relaxation import Relaxation, relaxation_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.spaces.workspace import Workspace
+from planner.spaces.workspace import Workspace
 
 
 @cython.cclass

@@ -90,8 +90,7 @@ class ActionElimination:
         for step in range(self.plan.size - 1, -1, -1):
             operator = self.plan[step]
             self._claim_goals(step, operators.effects, operator, is_open)
-            first = operators.first_conditional
-            for effect in range(first[operator], first[operator + 1]):
+            for effect in operators.conditionals[operator]:
                 self._claim_goals(step, operators.conditional_effects, effect, is_open)
 
     @cython.cfunc

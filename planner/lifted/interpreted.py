@@ -11,7 +11,8 @@ import cython
 from planner.containers.arrays import Ints, ints
 from planner.containers.meter import Meter
 from planner.heuristics.heuristic import Heuristic
-from planner.model.formulas import And
+from planner.model.formulas import And, Number
+from planner.model.task import Ground, Task
 from planner.search.eager import EagerSearch
 from planner.search.search import FOUND, UNBOUNDED
 from planner.situations.interpreter import Interpreter
@@ -20,9 +21,6 @@ from planner.spaces.space import Cursor, Problem, Space
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    from planner.model.formulas import Number
-    from planner.model.task import Ground, Task
 
     Fluents = tuple[frozenset[Ground], frozenset[tuple[Ground, Number]]]
 

@@ -6,15 +6,14 @@ from _thread import allocate_lock
 
 from planner.containers.arrays import ints
 from planner.containers.meter import Meter
+from planner.model.formulas import Number
 from planner.search.search import UNBOUNDED
-from planner.spaces.ground import NO_VALUE
+from planner.spaces.ground import NO_VALUE, GroundSpace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from planner.model.formulas import Number
-    from planner.spaces.ground import GroundSpace
 
 INFINITY = float("inf")
 

@@ -12,15 +12,15 @@ from planner.heuristics.custom import Custom
 from planner.heuristics.heuristic import DEAD_END, HOPELESS
 from planner.model.errors import Diagnostic, InputError, LimitError, UsageError
 from planner.model.places import Place
+from planner.model.results import State
 from planner.reading.files import read_source
+from planner.solving.run import Run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from planner.model.results import State
-    from planner.solving.run import Run
 
 INFINITY = float("inf")
 TICK_PERIOD = 0.01

@@ -6,12 +6,9 @@ from _thread import allocate_lock, get_ident
 
 from planner.model.results import Progress
 from planner.runtime.limits import Limits, Stopped, memory_in_use
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.search.search import Search
-    from planner.solving.bounds import Bounds
-    from planner.solving.options import Options
+from planner.search.search import Search
+from planner.solving.bounds import Bounds
+from planner.solving.options import Options
 
 PROGRESS_PERIOD = 0.1  # Seconds.
 # The work that a search does before its caller has a turn. Less would switch between the members of

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from planner.ground_task.task import GroundTask
 from planner.model.errors import UnsupportedError
 from planner.search.eager import EagerSearch
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.ground_task.task import GroundTask
-    from planner.solving.run import Run
+from planner.solving.run import Run
 
 TINY = 200_000  # Work: about a fifth of a millisecond, which is what an import takes.
 WORK_PER_SIZE = 100

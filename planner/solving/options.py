@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from planner.model.formulas import Condition, Number
+from planner.model.results import Plan, Progress, Visit
 from planner.model.value import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-    from planner.model.formulas import Condition, Number
-    from planner.model.results import Plan, Progress, Visit
 
 
 class Options(Value):

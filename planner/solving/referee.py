@@ -6,20 +6,20 @@ nothing to show for having found it. Time is then kept back to validate one more
 
 from __future__ import annotations
 
+from planner.ground_task.names import Names
 from planner.model.errors import LimitError
+from planner.model.formulas import Number
+from planner.model.results import Plan
+from planner.model.task import Ground, Task
 from planner.situations.validation import InvalidPlan, Validator
+from planner.solving.bounds import Bounds
+from planner.solving.monitor import Monitor
+from planner.solving.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from planner.ground_task.names import Names
-    from planner.model.formulas import Number
-    from planner.model.results import Plan
-    from planner.model.task import Ground, Task
-    from planner.solving.bounds import Bounds
-    from planner.solving.monitor import Monitor
-    from planner.solving.options import Options
 
 GRACE = 0.1  # Seconds past a limit in which a later plan may still be validated.
 

@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
+from planner.containers.meter import Meter
+from planner.ground_task.task import CostScale, GroundTask
+from planner.model.task import Task
 from planner.model.value import Value
-from planner.search.search import EXHAUSTED, FOUND
-from planner.solving.bounds import INFINITY
-from planner.solving.monitor import SLICE
+from planner.search.search import EXHAUSTED, FOUND, Search
+from planner.solving.bounds import INFINITY, Bounds
+from planner.solving.monitor import SLICE, Monitor
+from planner.solving.options import Options
+from planner.spaces.space import Problem
+from planner.spaces.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator
     from typing import TypeAlias
 
-    from planner.containers.meter import Meter
-    from planner.ground_task.task import CostScale, GroundTask
-    from planner.model.task import Task
-    from planner.search.search import Search
-    from planner.solving.bounds import Bounds
-    from planner.solving.monitor import Monitor
-    from planner.solving.options import Options
     from planner.solving.tracing import Tracer
-    from planner.spaces.space import Problem
-    from planner.spaces.workspace import Workspace
 
-    # Gives each plan, in the operators of the whole task, and None between slices of work.
-    Steps: TypeAlias = Generator[list[int] | None, None, None]
+# Gives each plan, in the operators of the whole task, and None between slices of work.
+Steps: TypeAlias = "Generator[list[int] | None, None, None]"
 
 
 class Run(Value):

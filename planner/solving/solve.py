@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from planner.containers.meter import Meter
+from planner.ground_task.task import GroundTask
 from planner.grounding.ground import Grounder
-from planner.model.errors import LimitError, UnsupportedError, UsageError, warning
+from planner.model.errors import Diagnostic, LimitError, UnsupportedError, UsageError, warning
 from planner.model.formulas import parenthesised
 from planner.model.results import Plan, Result
+from planner.model.task import Task
 from planner.search.search import UNBOUNDED
 from planner.solving.bounds import Bounds
 from planner.solving.checks import check_options
 from planner.solving.monitor import Monitor
 from planner.solving.openings import try_if_tiny
+from planner.solving.options import Options
 from planner.solving.referee import Referee
 from planner.solving.run import Run
 from planner.solving.tables import IF_UNIFORM, NO, PARTS, strategy_for
@@ -21,10 +24,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterator
 
-    from planner.ground_task.task import GroundTask
-    from planner.model.errors import Diagnostic
-    from planner.model.task import Task
-    from planner.solving.options import Options
 
 OPTIMAL_MUTEX_EFFORT = 4  # A proof gains more from small states than a first plan does.
 CUSTOM_RESOLUTION = 1000  # A user's estimates count to three decimals.

@@ -1,25 +1,19 @@
 """The state graph: its size, and the part of it that lies around a plan."""
 
-from __future__ import annotations
-
 from planner.containers.arrays import Ints, ints
 from planner.containers.meter import Meter
 from planner.grounding.ground import ground
 from planner.model.errors import LimitError, UsageError
 from planner.model.formulas import parenthesised
-from planner.model.results import StateGraph
+from planner.model.results import Plan, State, StateGraph
+from planner.model.task import Ground, Task
 from planner.search.graphs.reachable import Reachable
 from planner.search.search import EXHAUSTED
 from planner.solving.checks import check_limits
 from planner.solving.monitor import Monitor
+from planner.solving.options import Options
 from planner.spaces.describing import Describer
 from planner.spaces.workspace import Workspace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.results import Plan, State
-    from planner.model.task import Ground, Task
-    from planner.solving.options import Options
 
 # Around a plan the picture matters most, and the space may be infinite: about a second's work.
 COUNTING_WORK = 200_000_000

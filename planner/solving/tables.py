@@ -6,16 +6,15 @@ only when it runs, and that is done here alone.
 
 from __future__ import annotations
 
+from planner.heuristics.heuristic import Heuristic
 from planner.model.value import Value
+from planner.solving.options import Options
+from planner.solving.run import Run, Steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
-
-    from planner.heuristics.heuristic import Heuristic
-    from planner.solving.options import Options
-    from planner.solving.run import Run, Steps
 
 
 def lazily(place: str) -> Callable[..., Any]:

@@ -1,22 +1,16 @@
 """Shows the user each state that a search tests, in their own symbols and costs."""
 
-from __future__ import annotations
-
 from planner.containers.arrays import ints
 from planner.containers.meter import Meter
 from planner.heuristics.heuristic import HOPELESS
-from planner.model.results import Visit
+from planner.model.formulas import Number
+from planner.model.results import State, Visit
+from planner.search.search import Search
+from planner.solving.monitor import Monitor
+from planner.solving.options import Options
 from planner.spaces.describing import Describer
 from planner.spaces.ground import NO_VALUE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
-    from planner.model.results import State
-    from planner.search.search import Search
-    from planner.solving.monitor import Monitor
-    from planner.solving.options import Options
-    from planner.spaces.workspace import Workspace
+from planner.spaces.workspace import Workspace
 
 
 class Tracer:

@@ -8,11 +8,11 @@ from planner.containers.arrays import Doubles, Lists, Longs
 from planner.containers.meter import Meter
 from planner.ground_task.task import NEGATIVE, POSITIVE, ZERO
 from planner.ground_task.terms import Operation, approximately, as_linear
+from planner.model.formulas import Number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.ground_task.terms import Term
-    from planner.model.formulas import Number
 
 # In the place of a denominator.
 UNDEFINED = 0

@@ -1,15 +1,10 @@
 """A cursor's state in the user's own symbols."""
 
-from __future__ import annotations
-
 from planner.ground_task.task import GroundTask
 from planner.model import results
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
-    from planner.model.task import Ground
-    from planner.spaces.space import Cursor
+from planner.model.formulas import Number
+from planner.model.task import Ground
+from planner.spaces.space import Cursor
 
 
 class Describer:

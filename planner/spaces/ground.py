@@ -7,7 +7,7 @@ import cython
 from planner.containers.arrays import NONE, Ints, Lists
 from planner.containers.meter import Meter
 from planner.ground_task.task import GroundTask, Operators
-from planner.model.formulas import MOST_BITS
+from planner.model.formulas import MOST_BITS, Number
 from planner.spaces.axioms import AxiomEvaluator
 from planner.spaces.layout import Layout
 from planner.spaces.numbers import Numbers, NumericTables
@@ -18,7 +18,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Final
 
-    from planner.model.formulas import Number
 
 # The final cost where the metric is undefined, which puts a plan after all that have a value.
 NO_VALUE = 1 << (4 * MOST_BITS)
@@ -169,13 +168,11 @@ class GroundCursor(Cursor):
 
     @cython.nogil
     def _find_firing(self, operator: cython.int) -> None:
-        first = self.operators.first_conditional[operator]
-        stop = self.operators.first_conditional[operator + 1]
         self.firing.clear()
-        for effect in range(first, stop):
+        for effect in self.operators.conditionals[operator]:
             if all_flagged(self.operators.conditions, effect, self.holds):
                 self.firing.push(effect)
-        self.meter.spend(2 * (stop - first) + 10 * self.firing.size)
+        self.meter.spend(2 * self.operators.conditionals.length(operator) + 10 * self.firing.size)
 
     @cython.ccall
     @cython.nogil

@@ -24,7 +24,7 @@ from planner.ground_task.task import (
     Operators,
 )
 from planner.ground_task.terms import approximately, divides, slots_in, value_of
-from planner.model.formulas import fits, quotient, simplest
+from planner.model.formulas import Number, fits, quotient, simplest
 from planner.spaces.arithmetic import (
     BIG,
     UNDEFINED,
@@ -35,10 +35,6 @@ from planner.spaces.arithmetic import (
     is_small,
 )
 from planner.spaces.layout import Layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
 
 # In the first word of a packed slot, which is otherwise never negative.
 UNDEFINED_MARK = -1
@@ -91,7 +87,7 @@ class NumericTables:
 
     @cython.cfunc
     def _add_assignments(self, operators: Operators, operator: cython.int) -> None:
-        for effect in operators.effects_of(operator):
+        for effect in operators.conditionals[operator]:
             for kind, slot, expression in operators.triples(effect):
                 self.assignments.items.push(self.kinds.size)
                 self.kinds.push(kind)

@@ -11,12 +11,11 @@ import cython
 from planner.containers.arrays import NONE, Ints
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
+from planner.model.formulas import Number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Final
-
-    from planner.model.formulas import Number
 
 
 @cython.cclass

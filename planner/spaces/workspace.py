@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from planner.containers.arrays import ints
-from planner.spaces.ground import GroundSpace
+from planner.containers.meter import Meter
+from planner.ground_task.task import GroundTask
+from planner.spaces.ground import GroundCursor, GroundSpace
 from planner.spaces.space import Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable
     from typing import Any, TypeVar
-
-    from planner.containers.meter import Meter
-    from planner.ground_task.task import GroundTask
-    from planner.spaces.ground import GroundCursor
 
     T = TypeVar("T")
 

@@ -1,15 +1,8 @@
 """Makes a fact of each formula that a plan is to pass through. Plans stay as they are."""
 
-from __future__ import annotations
-
-from planner.model.formulas import Exists
-from planner.model.task import Axiom, Signature
+from planner.model.formulas import Condition, Exists
+from planner.model.task import Axiom, Signature, Task
 from planner.situations.interpreter import Interpreter
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Condition
-    from planner.model.task import Task
 
 
 def stage_name(number: int) -> str:

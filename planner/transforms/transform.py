@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+from planner.ground_task.task import GroundTask
 from planner.model.value import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-    from planner.ground_task.task import GroundTask
 
 
 class Transformed(Value):

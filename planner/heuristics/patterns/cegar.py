@@ -5,10 +5,11 @@ It grows a pattern from one goal, by adding the flaws that make its plans fail.
 
 from __future__ import annotations
 
+from planner.ground_task.task import GroundTask
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.containers.random import Random
-    from planner.ground_task.task import GroundTask
     from planner.heuristics.patterns.systematic import Pattern
 
 FACTS_PER_FLAW = 5  # A pattern of facts takes several at once, or it would be rebuilt too often.

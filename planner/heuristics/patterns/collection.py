@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from planner.containers.arrays import Ints, Longs
 from planner.heuristics.patterns.lookup import PatternLookup
-from planner.heuristics.patterns.partitions import CostPartitioner
+from planner.heuristics.patterns.partitions import CostPartition, CostPartitioner
+from planner.spaces.ground import GroundCursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.heuristics.patterns.basic_task import BasicTask
-    from planner.heuristics.patterns.partitions import CostPartition
     from planner.heuristics.patterns.projection import Projection
     from planner.heuristics.patterns.systematic import Pattern
-    from planner.spaces.ground import GroundCursor
 
 LEAST_GAIN = 0.0002  # What a partition must add to the samples' estimates, as a part of them.
 

@@ -8,6 +8,7 @@ states that the search is meeting (Seipp 2021). The estimate is admissible at al
 from __future__ import annotations
 
 from planner.containers.arrays import NONE
+from planner.containers.meter import Meter
 from planner.containers.random import Random
 from planner.heuristics.patterns.basic_task import BasicTask
 from planner.heuristics.patterns.cegar import CegarPattern
@@ -17,16 +18,15 @@ from planner.heuristics.patterns.lookup import GrowingHeuristic
 from planner.heuristics.patterns.projector import Projector
 from planner.heuristics.patterns.systematic import SystematicPatterns
 from planner.spaces.ground import GroundCursor
+from planner.spaces.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from planner.containers.meter import Meter
     from planner.heuristics.patterns.partitions import CostPartition
     from planner.heuristics.patterns.projection import Projection
     from planner.heuristics.patterns.systematic import Pattern
-    from planner.spaces.workspace import Workspace
 
 SEED = 1_234_567
 # The work of the first round, and each round's over the last. More would give better estimates

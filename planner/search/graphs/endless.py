@@ -12,19 +12,17 @@ from __future__ import annotations
 from itertools import islice
 
 from planner.containers.arrays import NONE
+from planner.containers.meter import Meter
 from planner.ground_task.task import CHARGE, INCREASE, NEGATIVE, POSITIVE, ZERO
 from planner.ground_task.terms import Linear, Operation, as_linear, combine, substitute
-from planner.model.formulas import quotient
-from planner.spaces.ground import GroundCursor
+from planner.model.formulas import Number, quotient
+from planner.spaces.ground import GroundCursor, GroundSpace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from planner.containers.meter import Meter
     from planner.ground_task.terms import Term
-    from planner.model.formulas import Number
-    from planner.spaces.ground import GroundSpace
 
     Values = list[Number | Linear | None]
 
@@ -74,7 +72,7 @@ class Replay:
                 self.firing.append(
                     [
                         effect
-                        for effect in operators.effects_of(operator)
+                        for effect in operators.conditionals[operator]
                         if all(state.holds[fact] for fact in operators.conditions[effect])
                     ]
                 )
@@ -130,7 +128,7 @@ class Replay:
             operator = self.plan[step]
             self.meter.spend(STEP_WORK)
             conditions = [
-                f for e in operators.effects_of(operator) for f in operators.conditions[e]
+                f for e in operators.conditionals[operator] for f in operators.conditions[e]
             ]
             self._check_conditions(operators.preconditions[operator] + conditions, values)
             if not operators.is_charged(operator):

@@ -12,6 +12,7 @@ from heapq import heappop, heappush
 import cython
 
 from planner.containers.arrays import NONE, Ints
+from planner.model.formulas import Number
 from planner.search.graphs.graph_search import GraphSearch
 from planner.spaces.ground import NO_VALUE
 
@@ -19,7 +20,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from planner.model.formulas import Number
 
 STOP = -2  # In the place of an edge: the plan ends at this goal.
 EDGE_WORK = 40

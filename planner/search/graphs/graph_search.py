@@ -14,15 +14,11 @@ from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.heuristics.heuristic import Heuristic
-from planner.search.bounded import BoundedSearch
+from planner.model.formulas import Number
+from planner.search.bounded import BoundedSearch, StepCosts
 from planner.search.search import EXHAUSTED, FOUND, MAX_PATH_COST
 from planner.spaces.ground import GroundCursor
 from planner.spaces.space import Problem
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
-    from planner.search.bounded import StepCosts
 
 MAX_SIGNED_COST = 1 << 59
 

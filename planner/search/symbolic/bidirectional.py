@@ -10,6 +10,7 @@ from __future__ import annotations
 from math import gcd
 
 from planner.containers.arrays import Ints
+from planner.containers.meter import Meter
 from planner.search.search import UNBOUNDED
 from planner.search.symbolic.diagrams import Diagrams
 from planner.search.symbolic.direction import Direction
@@ -17,15 +18,13 @@ from planner.search.symbolic.encoding import Encoding
 from planner.search.symbolic.invariants import invariants
 from planner.search.symbolic.order import variable_order
 from planner.search.symbolic.relations import BACKWARD, FORWARD, transition_relations
-from planner.spaces.ground import GroundCursor
+from planner.spaces.ground import GroundCursor, GroundSpace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from planner.containers.meter import Meter
     from planner.search.symbolic.diagrams import Diagram
-    from planner.spaces.ground import GroundSpace
 
 INVARIANT_WORK = 3_000  # Per fact in a mutex group: what the backward direction needs to start.
 

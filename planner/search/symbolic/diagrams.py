@@ -6,6 +6,8 @@ import os
 import sys
 from importlib.machinery import PathFinder
 
+from planner.containers.meter import Meter
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -14,8 +16,6 @@ if TYPE_CHECKING:
 
     from oxidd.bcdd import BCDDFunction, BCDDManager
     from oxidd.util import BooleanOperator
-
-    from planner.containers.meter import Meter
 
     T = TypeVar("T")
     Diagram: TypeAlias = BCDDFunction

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Iterator
 
     from planner.search.symbolic.diagrams import Diagram, Diagrams
-    from planner.search.symbolic.relations import Bits, Relation
+    from planner.search.symbolic.relations import ChangedBits, TransitionRelation
 
 MOST_GROWTH = 10  # Small frontiers mostly take overhead, so they say little of large ones.
 FADING = 0.1
@@ -22,7 +22,7 @@ class Direction:
     def __init__(
         self,
         diagrams: Diagrams,
-        relations: list[Relation],
+        relations: list[TransitionRelation],
         heading: int,
         start: Diagram,
         invariants: Callable[[], list[Diagram]] = list,
@@ -96,13 +96,15 @@ class Direction:
             layer.append(reached)
             yield self._close(reached)
 
-    def _images(self, relations: list[Relation], states: Diagram) -> Iterator[tuple[int, Diagram]]:
+    def _images(
+        self, relations: list[TransitionRelation], states: Diagram
+    ) -> Iterator[tuple[int, Diagram]]:
         """The first is empty, and comes as soon as the effort of the others is known."""
         size = self.diagrams.size(states)
         self.expected = self.work * min(size / self.size, MOST_GROWTH)
         self.size, self.work = size, 0
         yield self.cost, self.diagrams.false
-        renamed: dict[Bits, Diagram] = {}
+        renamed: dict[ChangedBits, Diagram] = {}
         for relation in relations:
             if relation.bits not in renamed:
                 renamed[relation.bits] = states.substitute(relation.bits.to_odd)

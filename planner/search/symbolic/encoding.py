@@ -8,9 +8,10 @@ Geißer, Mattmüller and Torralba, "Symbolic planning with axioms", 2019).
 
 from __future__ import annotations
 
+from planner.ground_task.task import GroundTask
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from planner.ground_task.task import GroundTask
     from planner.search.symbolic.diagrams import Diagram, Diagrams
 
 # A condition on derived facts may fill one part in this many of the table of nodes. Past that, one

@@ -24,7 +24,7 @@ FORWARD, BACKWARD = 0, 1
 MOST_NODES = 5_000
 
 
-class Relation:
+class TransitionRelation:
     """The transitions of some operators that have the same cost and change only these bits.
 
     `pairs[FORWARD]` has the state that is left on the odd bits and the one that is reached on the
@@ -32,7 +32,7 @@ class Relation:
     start from, which are fewer than their image and the same for many relations.
     """
 
-    def __init__(self, cost: int, bits: Bits, pairs: Diagram, size: int) -> None:
+    def __init__(self, cost: int, bits: ChangedBits, pairs: Diagram, size: int) -> None:
         self.cost, self.bits = cost, bits
         self.breadth = 1 + isqrt(size) // 4  # By measurement: the nodes read per node of an image.
         self.pairs = pairs.substitute(bits.swap), pairs
@@ -41,7 +41,7 @@ class Relation:
         return renamed.apply_exists(AND, self.pairs[heading], self.bits.odd)
 
 
-class Bits:
+class ChangedBits:
     """The bits of some variables."""
 
     def __init__(self, encoding: Encoding, variables: frozenset[int]) -> None:
@@ -54,7 +54,7 @@ class Bits:
         self.swap = substitution(up + [(bit + 1, bit_at(bit)) for bit in even])
 
 
-def transition_relations(encoding: Encoding) -> list[Relation]:
+def transition_relations(encoding: Encoding) -> list[TransitionRelation]:
     """In order of cost."""
     diagrams, rank = encoding.diagrams, encoding.rank
     # Operators that change the same variables are united as they are, with no frame to add.
@@ -76,7 +76,7 @@ def transition_relations(encoding: Encoding) -> list[Relation]:
         return (changed, pairs, size) if size <= MOST_NODES else None
 
     relations = []
-    bits: dict[frozenset[int], Bits] = {}
+    bits: dict[frozenset[int], ChangedBits] = {}
     for cost, groups in sorted(alike.items()):
         parts = []
         for changed in sorted(groups, key=lambda changed: sorted(rank[v] for v in changed)):
@@ -84,8 +84,8 @@ def transition_relations(encoding: Encoding) -> list[Relation]:
             parts.append((changed, pairs, diagrams.size(pairs)))
         for changed, pairs, size in merged(parts, join):
             if changed not in bits:
-                bits[changed] = Bits(encoding, changed)
-            relations.append(Relation(cost, bits[changed], pairs, size))
+                bits[changed] = ChangedBits(encoding, changed)
+            relations.append(TransitionRelation(cost, bits[changed], pairs, size))
     return relations
 
 
@@ -93,10 +93,9 @@ def _transitions(encoding: Encoding, operator: int) -> tuple[frozenset[int], Dia
     task, after, variable_of = encoding.task, encoding.after, encoding.variable_of
     operators = task.operators
     outcomes = {variable_of[fact]: after[fact] for fact in operators.effects[operator]}
-    first = operators.first_conditional
     conditional = [
         (fact, effect)
-        for effect in range(first[operator], first[operator + 1])
+        for effect in operators.conditionals[operator]
         for fact in operators.conditional_effects[effect]
     ]
     # Each effect overrides those before it, so the negative ones, which lose, come first.

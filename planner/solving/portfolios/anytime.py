@@ -1,16 +1,11 @@
 """`--anytime`: the default's plan, then cheaper ones until a limit or a proof."""
 
-from __future__ import annotations
-
 from planner.solving.portfolios.default import good_plan
 from planner.solving.portfolios.optimal import Provers
 from planner.solving.portfolios.polishing import cheaper_plans, neighbourhoods
 from planner.solving.portfolios.portfolio import interleaved, member
+from planner.solving.run import Run, Steps
 from planner.solving.strategies.lazy import restarts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.solving.run import Run, Steps
 
 
 def better_plans(run: Run) -> Steps:

@@ -1,18 +1,13 @@
 """The default: a good plan, soon, from unlike searches that are interleaved."""
 
-from __future__ import annotations
-
 from planner.search.eager import EagerSearch
 from planner.solving.openings import has_small_space
 from planner.solving.portfolios.polishing import polish
 from planner.solving.portfolios.portfolio import Member, interleaved, member
+from planner.solving.run import Run, Steps
 from planner.solving.strategies.lazy import lama_steps, yahsp_steps
 from planner.solving.strategies.shortening import shortened
 from planner.solving.tables import PARTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.solving.run import Run, Steps
 
 # Amounts of work, of which a million take about a millisecond. Each delay lets the cheap searches
 # finish an easy task before a dearer one has been set up, and costs a hard task as much.

@@ -4,19 +4,14 @@ LM-cut goes first, as it needs no set-up. If the task outlasts it, h² prunes th
 databases and symbolic search join in. Whichever has proved the most gets the most turns.
 """
 
-from __future__ import annotations
-
 from planner.heuristics.lmcut import lmcut
 from planner.search.eager import EagerSearch
 from planner.solving.portfolios.polishing import cheaper_plans, try_lmcut
 from planner.solving.portfolios.portfolio import interleaved, member
+from planner.solving.run import Run, Steps
 from planner.solving.strategies.lazy import lama_steps, restarts
 from planner.solving.strategies.shortening import shorten_best
 from planner.solving.tables import PARTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.solving.run import Run, Steps
 
 # Amounts of work, of which a million take about a millisecond. The first three let LM-cut finish an
 # easy task before the dearer provers have been set up, and cost a hard task as much.

@@ -1,20 +1,15 @@
 """Ways to a cheaper plan, once there is one. Each looks only below the best cost known."""
 
-from __future__ import annotations
-
 from planner.containers.arrays import ints
 from planner.improving.neighbourhood import NeighbourhoodSearch
 from planner.model.errors import UnsupportedError
 from planner.search.eager import EagerSearch
 from planner.solving.openings import has_small_space, try_to_settle
 from planner.solving.portfolios.portfolio import interleaved, member
+from planner.solving.run import Run, Steps
 from planner.solving.strategies.lazy import restarts
 from planner.solving.strategies.shortening import shorten_best
 from planner.solving.tables import HEURISTICS, PARTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.solving.run import Run, Steps
 
 # Budgets of work, of which a million take about a millisecond. More would give cheaper plans and
 # more proofs, later.

@@ -12,6 +12,8 @@ from planner.containers.meter import Meter
 from planner.model.errors import UnsupportedError
 from planner.runtime.limits import Stopped, usable_cores
 from planner.solving.bounds import INFINITY
+from planner.solving.monitor import Monitor
+from planner.solving.run import Run, Steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +21,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Iterator
     from typing import Any
 
-    from planner.solving.monitor import Monitor
-    from planner.solving.run import Run, Steps
 
 HARD = 30_000_000  # Work after which starting threads costs nothing that anyone would notice.
 IDLE_SECONDS = 0.001  # How long a thread waits when every member is busy.

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from planner.containers.meter import Meter
+from planner.ground_task.task import GroundTask
+from planner.grounding.ground import Grounder
 from planner.model.errors import UnsupportedError
+from planner.model.results import Plan
 from planner.runtime.sliced import Sliced
 from planner.situations.validation import InvalidPlan, Validator
 from planner.solving.portfolios.portfolio import Member, Portfolio
+from planner.solving.referee import Referee
 from planner.solving.tables import PARTS
 
 TYPE_CHECKING = False
@@ -13,11 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Iterator
     from typing import Any
 
-    from planner.containers.meter import Meter
-    from planner.ground_task.task import GroundTask
-    from planner.grounding.ground import Grounder
-    from planner.model.results import Plan
-    from planner.solving.referee import Referee
 
 LIFTED_DELAY = 500_000_000  # Work: about half a second, in which most tasks are ground.
 LIFTED_SHARE = 1.5

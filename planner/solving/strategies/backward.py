@@ -1,16 +1,11 @@
 """Backward search: uniform-cost search in the space of regressed subgoals."""
 
-from __future__ import annotations
-
 from planner.containers.arrays import ints
 from planner.search.eager import EagerSearch
+from planner.solving.run import Run, Steps
 from planner.solving.tables import PARTS
 from planner.spaces.regression import RegressionSpace
 from planner.spaces.space import Problem
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.solving.run import Run, Steps
 
 
 def backward(run: Run) -> Steps:

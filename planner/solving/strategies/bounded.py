@@ -1,18 +1,12 @@
 """One plan of a given length, or of at most so many steps."""
 
-from __future__ import annotations
-
 from planner.containers.meter import Meter
-from planner.heuristics.heuristic import REAL_COSTS, UNIT_COSTS
+from planner.heuristics.heuristic import REAL_COSTS, UNIT_COSTS, Heuristic
 from planner.search.bounded import BoundedSearch, StepCosts
 from planner.search.search import ANY_LENGTH
+from planner.solving.options import Options
+from planner.solving.run import Run, Steps
 from planner.solving.tables import HEURISTICS, PARTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.heuristics.heuristic import Heuristic
-    from planner.solving.options import Options
-    from planner.solving.run import Run, Steps
 
 
 def lengths(options: Options) -> tuple[int, int]:

@@ -3,24 +3,17 @@
 These searches see every action and every state.
 """
 
-from __future__ import annotations
-
 from planner.heuristics.cached import Cached
-from planner.heuristics.heuristic import REAL_COSTS, UNIT_COSTS
+from planner.heuristics.heuristic import REAL_COSTS, UNIT_COSTS, Heuristic
 from planner.search.depth_first import DepthFirstSearch
-from planner.search.depth_first_memory import Failures, Visited
+from planner.search.depth_first_memory import Failures, Memory, Visited
 from planner.search.graphs.reachable import PlanCounter
 from planner.solving.bounds import INFINITY
+from planner.solving.options import Options
+from planner.solving.run import Run, Steps
 from planner.solving.strategies.bounded import lengths, with_scout
 from planner.solving.strategies.ordering import THRESHOLD_GROWTH, in_exact_order
 from planner.solving.tables import HEURISTICS, PARTS, chosen_heuristic
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.heuristics.heuristic import Heuristic
-    from planner.search.depth_first_memory import Memory
-    from planner.solving.options import Options
-    from planner.solving.run import Run, Steps
 
 # The words in which estimates are remembered. IDA* is chosen to save memory, so it gets few.
 SMALL_CACHE = 1 << 19

@@ -6,10 +6,13 @@ other searches still find plans and bounds, and these have the last word.
 
 from __future__ import annotations
 
+from planner.heuristics.heuristic import Heuristic
+from planner.model.formulas import Number
 from planner.search.depth_first import DepthFirstSearch
 from planner.search.graphs.graph_plans import GraphPlans
 from planner.search.graphs.graph_search import GraphSearch
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, UNBOUNDED
+from planner.solving.run import Run, Steps
 from planner.solving.strategies.bounded import lengths, step_costs
 from planner.solving.tables import HEURISTICS, PARTS
 
@@ -17,9 +20,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from planner.heuristics.heuristic import Heuristic
-    from planner.model.formulas import Number
-    from planner.solving.run import Run, Steps
 
 # Between two pauses, the search's work grows by at least one part in this many. More would give
 # plans sooner, and spend more on reading the graph.

@@ -1,20 +1,15 @@
 """The strategies on lazy search, and the restarts that look for cheaper plans with it."""
 
-from __future__ import annotations
-
+from planner.containers.meter import Meter
 from planner.heuristics.additive import ff
 from planner.heuristics.heuristic import COSTS_PLUS_ONE, UNIT_COSTS
 from planner.heuristics.landmarks import landmark_count
 from planner.search.lazy import LazySearch
 from planner.search.lookahead import RelaxedPlanLookahead
+from planner.solving.run import Run, Steps
 from planner.solving.strategies.shortening import shortened
 from planner.solving.tables import chosen_heuristic
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.containers.meter import Meter
-    from planner.solving.run import Run, Steps
-    from planner.spaces.workspace import Workspace
+from planner.spaces.workspace import Workspace
 
 RESTART_WEIGHTS = (5, 3, 2, 1)
 

@@ -8,6 +8,7 @@ from planner.search.eager import EagerSearch
 from planner.search.pruning.stubborn_sets import stubborn_sets
 from planner.search.search import UNBOUNDED
 from planner.solving.openings import try_to_settle
+from planner.solving.run import Run, Steps
 from planner.solving.tables import HEURISTICS, PARTS
 from planner.spaces.workspace import Workspace
 from planner.transforms.h2_pruning import h2_work, prune_by_h2
@@ -16,7 +17,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from planner.solving.run import Run, Steps
 
 # The most work that each analysis may take. More would prune more tasks, and delay the search.
 H2_WORK = 2_000_000_000

@@ -1,14 +1,9 @@
 """Takes the needless actions out of a run's best plan."""
 
-from __future__ import annotations
-
 from planner.containers.arrays import ints
 from planner.improving.action_elimination import ActionElimination
 from planner.model.errors import UnsupportedError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.solving.run import Run, Steps
+from planner.solving.run import Run, Steps
 
 
 def shorten_best(run: Run) -> None:

@@ -7,13 +7,14 @@ reach from there, the search backs up, at worst to the start, so it is complete 
 
 from __future__ import annotations
 
-from planner.containers.arrays import ints
+from planner.containers.arrays import Ints, ints
 from planner.heuristics.landmarks import landmark_count
 from planner.model.formulas import Atom
 from planner.model.syntax import as_tuple, leaves
 from planner.search.eager import EagerSearch
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, UNBOUNDED
 from planner.solving.bounds import INFINITY
+from planner.solving.run import Run, Steps
 from planner.solving.tables import chosen_heuristic
 from planner.spaces.workspace import Workspace
 from planner.transforms.stages import stage_name
@@ -22,8 +23,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator
 
-    from planner.containers.arrays import Ints
-    from planner.solving.run import Run, Steps
 
 # The work that a stage may take: about a second, and more on a large task. More would pass over
 # fewer stages, and lose more time on those that cannot be reached.

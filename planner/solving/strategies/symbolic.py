@@ -1,19 +1,14 @@
 """Symbolic search, alone or in a portfolio, within the memory that the run can spare."""
 
-from __future__ import annotations
-
+from planner.containers.meter import Meter
+from planner.ground_task.task import GroundTask
 from planner.model.errors import unsupported
 from planner.runtime.limits import address_space_left
 from planner.runtime.sliced import Sliced
 from planner.search.symbolic.bidirectional import Bidirectional
+from planner.solving.run import Run, Steps
 from planner.solving.strategies.pruned import pruned_if_affordable
 from planner.solving.tables import PARTS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.containers.meter import Meter
-    from planner.ground_task.task import GroundTask
-    from planner.solving.run import Run, Steps
 
 # Operations recurse once per bit, on a stack whose size is the system's choice.
 MOST_VARIABLES = 5_000

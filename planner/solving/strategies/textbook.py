@@ -1,16 +1,11 @@
 """The textbook's best-first searches and hill climbing. They try actions in the domain's order."""
 
-from __future__ import annotations
-
+from planner.heuristics.heuristic import Heuristic
 from planner.search.eager import EagerSearch
 from planner.search.hill_climbing import HillClimbing
 from planner.search.preferring import PreferringSearch
+from planner.solving.run import Run, Steps
 from planner.solving.tables import PARTS, chosen_heuristic
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.heuristics.heuristic import Heuristic
-    from planner.solving.run import Run, Steps
 
 DEFAULT_WEIGHT = 2
 WEIGHT_DENOMINATOR = 1000  # Weights are whole numbers, so a user's counts to three decimals.

@@ -1,15 +1,10 @@
 """Best-first width search, first on single facts and then on pairs."""
 
-from __future__ import annotations
-
 from planner.heuristics.additive import ff
 from planner.heuristics.heuristic import UNIT_COSTS
 from planner.search.width import WidthSearch
+from planner.solving.run import Run, Steps
 from planner.solving.strategies.shortening import shortened
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.solving.run import Run, Steps
 
 
 def width_steps(run: Run) -> Steps:
