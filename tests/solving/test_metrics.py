@@ -157,7 +157,12 @@ def test_a_loop_that_runs_out_is_not_taken_for_an_endless_one(actions, goal, bes
 
 def test_with_no_proof_the_best_plan_comes_unmarked_at_the_limit():
     capped = task("(:action a :effect (increase (x) 1))", "maximize (x)", "(<= (x) 9)")
-    result = planner.solve(capped, optimal=True, time_limit=0.5)
+
+    def stop(progress):
+        if progress.best_cost == 9:
+            raise planner.LimitError("timeout")
+
+    result = planner.solve(capped, optimal=True, on_progress=stop, time_limit=60)
     assert (result.status, result.plan.cost, result.optimal) == ("timeout", 9, False)
 
 
