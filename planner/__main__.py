@@ -1,6 +1,15 @@
-"""`python -m planner` is the command `plan`."""
+"""Where the command `plan`, and `python -m planner`, start."""
 
-from planner.cli.main import main
+import gc
+
+
+def start() -> None:
+    # Importing, reading and grounding make many objects and no cycles: collecting only costs time.
+    gc.disable()
+    from planner.cli.main import main
+
+    main()
+
 
 if __name__ == "__main__":
-    main()
+    start()

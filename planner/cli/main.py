@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 
@@ -58,8 +57,6 @@ def report(error: BaseException, words: list[str]) -> int:
 
 
 def main() -> NoReturn:
-    # Reading and grounding make millions of objects and no cycles: collecting only costs time.
-    gc.disable()
     words = sys.argv[1:]
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 OPTIMAL_MUTEX_EFFORT = 4  # A proof gains more from small states than a first plan does.
 CUSTOM_RESOLUTION = 1000  # A user's estimates count to three decimals.
-QUICK_GROUNDING = 1_000_000  # With fewer possible instances than this, nothing races the grounder.
+# With fewer possible instances than this, nothing races the grounder. A race starts a thread.
+QUICK_GROUNDING = 20_000_000
 MOST_STEPS_NAMED = 8
 
 
