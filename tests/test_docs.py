@@ -102,3 +102,12 @@ def test_links_lead_to_files():
 )
 def test_dots_stand_for_any_text(expected, output, right):
     assert bool(matches(expected, output)) == right
+
+
+def test_the_architecture_quotes_the_source_as_it_is():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    source = "\n".join(path.read_text("utf-8") for path in (ROOT / "planner").rglob("*.py"))
+    _diagram, *quotes = re.findall(r"^```text\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
+    words = " ".join(source.split())
+    assert len(quotes) >= 2
+    assert [quote for quote in quotes if " ".join(quote.split()) not in words] == []

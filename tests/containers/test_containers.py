@@ -6,6 +6,7 @@ import pytest
 from planner.containers.arrays import Ints, grouped, ints
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
+from planner.containers.random import Random
 
 pytestmark = pytest.mark.uncompiled
 
@@ -49,3 +50,11 @@ def test_a_tick_that_raises_stops_the_work():
     meter.spend(10)
     with pytest.raises(TimeoutError):
         meter.spend(10**9)
+
+
+def test_random_numbers_repeat_and_cover_their_range():
+    one, other = Random(7), Random(7)
+    drawn = [one.below(10) for _ in range(1000)]
+    assert drawn == [other.below(10) for _ in range(1000)]
+    assert all(60 < drawn.count(digit) < 140 for digit in range(10))
+    assert all(0 <= one.fraction() < 1 for _ in range(1000))
