@@ -6,6 +6,7 @@ meter. So it repeats exactly, while the caller stays free to notice a limit and 
 
 from __future__ import annotations
 
+import sys
 from _thread import allocate_lock, start_new_thread
 
 from planner.containers.meter import Meter
@@ -18,10 +19,19 @@ if TYPE_CHECKING:
 
 # All in seconds.
 POLL = 0.02  # How often the caller looks at its limits while it waits.
-LONGEST_STEP = (
-    1.0  # After this, the caller stops waiting. Less would make fewer runs repeat exactly.
-)
+LONGEST_STEP = 1.0  # Then the caller stops waiting. Less would make fewer runs repeat exactly.
 EXIT_WAIT = 0.05  # How long it waits for abandoned work to free its memory.
+
+WORTH_TRIMMING = 100_000_000  # Work. Less would free a few megabytes more, for a millisecond each.
+
+
+def _trim_heaps() -> None:
+    """glibc gives each thread a heap of its own, and no other would use what this one has freed."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # musl has one heap.
+            trim(0)
 
 
 class Sliced:
@@ -63,6 +73,8 @@ class Sliced:
                 if self.error is not None:
                     raise self.error
                 yield
+            if own.work > WORTH_TRIMMING:
+                _trim_heaps()
             return self.result
         finally:
             self._abandon()
