@@ -63,7 +63,7 @@ def _explained(task: Task, result: Result, options: Options, seconds_spent: floa
         plan = validate(task, reached.actions, options.states)
     else:
         return result.replace(reasons=(*result.reasons, *found))
-    fault = "the search found no plan, but there is one"
+    fault = "the search claimed that there is no plan, but there is one"
     if options.admissible:
         fault += ": the heuristic takes a state on its way for a dead end"
     if options.bounded or options.lists or options.count:  # One plan is not what was asked for.

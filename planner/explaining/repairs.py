@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from planner.containers.meter import Meter
+from planner.explaining.budget import Budget
 from planner.explaining.claims import EffectRepair, Repair, Unprovided
 from planner.explaining.lost_effects import lost_effects
+from planner.explaining.reach import Reach
+from planner.explaining.walk import Excuse
 from planner.grounding.ground import ground as ground_task
 from planner.model.errors import LimitError
-from planner.model.formulas import Effect
+from planner.model.formulas import Atom, Effect
 from planner.model.syntax import as_tuple
+from planner.model.task import Action, Ground, Task
 from planner.search.search import FOUND
 from planner.situations.validation import Validator
 from planner.situations.world import ground
 from planner.solving.strategies.lazy import lama_search
 from planner.spaces.workspace import Workspace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from planner.explaining.budget import Budget
-    from planner.explaining.reach import Reach
-    from planner.explaining.walk import Excuse
-    from planner.model.formulas import Atom
-    from planner.model.task import Action, Ground, Task
 
 # More trials, or more work for each, would confirm more repairs, and hold up the answer for longer.
 MOST_TRIALS = 12  # So many facts are tried, and as many effects.

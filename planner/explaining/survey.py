@@ -8,12 +8,9 @@ from planner.containers.arrays import Ints
 from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.ground_task.task import GroundTask
-from planner.search.search import UNBOUNDED, Nodes, Successors
+from planner.model.formulas import Number
+from planner.search.search import Nodes, Successors
 from planner.spaces.ground import GroundCursor, GroundSpace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.model.formulas import Number
 
 
 @cython.cclass
@@ -66,7 +63,7 @@ class Survey:
         self.successors.start()
         while self.successors.advance():
             child = self.nodes.add(self.state.child)
-            if self.nodes.costs[child] == UNBOUNDED:
+            if self.nodes.is_new(child):
                 self.nodes.link(child, node, self.successors.operator, depth)
                 self.open.push(missed, depth, child)
 

@@ -29,8 +29,8 @@ class NeighbourhoodSearch(Search):
     queue: BucketQueue
 
     def __init__(self, problem: Problem, meter: Meter, plan: Ints) -> None:
-        Search.__init__(self, problem, meter)
-        self.complete, self.nodes, self.is_goal = False, Nodes(problem.start, meter), Ints()
+        Search.__init__(self, problem, meter, complete=False)
+        self.nodes, self.is_goal = Nodes(problem.start, meter), Ints()
         self.first_edges, self.operators, self.targets = Ints(1), Ints(), Ints()
         self.edge_costs, self.queue = Longs(), BucketQueue()
         for operator in plan:

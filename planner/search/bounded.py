@@ -149,12 +149,12 @@ class BoundedSearch(EagerSearch):
             self._cut(cost + estimate)
             return NONE
         node = self.depth_nodes.at_depth(number, depth)
-        if self.nodes.costs[node] == UNBOUNDED:
+        if self.nodes.is_new(node):
             self.estimates.push(estimate)
         elif rival_cost >= self.nodes.costs[node]:
             return node
         self.nodes.link(node, parent, operator, cost)
-        self.reopen(node)
+        self.enqueue(node)
         return node
 
     @cython.nogil

@@ -75,11 +75,18 @@ class DepthFirstSearch(Search):
         only_counts: bool = False,
     ) -> None:
         """The passes below `least_cost` are skipped, as no plan that is wanted costs less."""
-        Search.__init__(self, problem, meter, in_domain_order=True, unit_costs=unit_costs)
+        Search.__init__(
+            self,
+            problem,
+            meter,
+            complete=not least_cost,
+            in_domain_order=True,
+            unit_costs=unit_costs,
+        )
         self.shortest, self.longest = lengths
         self.heuristic, self.deepens, self.stops_deepening = heuristic, deepens, stops_deepening
         self.checks_path, self.memory = checks_path, memory or Memory()
-        self.only_counts, self.count, self.complete = only_counts, 0, not least_cost
+        self.only_counts, self.count = only_counts, 0
         self.threshold, self.floor, self.growth = NONE, 0, growth
         self.next_threshold = min(least_cost, UNBOUNDED - 1) if deepens else UNBOUNDED - 1
         self.costs, self.peaks, self.counts = Longs(), Longs(), Longs()

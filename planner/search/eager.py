@@ -65,12 +65,14 @@ class EagerSearch(Search):
     """A variant overrides one of the methods that `step` and `reach` call.
 
     With a `cost_weight` of 0 it is greedy, and never reopens a state. `nodes` may be a kind that
-    merges states, and `pruning` may leave successors out.
+    merges states, and `pruning` may leave successors out. A variant that may lose a plan says that
+    it is not `complete`, and one with another key on the open list that it is not `keyed_by_f`.
     """
 
     heuristic: Heuristic | None
     cost_weight: cython.longlong
     estimate_weight: cython.longlong
+    reopens: cython.bint
     admissible: cython.bint
     proves: cython.bint  # The priority is a lower bound on the cost of a plan.
     least_open: cython.longlong  # If so, no plan that is still to be found costs less,
@@ -95,40 +97,50 @@ class EagerSearch(Search):
         in_domain_order: bool = False,
         pruning: OperatorPruning | None = None,
         nodes: Nodes | None = None,
+        complete: bool = True,
+        keyed_by_f: bool = True,
     ) -> None:
         Search.__init__(
             self,
             problem,
             meter,
+            complete=complete,
             pruning=pruning,
             in_domain_order=in_domain_order,
             unit_costs=unit_costs,
         )
         self.heuristic, self.spare = heuristic, problem.cursor(meter)
         self.cost_weight, self.estimate_weight = cost_weight, estimate_weight
+        self.reopens = cost_weight > 0
         self.admissible = heuristic is None or heuristic.admissible
-        self.proves = self.admissible and cost_weight == estimate_weight > 0 and not unit_costs
+        is_astar = keyed_by_f and cost_weight == estimate_weight > 0
+        self.proves = complete and is_astar and self.admissible and not unit_costs
         self.least_open, self.least_cut = 0, UNBOUNDED
         self.nodes = Nodes(problem.start, meter) if nodes is None else nodes
         # An estimate that improves was at its best for the newest states, so ties go to those.
         self.open = OpenList(newest_first=heuristic is not None and heuristic.improves)
         self.estimates, self.closed, self.node = Longs(), Bits(1), NONE
         self.evaluate(0)
-        self.reopen(0)
+        self.enqueue(0)
 
     @cython.nogil
     def step(self) -> cython.int:
-        if not self.successors.are_left():
-            if self.is_exhausted():
-                return EXHAUSTED
-            self.node = self.open.pop()
-            if not self.close(self.node):
-                return RUNNING
-            if self.ends_plan(self.node):
-                self.nodes.find_path(self.node, self.plan)
-                return FOUND
-            self.expand(self.node)
-        # Thousands of successors may take several slices, so that other searches get their turns.
+        if self.successors.are_left():
+            return self.reach_successors()
+        if self.is_exhausted():
+            return EXHAUSTED
+        self.node = self.open.pop()
+        if not self.visit(self.node):  # It is closed already, or hopeless.
+            return RUNNING
+        if self.ends_plan(self.node):
+            self.nodes.find_path(self.node, self.plan)
+            return FOUND
+        self.start_expansion(self.node)
+        return self.reach_successors()
+
+    @cython.nogil
+    def reach_successors(self) -> cython.int:
+        """Thousands may take several slices of work, so that other searches get their turns."""
         while self.meter.work < self.slice_end and self.successors.advance():
             cost = self.nodes.costs[self.node] + self.successors.cost
             self.reach(self.node, self.successors.operator, cost)
@@ -140,18 +152,19 @@ class EagerSearch(Search):
         if cost >= self.bound:
             return
         child = self.nodes.add(self.state.child)
-        if self.nodes.costs[child] == UNBOUNDED:
+        if self.nodes.is_new(child):
             self.nodes.link(child, parent, operator, cost)
             self.evaluate(child)
-            self.reopen(child)
-        elif self.cost_weight and cost < self.nodes.costs[child]:
+            self.enqueue(child)
+        elif self.reopens and cost < self.nodes.costs[child]:
             self.nodes.link(child, parent, operator, cost)
-            self.reopen(child)
+            self.enqueue(child)
 
     @cython.nogil
     def is_exhausted(self) -> cython.bint:
+        """Whether no plan below the bound is left to find. It also raises the lower bound."""
         if not self.open.all.size:
-            if not self.cost_weight and self.bound != UNBOUNDED:
+            if not self.reopens and self.bound != UNBOUNDED:
                 self.complete = False  # It never reopened, so it may have cut paths too early.
             return True
         if self.proves:
@@ -160,8 +173,8 @@ class EagerSearch(Search):
         return self.least_open >= self.bound
 
     @cython.nogil
-    def close(self, node: cython.int) -> cython.bint:
-        """Moves the cursor to the node. False if it is closed, or must wait after all."""
+    def visit(self, node: cython.int) -> cython.bint:
+        """Closes the node and moves the cursor to it, unless it is not to be expanded now."""
         self.meter.spend(POP_WORK)
         if self.closed.has(node) or self.is_hopeless(node):
             return False
@@ -170,7 +183,7 @@ class EagerSearch(Search):
             estimate = self.heuristic.evaluate(self.state)
             if estimate == DEAD_END or estimate > self.estimates[node]:
                 self.estimates[node] = estimate
-                self.reopen(node)
+                self.enqueue(node)
                 return False
         self.closed.add(node)
         self.show(self.nodes, node, self.shown_estimate(node))
@@ -181,7 +194,7 @@ class EagerSearch(Search):
         return self.state.satisfies(self.problem.goal)
 
     @cython.nogil
-    def expand(self, node: cython.int) -> None:
+    def start_expansion(self, node: cython.int) -> None:
         self.successors.start()
 
     @cython.nogil
@@ -193,7 +206,7 @@ class EagerSearch(Search):
             self.note_estimate(self.estimates[node])
 
     @cython.nogil
-    def reopen(self, node: cython.int) -> None:
+    def enqueue(self, node: cython.int) -> None:
         self.closed.make_room(node + 1)
         self.closed.remove(node)
         if not self.is_hopeless(node):
@@ -219,9 +232,8 @@ class EagerSearch(Search):
     @cython.nogil
     def shown_estimate(self, node: cython.int) -> cython.longlong:
         """An estimate of steps would be misread as one of costs."""
-        return (
-            NONE if self.heuristic is None or self.successors.unit_costs else self.estimates[node]
-        )
+        is_shown: cython.bint = self.heuristic is not None and not self.successors.unit_costs
+        return self.estimates[node] if is_shown else NONE
 
     def show_waiting(self, spare: Cursor, show: Callable[[], object]) -> None:
         for node in dict.fromkeys(self.open.all.tolist()):

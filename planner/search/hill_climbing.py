@@ -39,7 +39,7 @@ class HillClimbing(Search):
     def __init__(
         self, problem: Problem, meter: Meter, heuristic: Heuristic, *, enforced: bool = False
     ) -> None:
-        Search.__init__(self, problem, meter, in_domain_order=True)
+        Search.__init__(self, problem, meter, complete=True, in_domain_order=True)
         self.heuristic, self.enforced, self.spare = heuristic, enforced, problem.cursor(meter)
         self.nodes, self.estimates, self.is_goal = Nodes(problem.start, meter), Longs(), Ints()
         self.seen_from, self.queue, self.climbed = Ints(), Ints(), Ints()

@@ -13,7 +13,7 @@ from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
 from planner.heuristics.heuristic import DEAD_END, Heuristic
 from planner.search.open_lists import Expansions, LazyOpenList, TypeBasedOpenList
-from planner.search.search import EXHAUSTED, FOUND, RUNNING, UNBOUNDED, Nodes, Search, weighted_sum
+from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search, weighted_sum
 from planner.spaces.space import Cursor, Problem
 
 # The keys of an expansion.
@@ -71,7 +71,7 @@ class LazySearch(Search):
         cost_weight: int = 0,
         estimate_weight: int = 1,
     ) -> None:
-        Search.__init__(self, problem, meter)
+        Search.__init__(self, problem, meter, complete=True)
         self.heuristic, self.second, self.lookahead = heuristic, second, lookahead
         self.cost_weight, self.estimate_weight = cost_weight, estimate_weight
         self.nodes, self.depths = Nodes(problem.start, meter), Ints(1, NONE)
@@ -120,9 +120,7 @@ class LazySearch(Search):
         if self.lookahead is not None:
             self._look_ahead(node)
             if self.upcoming != NONE and self.state.satisfies(self.problem.goal):
-                return (
-                    self.step()
-                )  # The look may have used up the slice, and the plan must not wait.
+                return self.step()  # The plan must not wait, even if the slice is used up.
         return RUNNING
 
     @cython.nogil
@@ -136,7 +134,7 @@ class LazySearch(Search):
                 self.complete = False  # It never reopens, so there may be a cheaper way here.
             return NONE
         node = self.nodes.add(self.state.child)
-        if self.nodes.costs[node] == UNBOUNDED:
+        if self.nodes.is_new(node):
             self.depths.push(NONE)
             self.nodes.link(node, parent, operator, cost)
         elif self.cost_weight and cost < self.nodes.costs[node]:
@@ -180,9 +178,7 @@ class LazySearch(Search):
             steps += 1
             self.nodes.load(node, self.state)
             if self.second is not None and self.depths[node] == NONE:
-                self.second.evaluate(
-                    self.state
-                )  # It depends on the path, so it must see each step.
+                self.second.evaluate(self.state)  # It depends on the path, so it sees each step.
             if self.state.satisfies(self.problem.goal):
                 break
             operator = self.lookahead.next_operator(self.state)

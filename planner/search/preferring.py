@@ -21,7 +21,7 @@ class PreferringSearch(EagerSearch):
         EagerSearch.__init__(self, problem, meter, heuristic, cost_weight=0, in_domain_order=True)
 
     @cython.nogil
-    def expand(self, node: cython.int) -> None:
+    def start_expansion(self, node: cython.int) -> None:
         assert self.heuristic is not None
         self.successors.start()
         self.heuristic.evaluate(self.state)

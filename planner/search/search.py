@@ -114,7 +114,7 @@ class Nodes:
     states: Rows
     parents: Ints  # Per node, as are the next two.
     operators: Ints
-    costs: Longs  # UNBOUNDED until a path is linked to it.
+    costs: Longs
 
     def __init__(self, start: Ints, meter: Meter) -> None:
         self.states = Rows(start.size, meter)
@@ -135,6 +135,11 @@ class Nodes:
         return node
 
     @cython.nogil
+    def is_new(self, node: cython.int) -> cython.bint:
+        """Whether no path has been linked to it."""
+        return self.costs[node] == UNBOUNDED
+
+    @cython.nogil
     def link(
         self, node: cython.int, parent: cython.int, operator: cython.int, cost: cython.longlong
     ) -> None:
@@ -144,7 +149,7 @@ class Nodes:
     @cython.ccall
     @cython.nogil
     def load(self, node: cython.int, state: Cursor) -> None:
-        state.load_from(self.states.cells, node * self.states.width)
+        state.load_row(self.states, node)
         state.node, state.parent = node, self.parents[node]
 
     @cython.ccall
@@ -180,6 +185,7 @@ class Search:
         problem: Problem,
         meter: Meter,
         *,
+        complete: bool,
         pruning: OperatorPruning | None = None,
         in_domain_order: bool = False,
         unit_costs: bool = False,
@@ -189,7 +195,7 @@ class Search:
         self.successors = Successors(
             self.state, pruning=pruning, in_domain_order=in_domain_order, unit_costs=unit_costs
         )
-        self.bound, self.complete, self.lower_bound = UNBOUNDED, True, 0
+        self.bound, self.complete, self.lower_bound = UNBOUNDED, complete, 0
         self.best_estimate, self.evaluated, self.observer = NONE, 0, None
 
     def advance(self, work: cython.longlong) -> int:

@@ -17,7 +17,7 @@ from planner.containers.queues import BucketQueue
 from planner.heuristics.additive import RelaxationHeuristic
 from planner.heuristics.heuristic import DEAD_END
 from planner.search.novelty import NOT_NOVEL, Novelty
-from planner.search.search import EXHAUSTED, FOUND, RUNNING, UNBOUNDED, Nodes, Search
+from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search
 from planner.spaces.ground import GroundCursor
 from planner.spaces.space import Problem
 
@@ -50,9 +50,9 @@ class WidthSearch(Search):
     def __init__(
         self, problem: Problem, meter: Meter, heuristic: RelaxationHeuristic, *, width: int
     ) -> None:
-        Search.__init__(self, problem, meter)
+        Search.__init__(self, problem, meter, complete=False)
         self.cursor, task = cython.cast(GroundCursor, self.state), heuristic.task
-        self.complete, self.heuristic, self.is_goal = False, heuristic, heuristic.is_goal
+        self.heuristic, self.is_goal = heuristic, heuristic.is_goal
         self.novelty = Novelty(task, heuristic.unary.relaxation.is_needed, meter, pairs=width == 2)
         self.nodes, self.open = Nodes(problem.start, meter), BucketQueue()
         self.edge_parents, self.edge_operators = Ints(), Ints()
@@ -93,7 +93,7 @@ class WidthSearch(Search):
         self.successors.take(operator)
         self.meter.spend_on_item()
         node = self.nodes.add(self.cursor.child)
-        if self.nodes.costs[node] != UNBOUNDED:
+        if not self.nodes.is_new(node):
             return NONE
         cost = self.nodes.costs[parent] + self.successors.cost
         self.nodes.link(node, parent, operator, cost)

@@ -60,6 +60,9 @@ class Referee:
             plan = validator.validate(actions, options.states)
         except InvalidPlan as error:
             raise AssertionError(f"the search gave an invalid plan: {error}") from error
+        is_too_long = options.max_length is not None and len(plan) > options.max_length
+        if is_too_long or options.length not in (None, len(plan)):
+            raise AssertionError(f"the search gave a plan of {len(plan)} steps, which does not fit")
         self._consider(plan, validator)
         seconds = monitor.limits.elapsed() - started
         monitor.seconds["validate"] = monitor.seconds.get("validate", 0) + seconds

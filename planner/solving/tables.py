@@ -105,7 +105,7 @@ STRATEGIES = {
         takes=(*OPEN_LIST, "max_length"),
     ),
     "iddfs": _row("depth_first:deepening", "iterative deepening", optimal=IF_UNIFORM, takes=ALL),
-    "ucs": _row("textbook:uniform_cost", "uniform-cost", optimal=YES, takes=TOP),
+    "ucs": _row("textbook:best_first", "uniform-cost", optimal=YES, takes=TOP),
     "greedy": _row(
         "textbook:greedy", "greedy best-first", complete=FINITE, heuristic="ff", takes=LENGTHS
     ),
@@ -198,8 +198,7 @@ PARTS = {
     "lifted search": lazily("lifted.interpreted:lifted_plan"),
     "loop cutter": lazily("improving.action_elimination:loop_cutter"),
     "orbits": lazily("search.pruning.orbits:Orbits"),
-    "pruned A* on LM-cut": lazily("solving.strategies.pruned:pruned_lmcut"),
-    "pruned A* on patterns": lazily("solving.strategies.pruned:pruned_patterns"),
+    "pruned A*": lazily("solving.strategies.pruned:pruned_proof"),
     "quick proof": lazily("solving.strategies.pruned:try_patterns"),
     "race": lazily("solving.portfolios.racing:race"),
     "symbolic": lazily("solving.strategies.symbolic:symbolic_steps"),

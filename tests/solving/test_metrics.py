@@ -7,6 +7,7 @@ import pytest
 
 import planner
 from planner.grounding.ground import ground
+from planner.solving import solve
 from planner.solving.portfolios import racing
 from tests.tasks import case, fault, prepared
 
@@ -194,6 +195,7 @@ def test_anytime_only_ever_improves():
 
 def test_anytime_goes_on_after_a_plan_that_came_without_grounding(monkeypatch):
     monkeypatch.setattr(racing, "LIFTED_DELAY", 0)
+    monkeypatch.setattr(solve, "QUICK_GROUNDING", 0)
     whole = fault("anytime-shortcut")
     fewer = whole.replace(objects=dict(list(whole.objects.items())[:14]))
     found = []

@@ -26,8 +26,8 @@ class Reachable(Search):
     targets: Ints  # Of the state last expanded.
 
     def __init__(self, problem: Problem, meter: Meter) -> None:
-        Search.__init__(self, problem, meter, unit_costs=True)
-        self.complete, self.states, self.targets = False, Rows(problem.space.width, meter), Ints()
+        Search.__init__(self, problem, meter, complete=False, unit_costs=True)
+        self.states, self.targets = Rows(problem.space.width, meter), Ints()
         self.states.insert(problem.start)
 
     @cython.ccall

@@ -18,15 +18,10 @@ PATTERN_DELAY_PER_SIZE = 500
 
 
 def good_plan(run: Run) -> Steps:
-    yield from shortened(run, _first_plans(run))
+    yield from shortened(run, interleaved(run, [] if run.bounds.settled else members(run)))
     if run.bounds.best is not None:
         polish(run)
         yield run.bounds.best
-
-
-def _first_plans(run: Run) -> Steps:
-    if not run.bounds.settled:
-        yield from interleaved(run, members(run))
 
 
 def members(run: Run) -> list[Member]:

@@ -26,7 +26,7 @@ def lmcut_astar(run: Run) -> Steps:
     search = EagerSearch(run.problem, run.meter, lmcut(run.workspace, run.meter))
     yield from run.follow(search, budget=PLAIN_LMCUT)
     del search
-    yield from PARTS["pruned A* on LM-cut"](run)
+    yield from PARTS["pruned A*"](run, "lmcut")
 
 
 class Provers:
@@ -34,7 +34,7 @@ class Provers:
 
     def __init__(self, run: Run) -> None:
         self.bounds, exact = run.bounds, run.scale.exact
-        self.scp = member(run, PARTS["pruned A* on patterns" if exact else "exact A* on patterns"])
+        self.scp = member(run, PARTS["pruned A*" if exact else "exact A* on patterns"])
         self.lmcut = member(run, lmcut_astar if exact else PARTS["exact A*"])
         self.symbolic = member(run, PARTS["symbolic"], delay=SYMBOLIC_DELAY)
         self.members = [self.scp, self.lmcut, self.symbolic] if exact else [self.scp, self.lmcut]

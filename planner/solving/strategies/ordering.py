@@ -9,12 +9,9 @@ from __future__ import annotations
 from heapq import heappop, heappush, nsmallest
 
 from planner.model.formulas import Number
+from planner.search.depth_first import DepthFirstSearch
 from planner.solving.bounds import INFINITY
 from planner.solving.run import Run, Steps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from planner.search.depth_first import DepthFirstSearch
 
 # Costs with many digits seldom tie, so a threshold that rose by the least amount would let each
 # pass see only one more state. This much more costs a few needless states in the last pass.

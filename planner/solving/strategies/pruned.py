@@ -74,14 +74,9 @@ def pruned_astar(
     )
 
 
-def pruned_lmcut(run: Run) -> Steps:
+def pruned_proof(run: Run, heuristic: str = "scp") -> Steps:
     run = pruned_if_affordable(run)
-    return run.follow(pruned_astar(run, "lmcut"))
-
-
-def pruned_patterns(run: Run) -> Steps:
-    run = pruned_if_affordable(run)
-    return run.follow(pruned_astar(run, "scp"))
+    return run.follow(pruned_astar(run, heuristic))
 
 
 def exact_patterns(run: Run) -> Steps:

@@ -18,8 +18,9 @@ def best_first(
     cost_weight: int = 1,
     estimate_weight: int = 1,
     unit_costs: bool = False,
+    loop: type[EagerSearch] = EagerSearch,
 ) -> Steps:
-    """It takes the options for a length, and if its plans are optimal, `top`."""
+    """Lengths, `top` and proofs where costs are not exact have loops of their own."""
     is_astar = cost_weight == estimate_weight and (heuristic is None or heuristic.admissible)
     if run.options.top is not None or (is_astar and not unit_costs and not run.scale.exact):
         yield from PARTS["graph plans"](run, heuristic)
@@ -33,7 +34,7 @@ def best_first(
             unit_costs=unit_costs,
         )
     else:
-        search = EagerSearch(
+        search = loop(
             run.problem,
             run.meter,
             heuristic,
@@ -48,10 +49,6 @@ def best_first(
 def breadth_first(run: Run) -> Steps:
     # Where all steps cost the same, it is a uniform-cost search, and so proves its plan optimal.
     return best_first(run, unit_costs=not run.scale.uniform)
-
-
-def uniform_cost(run: Run) -> Steps:
-    return best_first(run)
 
 
 def greedy(run: Run) -> Steps:
