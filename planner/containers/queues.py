@@ -146,6 +146,73 @@ class BucketQueue:
 
 
 @cython.cclass
+class Heap:
+    """Gives items by (key, tie), lowest first. For priorities that seldom repeat."""
+
+    size: cython.int
+    keys: Longs
+    ties: Longs
+    items: Ints
+
+    def __init__(self) -> None:
+        self.size, self.keys, self.ties, self.items = 0, Longs(), Longs(), Ints()
+
+    @cython.inline
+    @cython.nogil
+    def clear(self) -> None:
+        self.size = 0
+
+    @cython.inline
+    @cython.nogil
+    def least_key(self) -> cython.longlong:
+        return self.keys[0]
+
+    @cython.ccall
+    @cython.nogil
+    def push(self, key: cython.longlong, tie: cython.longlong, item: cython.int) -> None:
+        position = self.size
+        self.size += 1
+        if self.size > self.items.size:
+            self.keys.push(key)
+            self.ties.push(tie)
+            self.items.push(item)
+        while position and self._is_after((position - 1) >> 1, key, tie):
+            self._move((position - 1) >> 1, position)
+            position = (position - 1) >> 1
+        self.keys[position], self.ties[position], self.items[position] = key, tie, item
+
+    @cython.ccall
+    @cython.nogil
+    def pop(self) -> cython.int:
+        item = self.items[0]
+        self.size -= 1
+        position: cython.int = 0
+        while 2 * position + 1 < self.size:
+            child = 2 * position + 1
+            if self._is_after(child, self.keys[child + 1], self.ties[child + 1]):
+                child += 1
+            if not self._is_after(self.size, self.keys[child], self.ties[child]):
+                break
+            self._move(child, position)
+            position = child
+        self._move(self.size, position)
+        return item
+
+    @cython.nogil
+    def _is_after(
+        self, position: cython.int, key: cython.longlong, tie: cython.longlong
+    ) -> cython.bint:
+        if self.keys[position] != key:
+            return self.keys[position] > key
+        return self.ties[position] > tie
+
+    @cython.nogil
+    def _move(self, source: cython.int, target: cython.int) -> None:
+        self.keys[target], self.ties[target] = self.keys[source], self.ties[source]
+        self.items[target] = self.items[source]
+
+
+@cython.cclass
 class MonotoneQueue:
     """The queue of a Dijkstra search: no key is pushed that is below the last one popped.
 

@@ -111,6 +111,13 @@ class Rows:
         return self.count - 1
 
     @cython.nogil
+    def clear(self) -> None:
+        self.count, self.mask = 0, 7
+        self.cells.clear()
+        self.slots.truncate(8)
+        self.slots.fill(0)
+
+    @cython.nogil
     def append(self, key: Ints) -> None:
         """Stores a row without hashing it, for a table that will never be searched."""
         self.cells.extend_range(key, 0, self.width)

@@ -5,7 +5,7 @@ import pytest
 
 from planner.containers.arrays import Ints, grouped, ints
 from planner.containers.meter import Meter
-from planner.containers.queues import BucketQueue
+from planner.containers.queues import BucketQueue, Heap
 from planner.containers.random import Random
 
 pytestmark = pytest.mark.uncompiled
@@ -58,3 +58,14 @@ def test_random_numbers_repeat_and_cover_their_range():
     assert drawn == [other.below(10) for _ in range(1000)]
     assert all(60 < drawn.count(digit) < 140 for digit in range(10))
     assert all(0 <= one.fraction() < 1 for _ in range(1000))
+
+
+def test_a_heap_gives_items_by_key_and_then_tie():
+    chance, heap, waiting = random.Random(0), Heap(), []
+    for item in range(300):
+        priority = chance.randrange(-5, 5) << 40, chance.randrange(1 << 50)
+        heap.push(*priority, item)
+        heapq.heappush(waiting, (priority, item))
+        while waiting and chance.random() < 0.45:
+            assert heap.pop() == heapq.heappop(waiting)[1]
+    assert heap.size == len(waiting)
