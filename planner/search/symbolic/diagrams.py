@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import os
-import sys
-from importlib.machinery import PathFinder
 
 from planner.containers.meter import Meter
+from planner.runtime.extensions import compiled_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import ModuleType
     from typing import TypeAlias, TypeVar
 
     from oxidd.bcdd import BCDDFunction, BCDDManager
@@ -33,22 +31,7 @@ READING_WORK = 15
 COLLECTING_WORK = 10
 
 
-def _extension() -> ModuleType:
-    """OxiDD's compiled module, without the package around it, which takes 50 ms to import."""
-    name = "oxidd._oxidd"
-    if name not in sys.modules:
-        package = PathFinder.find_spec("oxidd")
-        spec = package and PathFinder.find_spec(name, package.submodule_search_locations)
-        if spec is None or spec.loader is None:
-            raise ModuleNotFoundError("No module named 'oxidd'", name="oxidd")
-        module = spec.loader.create_module(spec)
-        assert module is not None
-        spec.loader.exec_module(module)
-        sys.modules[name] = module
-    return sys.modules[name]
-
-
-_oxidd = _extension()
+_oxidd = compiled_module("oxidd._oxidd")  # The package would take 50 ms.
 AND: BooleanOperator = _oxidd.BooleanOperator.AND
 
 
