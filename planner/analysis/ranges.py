@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     Side: TypeAlias = tuple[int, int]  # A slot, and 1 for its value or -1 for the negative of it.
 
 NARROWING_ROUNDS = 2  # More could tighten the bounds of longer chains of slots, and take longer.
-TERM_WORK = 1000  # To read an assignment, or to bound a linear term on one side.
+TERM_WORK = 1500  # To read an assignment, or to bound a linear term on one side.
 
 
 class SlotAssignment:
@@ -53,12 +53,17 @@ class Ranges:
         self.task, self.meter, self.cycles = task, meter, Cycles(task, meter)
         numerics = task.numerics
         self.comparisons = {fact: n for n, fact in enumerate(numerics.comparison_facts.tolist())}
-        self._guards: dict[int, list[Linear]] = {}
+        self._tests: dict[int, tuple[int, ...]] = {}
+        self._guards: dict[tuple[int, ...], list[Linear]] = {}
         slots = {slot for term in terms for slot in slots_in(term)}
         self.updates = self._updates() if slots else {}
+        self.distinct: dict[int, list[SlotAssignment]] = {}  # One of each that are alike.
         waiting = list(slots)
         while waiting:
-            for update in self.updates.get(waiting.pop(), ()):
+            slot = waiting.pop()
+            alike = {self.likeness(update): update for update in self.updates.get(slot, ())}
+            self.distinct[slot] = list(alike.values())
+            for update in self.distinct[slot]:
                 waiting += [slot for slot in slots_in(update.value) if slot not in slots]
                 slots.update(slots_in(update.value))
         sides = [(slot, sign) for slot in sorted(slots) for sign in (1, -1)]
@@ -67,6 +72,9 @@ class Ranges:
 
     def least(self, term: Term) -> Bound:
         return self._range(term, ())[0]
+
+    def range_of(self, term: Term) -> Range:
+        return self._range(term, ())
 
     def least_where(self, term: Term, operator: int, effect: int) -> Bound:
         """In the states in which this effect of this operator fires."""
@@ -80,7 +88,7 @@ class Ranges:
             weights = as_linear(term).weights.items()
             sides = [(slot, sign if weight > 0 else -sign) for slot, weight in weights if weight]
             return all(
-                self._keeps(side, u) for side in sides for u in self.updates.get(side[0], ())
+                self._keeps(side, u) for side in sides for u in self.distinct.get(side[0], ())
             )
         operator, left, right = term.operator, term.left, term.right
         if operator == "*" and not isinstance(right, (Linear, Operation)):
@@ -89,6 +97,18 @@ class Ranges:
             return False
         right_sign = -sign if operator in "-/" else sign
         return self.never_falls(left, sign) and self.never_falls(right, right_sign)
+
+    def likeness(self, update: SlotAssignment) -> object:
+        """It is the same for assignments to a slot that have the same bounds."""
+        tests = self._comparisons_of(update.operator, update.effect)
+        return id(update.value), update.adds, update.alone, tests
+
+    def _comparisons_of(self, operator: int, effect: int) -> tuple[int, ...]:
+        if effect not in self._tests:
+            operators, numbers = self.task.operators, self.comparisons
+            facts = operators.preconditions[operator] + operators.conditions[effect]
+            self._tests[effect] = tuple([numbers[fact] for fact in facts if fact in numbers])
+        return self._tests[effect]
 
     def _updates(self) -> dict[int, list[SlotAssignment]]:
         operators, expressions = self.task.operators, self.task.numerics.expressions
@@ -138,7 +158,7 @@ class Ranges:
         """The least that a side gets from the start, or from a step that may lower it."""
         slot, sign = side
         least = self._at_start(side)
-        for update in self.updates.get(slot, ()):
+        for update in self.distinct[slot]:
             if self._keeps(side, update):
                 continue
             if update.adds and not update.alone:
@@ -162,12 +182,10 @@ class Ranges:
 
     def _guards_of(self, operator: int, effect: int) -> list[Linear]:
         """Linear terms that are 0 or more whenever the effect fires."""
-        if effect not in self._guards:
-            operators, numerics = self.task.operators, self.task.numerics
-            guards = self._guards[effect] = []
-            for fact in operators.preconditions[operator] + operators.conditions[effect]:
-                if (comparison := self.comparisons.get(fact)) is None:
-                    continue
+        tests, numerics = self._comparisons_of(operator, effect), self.task.numerics
+        if tests not in self._guards:
+            guards = self._guards[tests] = []
+            for comparison in tests:
                 term = numerics.expressions[numerics.comparison_expressions[comparison]]
                 signs = numerics.comparison_signs[comparison]
                 margin = not signs & ZERO and numerics.integral and is_integral(term)
@@ -175,7 +193,7 @@ class Ranges:
                     guard = combine("-", combine("*", term, sign), int(margin))
                     if isinstance(guard, Linear) and not signs & excluded:
                         guards.append(guard)
-        return self._guards[effect]
+        return self._guards[tests]
 
     def _range(self, term: Term, guards: Sequence[Linear]) -> Range:
         if not isinstance(term, Operation):

@@ -13,7 +13,9 @@ from planner.containers.arrays import NONE, Ints, Longs, ints
 from planner.containers.meter import Meter
 from planner.containers.queues import UNREACHED, MonotoneQueue
 from planner.heuristics.heuristic import DEAD_END, LARGE, REAL_COSTS, UNIT_COSTS, GroundHeuristic
+from planner.heuristics.relaxation import Relaxation
 from planner.heuristics.unary_operators import UnaryOperators, unary_operators_of
+from planner.spaces.arithmetic import Calculator
 from planner.spaces.ground import GroundCursor
 from planner.spaces.workspace import Workspace
 
@@ -31,6 +33,8 @@ MOST_REPEATS = 1 << 16  # Of a numeric effect. More would tell long ways apart, 
 @cython.cclass
 class RelaxationHeuristic(GroundHeuristic):
     kind: cython.int
+    relaxation: Relaxation
+    calculator: Calculator
     unary: UnaryOperators
     unary_costs: Ints  # A copy of their costs, if those depend on the state.
     ceiling: cython.int  # A cost at which no counter can overflow.
@@ -59,6 +63,7 @@ class RelaxationHeuristic(GroundHeuristic):
         task = unary.relaxation.task
         GroundHeuristic.__init__(self, task, admissible=kind == HMAX)
         self.kind, self.unary, self.queue = kind, unary, MonotoneQueue()
+        self.relaxation, self.calculator = unary.relaxation, Calculator(unary.relaxation.programs)
         self.unary_costs = ints(unary.costs) if unary.numeric.size else unary.costs
         self.is_goal = Ints(task.fact_count)
         for fact in task.goal:
@@ -238,11 +243,15 @@ class RelaxationHeuristic(GroundHeuristic):
     def _count_repeats(self, state: GroundCursor) -> None:
         """Charges each numeric effect for as many applications as would close its gap."""
         for i in range(self.unary.numeric.size):
-            unary, comparison = self.unary.numeric[i], self.unary.comparisons[i]
+            unary = self.unary.numeric[i]
             if state.holds[self.unary.effect_of(unary)]:
                 continue
-            gap, change = -state.numbers.gaps[comparison], self.unary.changes[i]
-            repeats: cython.double = gap / change if change else 1 + abs(gap)
+            gap = -state.numbers.gaps[self.relaxation.comparisons[i]]
+            change, amount = self.relaxation.changes[i], self.relaxation.amounts[i]
+            if amount != NONE:
+                change = self.calculator.estimate(amount, state.numbers.floats)
+                change = change if change * gap > 0 else 0
+            repeats: cython.double = gap / change if change else 2 + abs(gap)
             if repeats < -1e-6:
                 repeats = 2 - 2 * repeats  # It moves away from an equality.
             whole = cython.cast(cython.longlong, max(1, min(repeats + 0.999, MOST_REPEATS)))

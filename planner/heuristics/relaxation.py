@@ -8,11 +8,16 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists
+from planner.containers.arrays import NONE, Doubles, Ints, Lists
 from planner.containers.meter import Meter
+from planner.containers.tables import Sequences
 from planner.ground_task.task import GroundTask
-from planner.heuristics.numeric_achievers import numeric_achievers
+from planner.heuristics.numeric_achievers import ANY_AMOUNT, NumericAchievers
+from planner.spaces.arithmetic import Programs
+from planner.spaces.ground import GroundCursor
 from planner.spaces.workspace import Workspace
+
+MOST_STRIDES = 1 << 20
 
 
 @cython.cclass
@@ -20,7 +25,8 @@ class Relaxation:
     """It has a relaxed operator for each operator, conditional effect and axiom of the task.
 
     Effects that nothing needs are left out. The numeric ones come last: the `i`th of them reaches
-    comparison `comparisons[i]`, whose expression it moves by about `changes[i]`.
+    comparison `comparisons[i]`, whose expression it moves by at most `changes[i]`. If that change
+    depends on the state, it is expression `amounts[i]` of `programs`.
     """
 
     task: GroundTask
@@ -30,12 +36,16 @@ class Relaxation:
     is_needed: Ints  # Per fact.
     first_numeric: cython.int
     comparisons: Ints
-    changes: list[float]
+    changes: Doubles
+    amounts: Ints
+    programs: Programs
+    strides: Doubles  # Per comparison, the longest of its changes that is known, or 0.
+    comparison_of: Ints  # Per fact, or NONE.
 
     def __init__(self, task: GroundTask, meter: Meter) -> None:
         self.task, self.is_needed = task, Ints(task.fact_count)
         self.preconditions, self.effects, self.operators = Lists(), Lists(), Ints()
-        self.comparisons, self.changes = Ints(), []
+        self.comparisons, self.amounts = Ints(), Ints()
         source = task.operators
         self._need(task.goal)
         self._need(task.axiom_bodies.items)
@@ -57,21 +67,54 @@ class Relaxation:
                 self.effects.items.push(fact)
                 self._close(NONE, NONE)
         self.first_numeric = self.operators.size
-        if task.numerics.comparison_facts.size:
-            self._add_numeric_achievers(meter)
+        self._add_numeric_achievers(meter)
+        self._find_strides()
 
     @cython.cfunc
     def _need(self, facts: Ints) -> None:
         for fact in facts:
             self.is_needed[fact] = True
 
+    @cython.cfunc
     def _add_numeric_achievers(self, meter: Meter) -> None:
-        owners = self.task.operators.owners()
-        for effect, comparison, change in numeric_achievers(self.task, meter):
-            self.effects.items.push(self.task.numerics.comparison_facts[comparison])
-            self._close(owners[effect], effect)
-            self.comparisons.push(comparison)
-            self.changes.append(change)
+        """Effects with the same assignments are many, so each list of those is looked at once."""
+        operators, achievers = self.task.operators, NumericAchievers(self.task, meter)
+        owners, distinct, changes = operators.owners(), Sequences(meter), []
+        reached: list[list[tuple[int, float, int]]] = []
+        comparison: cython.int
+        for effect in range(operators.assignments.count if achievers.compared else 0):
+            number = distinct.insert_list(operators.assignments, effect)
+            if number == len(reached):
+                reached.append(achievers.reached_by(effect))
+            for comparison, change, amount in reached[number]:
+                meter.spend_on_item()
+                self.effects.items.push(self.task.numerics.comparison_facts[comparison])
+                self._close(owners[effect], effect)
+                self.comparisons.push(comparison)
+                self.amounts.push(amount)
+                changes.append(change)
+        self.changes, self.programs = Doubles(changes), Programs(list(achievers.amounts), meter)
+
+    @cython.cfunc
+    def _find_strides(self) -> None:
+        facts = self.task.numerics.comparison_facts
+        self.strides = Doubles([0.0] * facts.size)
+        self.comparison_of = Ints(self.task.fact_count, NONE)
+        for comparison in range(facts.size):
+            self.comparison_of[facts[comparison]] = comparison
+        for number in range(self.comparisons.size):
+            comparison, stride = self.comparisons[number], abs(self.changes[number]) or 1.0
+            if stride < ANY_AMOUNT:
+                self.strides[comparison] = max(self.strides[comparison], stride)
+
+    @cython.nogil
+    def strides_to(self, state: GroundCursor, fact: cython.int) -> cython.int:
+        """About how many steps must work on a fact that does not hold: 1, but for a comparison."""
+        comparison = self.comparison_of[fact]
+        if comparison == NONE or not self.strides[comparison]:
+            return 1
+        count: cython.double = abs(state.numbers.gaps[comparison]) / self.strides[comparison]
+        return max(1, cython.cast(cython.int, min(count + 0.999, MOST_STRIDES)))
 
     @cython.cfunc
     def _push_needed(self, effects: Lists, index: cython.int) -> cython.bint:

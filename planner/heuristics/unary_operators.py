@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Doubles, Ints, Lists, grouped
+from planner.containers.arrays import NONE, Ints, Lists, grouped
 from planner.containers.meter import Meter
 from planner.containers.tables import Sequences
 from planner.heuristics.heuristic import cost_unit, small_costs
@@ -32,10 +32,7 @@ class UnaryOperators:
     precondition_of: Lists  # Per fact, the counted groups that need it.
     only_precondition_of: Ints  # Per fact, the group that needs just it, or NONE.
     unconditional: cython.int  # The group that needs nothing, or NONE.
-    # The unary operators that reach a comparison, which one, and by how much each moves it.
-    numeric: Ints
-    comparisons: Ints
-    changes: Doubles
+    numeric: Ints  # The unary operator of each of the numeric relaxed ones.
 
     def __init__(self, relaxation: Relaxation, mode: cython.int, meter: Meter) -> None:
         self.relaxation, task, source = relaxation, relaxation.task, relaxation.preconditions
@@ -60,9 +57,9 @@ class UnaryOperators:
     @cython.cfunc
     def _add_effects(self, members: Lists, costs: Ints, meter: Meter) -> None:
         """Of the ways in which one group gives one fact, it keeps the cheapest."""
-        relaxation, changes = self.relaxation, []
+        relaxation = self.relaxation
         self.effects, self.costs, self.group_of, self.operator_of = Lists(), Ints(), Ints(), Ints()
-        self.numeric, self.comparisons = Ints(), Ints()
+        self.numeric = Ints(relaxation.comparisons.size)
         latest = Ints(relaxation.task.fact_count, NONE)  # Per fact, the last to give it.
         for group in meter.each(members.count):
             first = self.costs.size
@@ -72,9 +69,7 @@ class UnaryOperators:
                 cost = 0 if operator == NONE else costs[operator]
                 for fact in relaxation.effects[relaxed]:
                     if numeric >= 0:
-                        self.numeric.push(self.costs.size)
-                        self.comparisons.push(relaxation.comparisons[numeric])
-                        changes.append(relaxation.changes[numeric])
+                        self.numeric[numeric] = self.costs.size
                     elif latest[fact] >= first:
                         if cost < self.costs[latest[fact]]:
                             self.costs[latest[fact]] = cost
@@ -86,7 +81,6 @@ class UnaryOperators:
                     self.group_of.push(group)
                     self.operator_of.push(operator)
             self.effects.close()
-        self.changes = Doubles(changes)
 
     @cython.inline
     @cython.nogil

@@ -1,6 +1,7 @@
 """Follows a relaxed plan in the real state space for as long as it can (Vidal 2004, YAHSP).
 
-One evaluation may so be worth many steps. It guarantees nothing, and only ever adds states.
+A numeric effect is repeated for as long as it brings its comparison nearer. One evaluation may so
+be worth many steps. It guarantees nothing, and only ever adds states.
 """
 
 from __future__ import annotations
@@ -17,6 +18,8 @@ from planner.spaces.ground import GroundCursor
 from planner.spaces.space import Cursor
 
 WINDOW = 512  # Each step looks through `remaining`, so a very long plan enters it bit by bit.
+LEAST_REPEATS = 10  # Fewer are left to the search, which sees what each uses up.
+MOST_REPEATS = 100_000  # In one look. A gap may shrink for ever, and never close.
 
 
 @cython.cclass
@@ -30,6 +33,10 @@ class RelaxedPlanLookahead(Lookahead):
     demand: Ints  # Per fact, how many ready operators need it.
     wanted: Ints  # Per fact, the position in `remaining` that is to give it, or NONE.
     applicable: Ints
+    is_new: cython.bint  # It has not been repeated yet.
+    repeats: cython.int  # Since `start`.
+    last: cython.int  # The unary operator that was given last, or NONE,
+    last_gap: cython.double  # and how far its comparison was from holding before.
 
     def __init__(self, heuristic: RelaxationHeuristic) -> None:
         self.heuristic, self.unary, task = heuristic, heuristic.unary, heuristic.task
@@ -45,6 +52,7 @@ class RelaxedPlanLookahead(Lookahead):
         for unary in self.heuristic.plan:
             self.waiting.push(self.heuristic.costs[self.unary.effect_of(unary)], 0, unary)
         self.remaining.clear()
+        self.last, self.repeats = NONE, 0
 
     @cython.nogil
     def next_operator(self, state: Cursor) -> cython.int:
@@ -53,6 +61,9 @@ class RelaxedPlanLookahead(Lookahead):
     @cython.nogil
     def _next_operator(self, state: GroundCursor) -> cython.int:
         """An operator that applies and does some of what remains, or NONE."""
+        if self.last != NONE and self._is_worth_repeating(state):
+            return self.unary.operator_of[self.last]
+        self.last = NONE
         self._find_ready(state, WINDOW)
         while self.waiting.size and not self.ready.size:
             self._find_ready(state, 2 * self.remaining.size + WINDOW)
@@ -60,8 +71,25 @@ class RelaxedPlanLookahead(Lookahead):
             return self._substitute(state)
         position = self._least_harmful(state)
         operator = self._operator_at(position)
-        self.remaining[position] = NONE
+        self.last, self.remaining[position] = self.remaining[position], NONE
+        self.last_gap, self.is_new = self._gap(state), True
         return operator
+
+    @cython.nogil
+    def _gap(self, state: GroundCursor) -> cython.double:
+        comparison = self.unary.relaxation.comparison_of[self.unary.effect_of(self.last)]
+        return 0 if comparison == NONE else state.numbers.gaps[comparison]
+
+    @cython.nogil
+    def _is_worth_repeating(self, state: GroundCursor) -> cython.bint:
+        before, self.last_gap = self.last_gap, self._gap(state)
+        is_nearer: cython.bint = before != 0 and 0 < self.last_gap / before < 1
+        is_near: cython.bint = LEAST_REPEATS * abs(before - self.last_gap) > abs(before)
+        if is_nearer and not (self.is_new and is_near) and self.repeats < MOST_REPEATS:
+            self.is_new, self.repeats = False, self.repeats + 1
+            if state.is_applicable(self.unary.operator_of[self.last]):
+                return not state.holds[self.unary.effect_of(self.last)]
+        return False
 
     @cython.nogil
     def _find_ready(self, state: GroundCursor, window: cython.int) -> None:

@@ -1,12 +1,13 @@
 """Novelty (Lipovetzky and Geffner 2012): 1 if a state has a fact that no earlier state of its
-partition had, and 2 if it has such a pair of facts.
+partition had, and 2 if it has such a pair of facts. A state is also novel if it brings a
+comparison nearer to holding than any of its partition did, so a counter that merely grows is not.
 """
 
 from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints
+from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.bits import lowest_bit
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
@@ -15,6 +16,8 @@ from planner.spaces.ground import GroundCursor
 
 NOT_NOVEL = 3
 WORD_BITS = 31
+GAP_PRECISION = 1024
+FARTHEST = 1 << 60
 MOST_WORDS = 1 << 26  # Past this, the tables are forgotten and start afresh.
 
 
@@ -35,6 +38,8 @@ class Novelty:
     key: Ints
     offsets: Ints  # Per partition, its table in `words`.
     words: Ints
+    partition: cython.int  # The one whose table was asked for last.
+    least_gaps: Longs  # Per partition and comparison. -1 once it has held.
     current: Ints  # The facts of the state at hand.
 
     def __init__(self, task: GroundTask, needed: Ints, meter: Meter, *, pairs: bool) -> None:
@@ -47,20 +52,38 @@ class Novelty:
         self.width = count // WORD_BITS + 1
         self.table_size = self.width + count * self.pairs
         self.partitions, self.key, self.offsets, self.words = Rows(2), Ints(2), Ints(), Ints()
-        self.current = Ints(self.width)
+        self.current, self.least_gaps = Ints(self.width), Longs()
 
     @cython.nogil
     def table(self, first_key: cython.int, second_key: cython.int) -> cython.int:
-        if self.words.size > MOST_WORDS:
+        if self.words.size + self.least_gaps.size > MOST_WORDS:
+            self.least_gaps.truncate(0)
+            self.partitions.clear()
             self.words.clear()
-            self.offsets.fill(NONE)
+            self.offsets.clear()
         self.key[0], self.key[1] = first_key, second_key
-        partition = self.partitions.insert(self.key)
-        if partition == self.offsets.size:
-            self.offsets.push(NONE)
-        if self.offsets[partition] == NONE:
-            self.offsets[partition] = self._allocate(self.table_size)
-        return self.offsets[partition]
+        self.partition = self.partitions.insert(self.key)
+        if self.partition == self.offsets.size:
+            self.offsets.push(self._allocate(self.table_size))
+        return self.offsets[self.partition]
+
+    @cython.nogil
+    def record_gaps(self, state: GroundCursor) -> cython.bint:
+        """Tells whether a comparison is nearer than ever in the partition at hand."""
+        facts = state.task.numerics.comparison_facts.size
+        start = self.partition * facts
+        if start >= self.least_gaps.size:
+            self.least_gaps.resize(start + facts, FARTHEST)
+        is_nearer: cython.bint = False
+        for comparison in range(facts):
+            gap: cython.longlong = -1
+            if not state.holds[state.task.numerics.comparison_facts[comparison]]:
+                size = min(abs(state.numbers.gaps[comparison]) * GAP_PRECISION, FARTHEST)
+                gap = cython.cast(cython.longlong, size)
+            if gap < self.least_gaps[start + comparison]:
+                self.least_gaps[start + comparison], is_nearer = gap, True
+        self.meter.spend(2 * facts)
+        return is_nearer
 
     @cython.nogil
     def _allocate(self, size: cython.int) -> cython.int:

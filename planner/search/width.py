@@ -138,6 +138,7 @@ class WidthSearch(Search):
         self.novelty.enter(self.cursor)
         if not node:
             self.novelty.record(self.novelty.table(goals_left, 0), self.cursor, self.gained, False)
+            self.novelty.record_gaps(self.cursor)
         self.successors.start()
         while self.successors.advance():
             self.meter.spend(SUCCESSOR_WORK + self.cursor.child.size)
@@ -148,12 +149,14 @@ class WidthSearch(Search):
                 lost = self.cursor.values[self.cursor.task.variable_of[fact]]
                 left += self.is_goal[lost] - self.is_goal[fact]
                 count += self.pending.has(fact)
-            if self.has_derived_goals:
+            if self.has_derived_goals or self.cursor.has_numbers:
                 self.successor.load(self.cursor.child)
                 left = self._count_goals_left(self.successor)
             table = self.novelty.table(left, 0 if left < goals_left else count)
             inherits: cython.bint = left == goals_left and count == reached
             novelty = self.novelty.record(table, self.cursor, self.gained, inherits)
+            if self.cursor.has_numbers and self.novelty.record_gaps(self.successor):
+                novelty = 1
             if novelty != NOT_NOVEL or not left:
                 rank = cython.cast(cython.longlong, novelty if left else 0) << 31 | left
                 self.open.push(rank, self.depths[node], self.edge_parents.size)

@@ -264,9 +264,9 @@ class Calculator:
 
     @cython.nogil
     def estimate(self, expression: cython.int, floats: Doubles) -> cython.double:
-        """A float with the sign of the expression's value, or 0 if floats cannot be sure of that.
+        """The expression's value to one part in a million, or 0 if floats cannot be sure of it.
 
-        Each float, product and sum is off by a few parts in 2**53, and the margin covers them all.
+        Each float, product and sum is off by a few parts in 2**53: the margin is a million each.
         """
         if self.programs.codes.length(expression) > 1:
             return 0
@@ -279,4 +279,4 @@ class Calculator:
             part: cython.double = self.programs.float_weights[entry] * floats[slot]
             total += part
             size += abs(part)
-        return total if abs(total) > size * (self.programs.slots.length(form) + 9) * 2.3e-16 else 0
+        return total if abs(total) > size * (self.programs.slots.length(form) + 9) * 2.3e-10 else 0

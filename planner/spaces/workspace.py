@@ -46,6 +46,15 @@ class Workspace:
         found: T = self._shared[key]
         return found
 
+    def after(
+        self, task: GroundTask, restore: Callable[[list[int]], list[int]], meter: Meter
+    ) -> Workspace:
+        """For a task that a transform has made of this one. Its plans go all the way back."""
+        back = self.restore
+        return Workspace(
+            task, meter, spare_memory=self.spare_memory, restore=lambda plan: back(restore(plan))
+        )
+
     def start_cursor(self, meter: Meter) -> GroundCursor:
         cursor = self.space.cursor(meter)
         cursor.load(self.problem.start)
