@@ -1,0 +1,1 @@
+"""Plans as jobs that bring goals nearer, and the legs of travel between them."""
