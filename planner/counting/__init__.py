@@ -1,0 +1,1 @@
+"""Plans from counts: first how often each operator runs, and then in which order."""
