@@ -1,0 +1,57 @@
+; Four aisles, a to d, of five bays each, with cross aisles at bays 1, 3 and 5.
+; Two trolleys move twelve totes. The sockets are in opposite corners.
+
+(define (problem twelve-totes)
+  (:domain warehouse)
+  (:objects red blue - trolley
+            tote1 tote2 tote3 tote4 tote5 tote6 tote7 tote8 tote9 tote10 tote11 tote12 - tote
+            a1 a2 a3 a4 a5 b1 b2 b3 b4 b5 c1 c2 c3 c4 c5 d1 d2 d3 d4 d5 - bay)
+
+  (:init (parked red a1) (parked blue d5) (socket a1) (socket d5)
+         (= (room red) 30) (= (room blue) 30)
+         (= (charge red) 90) (= (charge blue) 90) (= (full-charge) 90) (= (total-cost) 0)
+
+         (stored tote1 b3) (= (kilos tote1) 12)
+         (stored tote2 d3) (= (kilos tote2) 6)
+         (stored tote3 c2) (= (kilos tote3) 16)
+         (stored tote4 d4) (= (kilos tote4) 7)
+         (stored tote5 d5) (= (kilos tote5) 8)
+         (stored tote6 d1) (= (kilos tote6) 15)
+         (stored tote7 d3) (= (kilos tote7) 6)
+         (stored tote8 b2) (= (kilos tote8) 10)
+         (stored tote9 d3) (= (kilos tote9) 6)
+         (stored tote10 d1) (= (kilos tote10) 10)
+         (stored tote11 a5) (= (kilos tote11) 13)
+         (stored tote12 a5) (= (kilos tote12) 15)
+
+         (aisle a1 a2) (aisle a2 a1) (= (metres a1 a2) 5) (= (metres a2 a1) 5)
+         (aisle a2 a3) (aisle a3 a2) (= (metres a2 a3) 5) (= (metres a3 a2) 5)
+         (aisle a3 a4) (aisle a4 a3) (= (metres a3 a4) 5) (= (metres a4 a3) 5)
+         (aisle a4 a5) (aisle a5 a4) (= (metres a4 a5) 5) (= (metres a5 a4) 5)
+         (aisle b1 b2) (aisle b2 b1) (= (metres b1 b2) 5) (= (metres b2 b1) 5)
+         (aisle b2 b3) (aisle b3 b2) (= (metres b2 b3) 5) (= (metres b3 b2) 5)
+         (aisle b3 b4) (aisle b4 b3) (= (metres b3 b4) 5) (= (metres b4 b3) 5)
+         (aisle b4 b5) (aisle b5 b4) (= (metres b4 b5) 5) (= (metres b5 b4) 5)
+         (aisle c1 c2) (aisle c2 c1) (= (metres c1 c2) 5) (= (metres c2 c1) 5)
+         (aisle c2 c3) (aisle c3 c2) (= (metres c2 c3) 5) (= (metres c3 c2) 5)
+         (aisle c3 c4) (aisle c4 c3) (= (metres c3 c4) 5) (= (metres c4 c3) 5)
+         (aisle c4 c5) (aisle c5 c4) (= (metres c4 c5) 5) (= (metres c5 c4) 5)
+         (aisle d1 d2) (aisle d2 d1) (= (metres d1 d2) 5) (= (metres d2 d1) 5)
+         (aisle d2 d3) (aisle d3 d2) (= (metres d2 d3) 5) (= (metres d3 d2) 5)
+         (aisle d3 d4) (aisle d4 d3) (= (metres d3 d4) 5) (= (metres d4 d3) 5)
+         (aisle d4 d5) (aisle d5 d4) (= (metres d4 d5) 5) (= (metres d5 d4) 5)
+         (aisle a1 b1) (aisle b1 a1) (= (metres a1 b1) 8) (= (metres b1 a1) 8)
+         (aisle a3 b3) (aisle b3 a3) (= (metres a3 b3) 8) (= (metres b3 a3) 8)
+         (aisle a5 b5) (aisle b5 a5) (= (metres a5 b5) 8) (= (metres b5 a5) 8)
+         (aisle b1 c1) (aisle c1 b1) (= (metres b1 c1) 8) (= (metres c1 b1) 8)
+         (aisle b3 c3) (aisle c3 b3) (= (metres b3 c3) 8) (= (metres c3 b3) 8)
+         (aisle b5 c5) (aisle c5 b5) (= (metres b5 c5) 8) (= (metres c5 b5) 8)
+         (aisle c1 d1) (aisle d1 c1) (= (metres c1 d1) 8) (= (metres d1 c1) 8)
+         (aisle c3 d3) (aisle d3 c3) (= (metres c3 d3) 8) (= (metres d3 c3) 8)
+         (aisle c5 d5) (aisle d5 c5) (= (metres c5 d5) 8) (= (metres d5 c5) 8))
+
+  (:goal (and (stored tote1 d4) (stored tote2 a5) (stored tote3 d1) (stored tote4 a3)
+              (stored tote5 a1) (stored tote6 b4) (stored tote7 b3) (stored tote8 d1)
+              (stored tote9 d5) (stored tote10 c3) (stored tote11 b3) (stored tote12 d2)))
+
+  (:metric minimize (total-cost)))
