@@ -15,6 +15,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
+from fractions import Fraction
 from math import inf
 from multiprocessing import get_context
 from operator import le
@@ -47,8 +48,10 @@ from planner.solving.tables import (
 )
 from tools import downward_oracle
 from tools.list_oracle import TOP, ShortPlans
+from tools.random_stocks import stock_task
 from tools.random_tasks import OddTask, odd_task
 from tools.random_workshops import workshop_task
+from tools.reference import explore, task_from
 
 if TYPE_CHECKING:
     from planner.model.formulas import Number
@@ -59,15 +62,21 @@ AGREED, CAPPED, REFUSED = "agreed", "capped", "refused"
 EXPONENTIAL = ("dfs", "iddfs", "idastar", "backward")
 CAP, PATIENCE = 0.005, 20  # Seconds.
 PARTIAL = ("backward", "symbolic")  # They refuse some features.
+STOCKS_EVERY = 7  # One task in so many has repeats and stocks for the numeric estimates.
+ANNEALING_WORK = 1_000_000
 ENDLESS = 0.05  # Seconds for a task whose metric makes the space infinite.
 
 
-def _alone(*makers: Callable[[Run], list[Member]], complete: str = YES, best: str = NO) -> Strategy:
-    """Members of the portfolios, each run to its end before the next."""
+def _alone(
+    *makers: Callable[[Run], list[Member]], complete: str = YES, best: str = NO, budget: float = inf
+) -> Strategy:
+    """Members of the portfolios, each run to its end or the budget's before the next."""
 
     def start(run: Run) -> Steps:
         for make in makers:
-            run.exhaust(polishing.cheaper_plans(run, interleaved(run, make(run))))
+            plans = interleaved(run, make(run), budget=budget)
+            for _ in polishing.cheaper_plans(run, plans):
+                pass
         yield run.bounds.best
 
     return Strategy(start, complete=complete, optimal=best, keeps_all_plans=False)
@@ -89,6 +98,7 @@ def _prover(name: str) -> Callable[[Run], list[Member]]:
 
 DEFAULT_MEMBERS: dict[str, Callable[[Run], Steps]] = {
     "blind": default.blind,
+    "narrow": default.blind_if_narrow,
     "lookahead": yahsp_steps,
     "lama": default.lama_then_pruned,
     "patterns": PARTS["greedy on patterns"],
@@ -96,11 +106,21 @@ DEFAULT_MEMBERS: dict[str, Callable[[Run], Steps]] = {
 # The others are rows of STRATEGIES already.
 MEMBERS = {
     "blind": _alone(_finder(DEFAULT_MEMBERS["blind"])),
+    "blind_if_narrow": _alone(_finder(DEFAULT_MEMBERS["narrow"]), complete=NO),
     "lama_then_pruned": _alone(_finder(DEFAULT_MEMBERS["lama"])),
     "greedy_on_patterns": _alone(_finder(DEFAULT_MEMBERS["patterns"]), complete=NO),
     "lmcut_astar": _alone(_prover("lmcut"), best=YES),
     "scp_astar": _alone(_prover("scp"), _prover("lmcut"), best=YES),
     "symbolic_search": _alone(_prover("symbolic"), complete=NO),
+    "counting_astar": _alone(_finder(PARTS["counting proof"]), _prover("lmcut"), best=YES),
+    "counts": _alone(_finder(PARTS["counts"]), _finder(PARTS["flips"]), complete=NO),
+    "undominated": _alone(_finder(PARTS["undominated"]), complete=NO),
+    "annealing": _alone(
+        _finder(DEFAULT_MEMBERS["lookahead"]),
+        _finder(PARTS["annealing"]),
+        complete=NO,
+        budget=ANNEALING_WORK,
+    ),
     "upper_bounds": _alone(_finder(optimal.upper_bounds)),
     "neighbourhoods": _alone(
         _finder(DEFAULT_MEMBERS["lookahead"]), _finder(polishing.neighbourhoods)
@@ -134,6 +154,7 @@ def _sign(case: OddTask) -> int:
 def contenders(seed: int) -> Iterator[tuple[str, Options]]:
     """The heuristics take turns from seed to seed."""
     yield "default", Options()
+    yield "first", Options(first=True)
     yield "optimal", Options(optimal=True)
     yield "anytime", Options(anytime=True)
     for row, (name, strategy) in enumerate((STRATEGIES | MEMBERS).items()):
@@ -206,6 +227,21 @@ def judge_top(case: OddTask, best: Number | float | None, short: ShortPlans) -> 
     return f"it lists {[sign * cost for cost in costs]}, where the short plans have {values}"
 
 
+def judge_max_cost(case: OddTask, best: Number | float | None, seed: int) -> str:
+    """There is a plan within the least cost, and none within a little less."""
+    if best is None or isinstance(best, float) or "curved" in case.features or _sign(case) < 0:
+        return AGREED
+    ways = [Options(), Options(first=True), Options(optimal=True), Options(search="astar")]
+    options = ways[seed % len(ways)].replace(time_limit=PATIENCE)
+    within = solve(case.task, options.replace(max_cost=best))
+    if not within.plan or within.plan.cost != best:
+        return f"it says {within.status} within the optimum of {best}"
+    below = solve(case.task, options.replace(max_cost=best - Fraction(1, 10**30)))
+    if below.plan or below.status != "no-plan-within-bound":
+        return f"it says {below.status} below the optimum of {best}"
+    return AGREED
+
+
 def judge_peer(case: OddTask, best: Number | float | None, worker: Executor) -> str:
     status, cost = worker.submit(downward_oracle.ask, case.domain, case.problem).result()
     if "not stratifiable" in status:  # It turns recursion under `forall` into a negative cycle.
@@ -220,6 +256,7 @@ def compare(case: OddTask, seed: int, worker: Executor | None = None) -> dict[st
     best = next(iter(short.values()), None) if "curved" in case.features else best_cost(case)
     outcomes = {name: judge(case, best, options) for name, options in contenders(seed)}
     outcomes["top"] = judge_top(case, best, short)
+    outcomes["max-cost"] = judge_max_cost(case, best, seed)
     outcomes["lengths"] = next(short.faults(PATIENCE), AGREED)
     if worker and downward_oracle.within_language(case):
         outcomes["fast-downward"] = judge_peer(case, best, worker)
@@ -233,7 +270,7 @@ def prunings(case: OddTask) -> list[str]:
         return []
     smaller = pruned_if_affordable(run)
     search = pruned_astar(smaller, "blind")
-    smaller.exhaust(smaller.follow(search))
+    smaller.try_all(smaller.follow(search))
     pruning = search.successors.pruning
     effects = {
         "h2": smaller.task.operators.count < run.task.operators.count,
@@ -246,6 +283,12 @@ def prunings(case: OddTask) -> list[str]:
 def faults(outcomes: dict[str, str]) -> dict[str, str]:
     fine = AGREED, CAPPED, REFUSED
     return {name: outcome for name, outcome in outcomes.items() if outcome not in fine}
+
+
+def stock_case(seed: int) -> OddTask:
+    domain, problem = stock_task(seed)
+    task = task_from(domain, problem)
+    return OddTask(("numeric", "costs"), domain, problem, task, explore(task))
 
 
 def peer_worker() -> Executor:
@@ -266,7 +309,8 @@ def main() -> int:
     with peer_worker() as worker:
         for seed in range(arguments.first, arguments.first + arguments.count):
             is_workshop = arguments.workshop_every and seed % arguments.workshop_every == 0
-            case, every = (workshop_task if is_workshop else odd_task)(seed), arguments.peer_every
+            make = workshop_task if is_workshop else odd_task if seed % STOCKS_EVERY else stock_case
+            case, every = make(seed), arguments.peer_every
             counts["prunings"].update(prunings(case))
             outcomes = compare(case, seed, worker if every and seed % every == 0 else None)
             wrong = faults(outcomes)

@@ -43,7 +43,7 @@ from planner.external.programs import program_for
 from planner.grounding.ground import ground
 from planner.reading.files import read_source
 from planner.search.eager import EagerSearch
-from planner.solving.options import Options
+from planner.solving.options import Options, flag
 from planner.solving.solve import Solver
 from planner.solving.tables import strategy_for
 from tools.generators import blocks, puzzles, queens
@@ -121,7 +121,7 @@ def steps_of(task: TaskFiles) -> Path:
 
 def solving(baseline: str, small: Problem, large: Problem, **options: Any) -> Feature:
     flags = " ".join(
-        f"--{key}" + f" {value}" * (value is not True) for key, value in options.items()
+        flag(key) + f" {value}" * (value is not True) for key, value in options.items()
     )
 
     def call(task: TaskFiles) -> object:
@@ -139,6 +139,8 @@ def features(seed: int) -> Iterator[Feature]:
     tower, tiles = partial(blocks, seed=seed), partial(puzzles, seed=seed)
     few, board, stuck = tower(5), tiles(2, 3), (swapped(tiles(2, 3)), swapped(tiles(3, 3)))
     yield solving("FD lama-first", few, tower(60))
+    yield solving("FD lama-first", few, tower(60), first=True)
+    yield solving("FD lama", few, tower(30), first=True, max_cost=110)
     yield solving("FD A* LM-cut", few, tower(13), optimal=True)
     yield solving("FD lama", few, tower(12), anytime=True)
     for search, baseline, small, large in (
@@ -160,6 +162,7 @@ def features(seed: int) -> Iterator[Feature]:
         ("lama", "FD lama-first", few, tower(60)),
         ("yahsp", "FD lama-first", few, tower(60)),
         ("bfws", "BFWS", few, tower(50)),
+        ("beam", "FD lama-first", flattened(few), flattened(tower(55))),
         ("symbolic", "SymK", few, tower(10)),
     ):
         yield solving(baseline, small, large, search=search)

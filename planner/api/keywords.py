@@ -11,6 +11,8 @@ from planner.model.results import Plan, Progress, Visit
 class Keywords(TypedDict, total=False):
     optimal: bool
     anytime: bool
+    first: bool
+    max_cost: Fraction | float | None
     search: str | None
     heuristic: str | Callable[..., Fraction | float | None] | None
     admissible: bool

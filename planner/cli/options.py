@@ -17,6 +17,7 @@ Arguments = dict[str, "Any"]
 
 TIME_UNITS = {"s": 1, "m": 60, "h": 3600}
 SIZE_UNITS = {"k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
+MOST_EXPONENT_DIGITS = 4
 
 
 def quantity(text: str, units: dict[str, int], plain: str) -> float:
@@ -37,6 +38,18 @@ def size(text: str) -> int:
     return int(quantity(text.lower().removesuffix("b").removesuffix("i"), SIZE_UNITS, "m"))
 
 
+def amount(text: str) -> object:
+    """Exactly the number that is written, such as 0.3 or 1/3."""
+    from fractions import Fraction  # A plain solve has no need of it.
+
+    if len(text.lower().partition("e")[2]) > MOST_EXPONENT_DIGITS:
+        raise ValueError(text)
+    try:
+        return Fraction(text)
+    except ZeroDivisionError:
+        raise ValueError(text) from None
+
+
 class Option(Value):
     """A switch, or with a `metavar`, an option whose value `convert` reads."""
 
@@ -55,6 +68,8 @@ GROUPS = {
     "what to find": (
         Option("--optimal", "a cheapest plan, proved"),
         Option("--anytime", "better and better plans, until a limit, Ctrl-C or a proof"),
+        Option("--first", "the first plan that is found, however dear"),
+        Option("--max-cost", "only plans that cost at most C", "C", amount),
         Option("--length", "plans of exactly N steps", "N", int),
         Option("--max-length", "plans of at most N steps", "N", int),
         Option("--loop-free", "only plans that visit no state twice"),

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import Ints, Lists, Longs
+from planner.containers.arrays import NONE, Ints, Lists, Longs
 from planner.ground_task.names import Names
 from planner.model.formulas import Number, quotient, simplest
 from planner.model.value import Value
@@ -361,6 +361,24 @@ class GroundTask:
             if self.operators.is_charged(operator):
                 return True
         return False
+
+    @property
+    def uses_what_it_needs(self) -> bool:
+        """Whether few operators keep a fact that they need and that may be false at the start."""
+        if self.has_conditional_effects:
+            return False
+        keeping: cython.int = 0
+        changers = Ints(self.variable_count, NONE)
+        for operator in range(self.operators.count):
+            for fact in self.operators.effects[operator]:
+                changers[self.variable_of[fact]] = operator
+            for fact in self.operators.preconditions[operator]:
+                variable = self.variable_of[fact]
+                if variable >= self.basic_count:
+                    keeping += self.layers[variable] != NONE
+                elif self.initial[variable] != fact:
+                    keeping += changers[variable] != operator
+        return keeping <= self.operators.count // 20
 
     @property
     def has_numeric_fluents(self) -> bool:

@@ -9,18 +9,17 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, ints
+from planner.containers.arrays import NONE, Ints, Lists, Longs, ints
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
+from planner.search.search import MAX_PATH_COST
 from planner.spaces.ground import GroundCursor, GroundSpace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-# The budget, beyond as much work as the run has done so far. More shortens longer plans.
-LEAST_WORK = 50_000_000
-WORK_PER_STEP = 1000
+WORK_PER_STEP = 1000  # It is added to any budget.
 TEST_WORK = 8  # Of finding that a step no longer applies.
 
 
@@ -35,6 +34,8 @@ class ActionElimination:
     rest: Ints  # What would remain of the plan from the step that is left out.
     seen: Rows
     states: Ints  # Per step, the number in `seen` of the state before it; then of the last.
+    costs: Longs  # If they vary, the sum of the signed costs up to each of those states.
+    value: cython.longlong  # The last of those, with the final cost.
     last_chance: Ints  # Per step, a goal that no later step can achieve, or NONE.
 
     def __init__(self, space: GroundSpace, meter: Meter, plan: Ints) -> None:
@@ -43,13 +44,14 @@ class ActionElimination:
         self.costs_vary = space.task.has_charges or space.task.numerics.final != NONE
         self.seen, self.states, self.last_chance = Rows(space.width, meter), Ints(), Ints()
         self.states.push(self.seen.insert(space.initial))
+        self.costs = Longs(1)
         self._replay(0)
 
-    def shorten(self) -> None:
+    def shorten(self, budget: cython.longlong) -> None:
         if not self.space.task.scale.gains:
             self.cut_loops()
         meter = self.state.meter
-        deadline: cython.longlong = 2 * meter.work + LEAST_WORK + WORK_PER_STEP * len(self.plan)
+        deadline: cython.longlong = meter.work + budget + WORK_PER_STEP * len(self.plan)
         step: cython.int = 0
         while step < self.plan.size and meter.work < deadline:
             if self._works_without(step):
@@ -79,9 +81,12 @@ class ActionElimination:
         task, operators = self.space.task, self.space.task.operators
         self.state.load_row(self.seen, self.states[start])
         self.states.truncate(start + 1)
+        self.costs.truncate(start + 1)
         for operator in self.plan.between(start, self.plan.size):
+            self.costs.push(self._plus_cost(self.costs[self.costs.size - 1], operator))
             self.state.step(operator)
             self.states.push(self.seen.insert(self.state.words))
+        self.value = self.costs[self.plan.size] + self.state.final_cost()
         is_open = Ints(task.fact_count)
         self.state.meter.spend((is_open.size >> 2) + TEST_WORK * len(self.plan))
         for fact in task.goal:
@@ -106,17 +111,29 @@ class ActionElimination:
         state = self.state
         state.load_row(self.seen, self.states[dropped])
         self.rest.clear()
+        cost = self.costs[dropped]
         for step in range(dropped, self.plan.size):
             operator, goal = self.plan[step], self.last_chance[step]
             state.meter.spend(TEST_WORK)
             if step > dropped and state.is_applicable(operator):
                 self.rest.push(operator)
+                cost = self._plus_cost(cost, operator)
                 state.step(operator)
             elif goal != NONE and not state.holds[goal]:
                 return False
         if not state.satisfies(self.space.task.goal):
             return False
-        return not self.costs_vary or self._costs_no_more(dropped)
+        if not self.costs_vary:
+            return True
+        # Rounding takes less than 1 off each step, so most of the exact sums can be saved.
+        is_near: cython.bint = cost + state.final_cost() <= self.value + self.plan.size + 1
+        return is_near and self._costs_no_more(dropped)
+
+    @cython.cfunc
+    def _plus_cost(self, cost: cython.longlong, operator: cython.int) -> cython.longlong:
+        if not self.costs_vary:
+            return 0
+        return max(-MAX_PATH_COST, min(cost + self.state.signed_cost(operator), MAX_PATH_COST))
 
     @cython.cfunc
     def _costs_no_more(self, dropped: cython.int) -> cython.bint:

@@ -35,6 +35,8 @@ class Bounds:
         self.lower, self.upper = 0, UNBOUNDED
         self.exact_lower: Number | float = -INFINITY
         self.exact_upper: Number | float = INFINITY
+        self.most: Number | float = INFINITY  # The exact cost that a plan may have.
+        self.wants_a_start = False  # A plan that is too dear will do as the first, to be improved.
         self.best: list[int] | None = None
         self.unoffered: list[list[int]] = []  # Plans that were on their way when the run stopped.
         self.count: int | None = None  # Of plans that were counted and not listed.
@@ -46,9 +48,27 @@ class Bounds:
         self._lock = allocate_lock()
 
     @property
+    def search_bound(self) -> int:
+        """Only plans of a lower search cost are still wanted."""
+        if self.best is None and self.wants_a_start:
+            return self.upper
+        if self.most < self.upper and self.scale.bounded:
+            return max(0, int(self.most // 1) + 1)
+        return self.upper
+
+    @property
     def settled(self) -> bool:
         """Whether it is proved that no plan has a lower search cost, or that there is none."""
-        return self.lower >= self.upper
+        return self.lower >= self.search_bound
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether there is a plan that does not cost too much."""
+        return self.best is not None and self.exact_upper <= self.most
+
+    @property
+    def all_too_dear(self) -> bool:
+        return self._least_cost() > self.most
 
     @property
     def unsolvable(self) -> bool:
@@ -57,7 +77,9 @@ class Bounds:
     @property
     def finished(self) -> bool:
         """Whether the best plan is proved optimal, or that no plan is, or that there is none."""
-        return bool(self.endless_gain) or self.tried_all or self._least_cost() >= self.exact_upper
+        if self.endless_gain or self.tried_all or self.all_too_dear:
+            return True
+        return self._least_cost() >= self.exact_upper
 
     def prove(self, lower: int, meter: Meter | None = None) -> None:
         with self._lock:

@@ -3,24 +3,36 @@
 from __future__ import annotations
 
 from planner.model.errors import UsageError
+from planner.solving.bounds import INFINITY
 from planner.solving.options import Options, flag
 from planner.solving.tables import HEURISTICS, NO, STRATEGIES, Strategy, strategy_for
 
 MOST_STEPS = 10**9
 MOST_WEIGHT = 10**6
 SWITCHES = (
-    *("optimal", "anytime", "admissible", "loop_free", "all", "count"),
+    *("optimal", "anytime", "first", "admissible", "loop_free", "all", "count"),
     *("states", "trace", "open_list"),
 )
 LEAST = {"length": 0, "max_length": 0, "top": 1, "jobs": 1}
 # What only some strategies take.
-SPECIAL = ("weight", "stages", "length", "max_length", "all", "count", "top", "open_list")
+SPECIAL = (
+    *("weight", "stages", "length", "max_length", "max_cost"),
+    *("all", "count", "top", "open_list"),
+)
 CONTRADICTIONS = (
     ("all", "top", "one asks for every plan, and the other for a few"),
     ("count", "top", "one counts every plan, and the other lists a few"),
     *[
         ("anytime", other, "it gives ever cheaper plans, of any length, by searches of its own")
         for other in ("search", "heuristic", "length", "max_length", "all", "count", "top")
+    ],
+    *[
+        ("first", other, "it stops at one plan, however dear")
+        for other in ("optimal", "anytime", "all", "count", "top")
+    ],
+    *[
+        ("max_cost", other, "it asks for one plan, of any length")
+        for other in ("length", "max_length", "all", "count", "top")
     ],
 )
 
@@ -66,6 +78,9 @@ def _check_values(options: Options) -> None:
     weight = options.weight
     if weight is not None and not (_is_number(weight) and 0 <= weight <= MOST_WEIGHT):
         raise UsageError(f"--weight must be a number from 0 to {MOST_WEIGHT:,}, and not {weight!r}")
+    most = options.max_cost
+    if most is not None and not (_is_number(most) and -INFINITY < most < INFINITY):
+        raise UsageError(f"--max-cost must be a number, and not {most!r}")
     for name in ("observer", "on_plan", "on_progress"):
         if (value := getattr(options, name)) is not None and not callable(value):
             raise UsageError(f"{name} must be a function, and not {value!r}")

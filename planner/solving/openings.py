@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from planner.ground_task.task import GroundTask
-from planner.model.errors import UnsupportedError
 from planner.search.eager import EagerSearch
 from planner.solving.run import Run
 
@@ -27,10 +26,7 @@ def _combinations(task: GroundTask) -> int:
 
 def try_to_settle(run: Run, search: EagerSearch, budget: float) -> None:
     """With this A*, if it can within the budget."""
-    try:
-        run.exhaust(run.follow(search, budget=budget))
-    except UnsupportedError:
-        pass  # A number has grown too large, in a state that other searches may never meet.
+    run.try_all(run.follow(search, budget=budget))
 
 
 def try_if_tiny(run: Run) -> None:

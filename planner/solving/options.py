@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 class Options(Value):
     optimal: bool = False
     anytime: bool = False
+    first: bool = False
+    max_cost: Number | float | None = None
     search: str | None = None
     # A name, FILE.py:FUNCTION, or a function of a `State`, and of the `Task` if it has a second
     # parameter, that gives None or infinity for a dead end.

@@ -74,13 +74,12 @@ class Referee:
     def validate_operators(self, operators: list[int]) -> Plan:
         return self.validate(map(self._names.__getitem__, operators))
 
-    def catch_up(self) -> Plan:
+    def catch_up(self) -> Plan | None:
         """Validates the best plan of the bounds unless that has been done, and gives the best."""
         operators = self._bounds.best if self._bounds else None
         if operators is not None and operators is not self._last_operators:
             self.validate_operators(operators)
             self._last_operators = operators
-        assert self.best is not None
         return self.best
 
     def secure(self) -> None:
@@ -110,6 +109,8 @@ class Referee:
             metric is None or validator.interpreter.metric(validator.world, len(plan)) is not None
         )
         rank = not valued, -plan.cost if valued and metric and not metric.minimize else plan.cost
+        if self.options.max_cost is not None and plan.cost > self.options.max_cost:
+            return
         if self._rank is None or rank < self._rank:
             self.best, self.has_value, self._rank = plan, valued, rank
         elif rank == self._rank and self.best is not None and len(plan) < len(self.best):

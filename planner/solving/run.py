@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from planner.containers.meter import Meter
 from planner.ground_task.task import CostScale, GroundTask
+from planner.model.errors import UnsupportedError
 from planner.model.task import Task
 from planner.model.value import Value
 from planner.search.search import EXHAUSTED, FOUND, Search
@@ -16,7 +17,7 @@ from planner.spaces.workspace import Workspace
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator
-    from typing import TypeAlias
+    from typing import Any, TypeAlias
 
     from planner.solving.tracing import Tracer
 
@@ -35,6 +36,7 @@ class Run(Value):
     meter: Meter
     bounds: Bounds
     monitor: Monitor
+    lasting: dict[str, Any]  # The members that go on from one portfolio to the next, by name.
     tracer: Tracer | None = None
     # Validates the best plan unless one has been, so that no limit can leave the user without any.
     secure: Callable[[], None] | None = None
@@ -58,7 +60,7 @@ class Run(Value):
         """
         bounds, deadline = self.bounds, search.meter.work + budget
         while plans and search.meter.work < deadline and not bounds.settled:
-            search.bound = bounds.upper
+            search.bound = bounds.search_bound
             outcome = self.advance(search, int(min(SLICE, deadline - search.meter.work)))
             is_proof = outcome == EXHAUSTED and search.complete
             lower = search.bound if is_proof else min(search.lower_bound, search.bound)
@@ -86,6 +88,10 @@ class Run(Value):
                 self.bounds.offer(plan)
             yield None
 
-    def exhaust(self, steps: Steps) -> None:
-        for _ in self.offer_all(steps):
-            pass
+    def try_all(self, steps: Steps) -> None:
+        """Offers each plan of a search that the answer does not depend on."""
+        try:
+            for _ in self.offer_all(steps):
+                pass
+        except UnsupportedError:
+            pass  # A number has grown too large, in a state that other searches may never meet.

@@ -6,7 +6,7 @@ from planner.containers.meter import Meter
 from planner.ground_task.task import GroundTask
 from planner.grounding.ground import Grounder
 from planner.model.errors import Diagnostic, LimitError, UnsupportedError, UsageError, warning
-from planner.model.formulas import parenthesised
+from planner.model.formulas import Number, parenthesised, simplest
 from planner.model.results import Plan, Result
 from planner.model.task import Task
 from planner.search.search import UNBOUNDED
@@ -55,6 +55,8 @@ class Solver:
     """One solve: it grounds the task, runs the strategy, and has each plan validated."""
 
     def __init__(self, task: Task, options: Options) -> None:
+        if options.max_cost is not None:
+            options = options.replace(max_cost=_exact_limit(task, options.max_cost))
         self.task, self.options, self.strategy = task, options, strategy_for(options)
         self.monitor = Monitor(options)
         self.referee = Referee(task, options, self.monitor)
@@ -78,6 +80,8 @@ class Solver:
         finally:
             # Each of these is part of a cycle, which only the garbage collector would free.
             stop = self.monitor.bounds = self.referee.validator = None
+            if self.run:
+                self.run.lasting.clear()
 
     def _show_best(self, stop: BaseException | None) -> Iterator[Plan]:
         if not (self.options.count or (self.options.lists and self.shown)):
@@ -114,7 +118,8 @@ class Solver:
                 self.monitor.tick()
             elif operators is not None:
                 run.bounds.offer(operators)
-                yield referee.catch_up()
+                if best := referee.catch_up():
+                    yield best
 
     def _ground(self) -> Generator[Plan, None, GroundTask | None]:
         """A search on the lifted task may have a plan first. If that is the answer, gives None."""
@@ -128,7 +133,8 @@ class Solver:
             resolution=CUSTOM_RESOLUTION if options.has_custom_heuristic else 1,
         )
         # The lifted search finds a shortest plan, which is a cheapest only if there is no metric.
-        may_race = not (options.loop_free or (options.optimal and task.metric))
+        needs_cost = options.max_cost is not None or (options.optimal and task.metric)
+        may_race = not (options.loop_free or needs_cost)
         try:
             if self.strategy.is_portfolio and may_race and _instances(task) > QUICK_GROUNDING:
                 ground: GroundTask | None = yield from PARTS["race"](grounder, self.referee)
@@ -149,12 +155,15 @@ class Solver:
             bounds = Bounds(workspace.exact_space(meter), PARTS["loop cutter"](workspace.space))
         else:
             bounds = Bounds(workspace.exact_space(meter))
+        if options.max_cost is not None:
+            bounds.most = (options.max_cost - ground.scale.offset) * ground.scale.factor
+            bounds.wants_a_start = self.strategy.is_portfolio
         self.referee.follow(bounds, ground.names)
         monitor.bounds, monitor.phase = bounds, "searching"
         monitor.seconds["ground"] = monitor.limits.elapsed()
         tracer = PARTS["tracer"](workspace, options, monitor) if options.observed else None
         return Run(
-            self.task, options, workspace, meter, bounds, monitor, tracer, self.referee.secure
+            self.task, options, workspace, meter, bounds, monitor, {}, tracer, self.referee.secure
         )
 
     def result(self) -> Result:
@@ -183,7 +192,8 @@ class Solver:
         if run is None or self.referee.best or run.bounds.count:
             return Result("solved")
         if not run.bounds.unsolvable:
-            return Result("no-plan-within-bound" if self.options.bounded else "gave-up")
+            is_proved = self.options.bounded or run.bounds.all_too_dear
+            return Result("no-plan-within-bound" if is_proved else "gave-up")
         if self.options.admissible and run.task.goal_reachable:
             reason = "this rests on your word that the heuristic's dead ends are real"
             return Result("unsolvable", reasons=(reason,))
@@ -232,6 +242,15 @@ class Solver:
                 f"{steps}{rest}, and gains each time"
             )
             yield warning(message, place)
+
+
+def _exact_limit(task: Task, max_cost: Number | float) -> Number:
+    """A float is the decimal that was written."""
+    from fractions import Fraction  # A plain solve has no need of it.
+
+    if task.metric and not task.metric.minimize:
+        raise UsageError("--max-cost contradicts the problem, whose metric is to be maximized")
+    return simplest(Fraction(str(max_cost)) if isinstance(max_cost, float) else max_cost)
 
 
 def _instances(task: Task) -> int:

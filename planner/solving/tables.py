@@ -68,7 +68,8 @@ IF_UNIFORM = "if costs are equal"
 # Sets of the options that only some strategies take.
 OPEN_LIST = ("open_list",)
 LENGTHS = (*OPEN_LIST, "length", "max_length")
-TOP = (*LENGTHS, "top")
+BOUNDS = (*LENGTHS, "max_cost")
+TOP = (*BOUNDS, "top")
 ALL = (*LENGTHS, "all", "count")
 
 
@@ -92,7 +93,9 @@ def _row(place: str, summary: str = "", **guarantees: Any) -> Strategy:
 
 def _portfolio(place: str, **guarantees: Any) -> Strategy:
     start = lazily(f"solving.portfolios.{place}")
-    return Strategy(start, keeps_all_plans=False, is_portfolio=True, **guarantees)
+    return Strategy(
+        start, keeps_all_plans=False, is_portfolio=True, takes=("max_cost",), **guarantees
+    )
 
 
 STRATEGIES = {
@@ -118,7 +121,7 @@ STRATEGIES = {
     ),
     "astar": _row("textbook:astar", "A*", optimal=IF_ADMISSIBLE, heuristic="lmcut", takes=TOP),
     "wastar": _row(
-        "textbook:weighted_astar", "weighted A*", heuristic="ff", takes=(*LENGTHS, "weight")
+        "textbook:weighted_astar", "weighted A*", heuristic="ff", takes=(*BOUNDS, "weight")
     ),
     "idastar": _row(
         "depth_first:idastar",
@@ -169,6 +172,13 @@ STRATEGIES = {
         "lazy:yahsp", "greedy, with relaxed-plan lookahead", complete=FINITE, keeps_all_plans=False
     ),
     "bfws": _row("width:bfws", "best-first width search", complete=NO, keeps_all_plans=False),
+    "beam": _row(
+        "jobs:beam",
+        "beam search over jobs, nearest first",
+        complete=NO,
+        keeps_all_plans=False,
+        observable=False,
+    ),
     "symbolic": _row(
         "symbolic:symbolic",
         "bidirectional uniform-cost, on decision diagrams",
@@ -185,24 +195,33 @@ BOUNDED = _row("bounded:bounded_plan", optimal=YES, takes=LENGTHS)
 
 # What the solver and the portfolios need only on some tasks. Most are functions of a `Run`.
 PARTS = {
+    "annealing": lazily("solving.strategies.jobs:annealing"),
+    "beam": lazily("solving.strategies.jobs:beam_steps"),
     "bounded search": lazily("solving.strategies.bounded:bounded_search"),
+    "counting proof": lazily("solving.strategies.counts:counting_proof"),
+    "counts": lazily("solving.strategies.counts:counted_plans"),
     "custom heuristic": lazily("solving.custom_heuristic:custom_heuristic"),
     "endless loop": lazily("search.graphs.endless:gainful_loop"),
-    "exact A*": lazily("solving.strategies.exact:prove_best"),
-    "exact A* with": lazily("solving.strategies.exact:better_plans"),
     "exact A* on patterns": lazily("solving.strategies.pruned:exact_patterns"),
+    "exact A* with": lazily("solving.strategies.exact:better_plans"),
+    "exact A*": lazily("solving.strategies.exact:prove_best"),
+    "flips": lazily("solving.strategies.sequencing:flipping_plans"),
     "graph plans": lazily("solving.strategies.exact:cheapest_plans"),
     "greedy on patterns": lazily("solving.strategies.pruned:greedy_on_patterns"),
     "h2 restart": lazily("solving.strategies.pruned:restart_if_pruned"),
+    "improvement": lazily("solving.portfolios.improvement:improve"),
     "lama": lazily("solving.strategies.lazy:lama_steps"),
     "lifted search": lazily("lifted.interpreted:lifted_plan"),
     "loop cutter": lazily("improving.action_elimination:loop_cutter"),
+    "numeric patterns": lazily("solving.strategies.pruned:numeric_patterns"),
     "orbits": lazily("search.pruning.orbits:Orbits"),
+    "plans within cost": lazily("solving.portfolios.anytime:plans_within_cost"),
     "pruned A*": lazily("solving.strategies.pruned:pruned_proof"),
     "quick proof": lazily("solving.strategies.pruned:try_patterns"),
     "race": lazily("solving.portfolios.racing:race"),
     "symbolic": lazily("solving.strategies.symbolic:symbolic_steps"),
     "tracer": lazily("solving.tracing:Tracer"),
+    "undominated": lazily("solving.strategies.resources:undominated_steps"),
     "width": lazily("solving.strategies.width:width_steps"),
     "with stages": lazily("transforms.stages:with_stages"),
 }
@@ -222,7 +241,8 @@ def strategy_for(options: Options) -> Strategy:
     if options.bounded and options.heuristic is None:
         return BOUNDED
     if options.heuristic is not None or options.observed:
-        return STRATEGIES["astar" if options.optimal else "greedy"]
+        needs_costs = options.optimal or options.max_cost is not None
+        return STRATEGIES["astar" if needs_costs else "greedy"]
     return OPTIMAL if options.optimal else DEFAULT
 
 

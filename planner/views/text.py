@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 VERDICTS = {
     "unsolvable": "no plan exists",
     "gave-up": "an incomplete search ended without a plan, though one may exist",
-    "no-plan-within-bound": "no plan has the length asked for",
+    "no-plan-within-bound": "no plan has the length or cost asked for",
     "out-of-memory": "the memory limit came first",
     "timeout": "the time limit came first",
     "interrupted": "the run was stopped",

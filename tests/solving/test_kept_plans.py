@@ -92,7 +92,7 @@ def test_a_plan_is_validated_before_it_is_polished_and_time_is_kept_for_the_next
 
     monkeypatch.setattr(limits.Limits, "elapsed", lambda self: clock[0])
     monkeypatch.setattr(Validator, "validate", validate_slowly)
-    monkeypatch.setattr(default, "polish", polish)
+    monkeypatch.setitem(default.PARTS, "improvement", polish)
     walk = fault("long-plan-lost")
     parts = [p.replace(right=p.right.replace(value=500)) for p in walk.goal.parts]
     result = planner.solve(walk.replace(goal=walk.goal.replace(parts=tuple(parts))), time_limit=10)

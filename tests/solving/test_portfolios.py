@@ -99,7 +99,7 @@ def test_needless_actions_are_removed():
         "unload x b",
     ]
     operators = ints(map(names.index, steps))
-    ActionElimination(run.workspace.space, run.meter, operators).shorten()
+    ActionElimination(run.workspace.space, run.meter, operators).shorten(10**7)
     assert [names[o] for o in operators] == ["load x a", "drive a b", "unload x b"]
 
 

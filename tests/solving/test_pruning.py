@@ -143,7 +143,7 @@ def test_a_pruned_run_shares_bounds_and_plans_with_the_whole():
     run = lamps(3)
     smaller = pruned(run, UNLIMITED)
     assert pruned(run, 0).workspace is smaller.workspace is not run.workspace
-    smaller.exhaust(smaller.follow(EagerSearch(smaller.problem, Meter())))
+    smaller.try_all(smaller.follow(EagerSearch(smaller.problem, Meter())))
     assert (run.bounds.lower, run.bounds.upper, len(run.bounds.best)) == (6, 6, 6)
 
 

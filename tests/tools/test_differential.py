@@ -34,6 +34,11 @@ def test_so_do_they_on_mid_sized_tasks(seed):
     assert faults(compare(workshop_task(seed), seed)) == {}
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_and_on_tasks_with_stocks(seed):
+    assert faults(compare(differential.stock_case(seed), seed)) == {}
+
+
 def test_every_pruning_has_an_effect_on_those():
     used = {name for seed in range(8) for name in differential.prunings(workshop_task(seed))}
     assert used == {"h2", "symmetries", "stubborn sets"}
@@ -58,7 +63,8 @@ def test_every_member_of_a_portfolio_runs_alone(monkeypatch):
     run = prepared(bundled("monkey/bananas"))
     started = []
     monkeypatch.setattr(default, "member", lambda run, start, **keywords: started.append(start))
-    default.members(run)
+    lasting = [one for one in default.members(run) if one]
+    assert lasting == [run.lasting["beam"], run.lasting["counts"]]  # These run by name too.
     provers = Provers(run)
     assert provers.members == [provers.scp, provers.lmcut, provers.symbolic]  # These run by name.
     assert set(started) - set(differential.DEFAULT_MEMBERS.values()) == {PARTS["width"]}  # bfws

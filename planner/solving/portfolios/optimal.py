@@ -1,24 +1,34 @@
 """`--optimal`: searches that prove lower bounds, interleaved, under the best plan known.
 
 LM-cut goes first, as it needs no set-up. If the task outlasts it, h² prunes the task, and pattern
-databases and symbolic search join in. Whichever has proved the most gets the most turns.
+databases and symbolic search join in. On a numeric task, A* with a linear program stands in for
+symbolic search. Whichever has proved the most gets the most turns.
 """
+
+from __future__ import annotations
 
 from planner.heuristics.lmcut import lmcut
 from planner.search.eager import EagerSearch
 from planner.solving.portfolios.polishing import cheaper_plans, try_lmcut
-from planner.solving.portfolios.portfolio import interleaved, member
+from planner.solving.portfolios.portfolio import Member, interleaved, member
 from planner.solving.run import Run, Steps
 from planner.solving.strategies.lazy import lama_steps, restarts
 from planner.solving.strategies.shortening import shorten_best
 from planner.solving.tables import PARTS
 
-# Amounts of work, of which a million take about a millisecond. The first three let LM-cut finish an
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# Amounts of work, of which a million take about a millisecond. The first four let LM-cut finish an
 # easy task before the dearer provers have been set up, and cost a hard task as much.
 OPENING = 1_000_000
 PLAIN_LMCUT = 120_000_000
+COUNTING_DELAY = 10_000_000
 SYMBOLIC_DELAY = 60_000_000
 SYMBOLIC_TRIAL = 300_000_000  # Its bound starts from nothing, so it gets time to show its pace.
+ANNEALING_DELAY = 5_000_000  # In the work of the member that looks for plans.
+ANNEALING_DELAY_PER_SIZE = 200
 
 
 def lmcut_astar(run: Run) -> Steps:
@@ -32,12 +42,19 @@ def lmcut_astar(run: Run) -> Steps:
 class Provers:
     """The members that prove bounds, and their shares."""
 
-    def __init__(self, run: Run) -> None:
-        self.bounds, exact = run.bounds, run.scale.exact
-        self.scp = member(run, PARTS["pruned A*" if exact else "exact A* on patterns"])
-        self.lmcut = member(run, lmcut_astar if exact else PARTS["exact A*"])
-        self.symbolic = member(run, PARTS["symbolic"], delay=SYMBOLIC_DELAY)
-        self.members = [self.scp, self.lmcut, self.symbolic] if exact else [self.scp, self.lmcut]
+    def __init__(self, run: Run, *, share: float = 1, delay: float = 0) -> None:
+        def prover(start: Callable[[Run], Steps], own_delay: float = 0) -> Member:
+            return member(run, start, share=share, delay=delay + own_delay)
+
+        self.bounds, self.share, exact = run.bounds, share, run.scale.exact
+        patterns = "numeric patterns" if run.task.has_numeric_fluents else "pruned A*"
+        self.scp = prover(PARTS[patterns if exact else "exact A* on patterns"])
+        self.lmcut = prover(lmcut_astar if exact else PARTS["exact A*"])
+        self.symbolic = prover(PARTS["symbolic"], SYMBOLIC_DELAY)
+        self.counting = prover(PARTS["counting proof"], COUNTING_DELAY)
+        self.members = [self.scp, self.lmcut]
+        if exact:
+            self.members.append(self.counting if run.task.has_numeric_fluents else self.symbolic)
 
     def rebalance(self) -> None:
         members = self.scp, self.lmcut, self.symbolic
@@ -51,11 +68,21 @@ class Provers:
             self.symbolic.share = 0.15
         else:
             self.symbolic.share = 0.5
+        counting = self.bounds.proved_by.get(self.counting.meter, 0)
+        self.counting.share = 4 if counting > max(scp, lmcut) else 0.3
+        for one in (*members, self.counting):
+            one.share *= self.share
 
 
 def upper_bounds(run: Run) -> Steps:
+    """Annealing joins late. It seldom helps a proof, but betters the answer if a limit comes."""
     yield from lama_steps(run)
-    yield from restarts(run)
+    annealing, start = None, ANNEALING_DELAY + ANNEALING_DELAY_PER_SIZE * run.task.size
+    for step in restarts(run):
+        yield step
+        if run.meter.work > start:
+            annealing = annealing or PARTS["annealing"](run)
+            yield next(annealing, None)
 
 
 def cheapest_plan(run: Run) -> Steps:
@@ -70,4 +97,7 @@ def cheapest_plan(run: Run) -> Steps:
         provers.rebalance()
         finder.share = 0.15 if run.bounds.best is None else 0.04
 
-    yield from cheaper_plans(run, interleaved(run, [finder, *provers.members], rebalance=rebalance))
+    members = [finder, *provers.members]
+    if run.task.has_numeric_fluents:
+        members.append(member(run, PARTS["counts"], share=0.3, delay=2 * COUNTING_DELAY))
+    yield from cheaper_plans(run, interleaved(run, members, rebalance=rebalance))

@@ -14,6 +14,7 @@ from planner.runtime.limits import Stopped, usable_cores
 from planner.solving.bounds import INFINITY
 from planner.solving.monitor import Monitor
 from planner.solving.run import Run, Steps
+from planner.solving.tables import PARTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 
 HARD = 30_000_000  # Work after which starting threads costs nothing that anyone would notice.
+SPRINT_FACTOR = 8  # A share is so many times larger during a sprint.
 IDLE_SECONDS = 0.001  # How long a thread waits when every member is busy.
 
 
@@ -30,24 +32,30 @@ class Member:
     """`start` is called at the member's first turn, with the meter on which it counts its work.
 
     What it returns gives None after each slice of work, or else a result. The first turn comes when
-    a member with a share of 1 would have done `delay` work.
+    a member with a share of 1 would have done `delay` work. Its first `sprint` work counts for
+    little, which suits a search that succeeds soon or never. One that `lasts` keeps its search when
+    its portfolio ends, and goes on with it in the next.
     """
 
     def __init__(
         self, start: Callable[[Meter], Iterator[Any]], *, share: float = 1, delay: float = 0
     ) -> None:
-        self.start, self.share, self.clock = start, share, delay
+        self.start, self.share, self.clock, self.sprint = start, share, delay, 0.0
         self.meter = Meter()
         self.steps: Iterator[Any] | None = None
-        self.is_busy = False
+        self.is_busy = self.has_result = self.lasts = False
 
     def take_turn(self) -> Any:
         before = self.meter.work
         try:
             self.steps = self.steps or self.start(self.meter)
             return next(self.steps)
+        except Stopped:
+            self.steps = None  # That has ended its search, so one that lasts must start anew.
+            raise
         finally:
-            self.clock += (self.meter.work - before + 1) / self.share
+            share = self.share * (SPRINT_FACTOR if before < self.sprint else 1)
+            self.clock += (self.meter.work - before + 1) / share
 
 
 def member(
@@ -55,6 +63,15 @@ def member(
 ) -> Member:
     """One that searches for the run's plans."""
     return Member(lambda meter: start(run.replace(meter=meter)), share=share, delay=delay)
+
+
+def lasting_member(
+    run: Run, part: str, *, share: float = 1, delay: float = 0, sprint: float = 0
+) -> Member:
+    """The run's one member for this row of `PARTS`, which goes on from where it was."""
+    one: Member = run.lasting.setdefault(part, member(run, PARTS[part]))
+    one.lasts, one.share, one.clock, one.sprint = True, share, delay, sprint
+    return one
 
 
 class Portfolio:
@@ -71,6 +88,7 @@ class Portfolio:
         self.members, self.monitor = list(members), monitor
         self.jobs, self.rebalance = jobs, rebalance
         self.meters = [member.meter for member in members]
+        self._earlier_work = sum([meter.work for meter in self.meters])
         self.found: list[tuple[Member, Any]] = []
         self._lock = allocate_lock()
         self._overflow: UnsupportedError | None = None
@@ -81,7 +99,7 @@ class Portfolio:
 
     @property
     def work(self) -> int:
-        return sum([meter.work for meter in self.meters])
+        return sum([meter.work for meter in self.meters]) - self._earlier_work
 
     def results(
         self, is_done: Callable[[], bool], budget: float = INFINITY
@@ -95,8 +113,9 @@ class Portfolio:
                 has_ended = not self.members or is_done() or self.work > budget
                 while self.found:
                     finder, result = self.found.pop(0)
+                    finder.has_result = True
                     yield result
-                    finder.is_busy = False
+                    finder.is_busy = finder.has_result = False
                 if self._errors:
                     raise self._errors[0]
                 if self._overflow and not self.members and not is_done():
@@ -114,7 +133,9 @@ class Portfolio:
                 running.acquire()
             self.monitor.stopping = False
             for left in self.members:
-                left.steps = None  # Its memory is free for what comes next.
+                left.is_busy = left.has_result = False
+                if not left.lasts:
+                    left.steps = None  # Its memory is free for what comes next.
 
     def _serve(self) -> None:
         """Gives a turn to the idle member that is furthest behind."""
@@ -133,6 +154,7 @@ class Portfolio:
                 self._overflow = end
             with self._lock:
                 self.members.remove(chosen)
+                chosen.clock, chosen.is_busy = INFINITY, False
         else:
             if result is None:
                 chosen.is_busy = False
@@ -169,11 +191,12 @@ def interleaved(
     *,
     budget: float = INFINITY,
     rebalance: Callable[[], None] = lambda: None,
+    has_enough: Callable[[], bool] = lambda: False,
 ) -> Steps:
     """The members' plans, until the run is finished. Their work counts as the run's."""
     portfolio = Portfolio(members, run.monitor, jobs=run.options.jobs, rebalance=rebalance)
     try:
-        yield from portfolio.results(lambda: run.bounds.finished, budget)
+        yield from portfolio.results(lambda: run.bounds.finished or has_enough(), budget)
     finally:
         run.bounds.unoffered += [plan for _, plan in portfolio.found]
         run.meter.work += portfolio.work

@@ -11,6 +11,7 @@ from planner.solving.openings import try_to_settle
 from planner.solving.run import Run, Steps
 from planner.solving.tables import HEURISTICS, PARTS
 from planner.spaces.workspace import Workspace
+from planner.transforms.finite_slots import with_finite_slots
 from planner.transforms.h2_pruning import h2_work, prune_by_h2
 
 TYPE_CHECKING = False
@@ -36,10 +37,7 @@ def pruned(run: Run, budget: float) -> Run:
     """
     made: list[Workspace] = run.workspace.shared(prune_by_h2, list)
     if not made and (smaller := prune_by_h2(run.task, run.meter, budget)):
-        memory = run.workspace.spare_memory
-        made.append(
-            Workspace(smaller.task, run.meter, spare_memory=memory, restore=smaller.restore)
-        )
+        made.append(run.workspace.after(smaller.task, smaller.restore, run.meter))
         if not smaller.task.goal_reachable:
             run.bounds.prove(UNBOUNDED)
     return run.replace(workspace=made[0]) if made else run
@@ -77,6 +75,13 @@ def pruned_astar(
 def pruned_proof(run: Run, heuristic: str = "scp") -> Steps:
     run = pruned_if_affordable(run)
     return run.follow(pruned_astar(run, heuristic))
+
+
+def numeric_patterns(run: Run) -> Steps:
+    """Pattern databases do not see slots, so those that have few values become variables first."""
+    if finite := with_finite_slots(run.task, run.meter):
+        run = run.replace(workspace=run.workspace.after(finite.task, finite.restore, run.meter))
+    yield from pruned_proof(run)
 
 
 def exact_patterns(run: Run) -> Steps:

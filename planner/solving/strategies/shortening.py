@@ -5,8 +5,11 @@ from planner.improving.action_elimination import ActionElimination
 from planner.model.errors import UnsupportedError
 from planner.solving.run import Run, Steps
 
+LEAST_WORK = 10_000_000  # More would shorten longer plans, and show them later.
+
 
 def shorten_best(run: Run) -> None:
+    """With work in proportion to the run's so far."""
     bounds = run.bounds
     if run.secure:
         run.secure()
@@ -14,7 +17,9 @@ def shorten_best(run: Run) -> None:
         return
     plan = ints(bounds.best)
     try:
-        ActionElimination(run.workspace.exact_space(run.meter), run.meter, plan).shorten()
+        ActionElimination(run.workspace.exact_space(run.meter), run.meter, plan).shorten(
+            LEAST_WORK + run.meter.work // 4
+        )
     except UnsupportedError:
         pass  # A number has grown too large, in a state that the plan in hand does not pass.
     finally:
