@@ -16,8 +16,11 @@ def counting_members(run: Run, *, has_plan: bool) -> list[Member]:
     """
     task, is_uniform = run.task, run.scale.uniform
     set_up = SET_UP + SET_UP_PER_SIZE * task.size
-    if task.uses_what_it_needs and (task.has_numeric_fluents or not (is_uniform and has_plan)):
+    is_plain = is_uniform and not task.has_numeric_fluents
+    if task.uses_what_it_needs and not is_plain:
         share, delay, sprint = 0.5, 0.5 if is_uniform else 0.25, 5
+    elif task.uses_what_it_needs and not has_plan:
+        share, delay, sprint = 0.2, 1, 1
     elif task.has_numeric_fluents:
         share, delay, sprint = 0.3, 0.5, 2
     else:
