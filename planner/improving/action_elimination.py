@@ -35,7 +35,6 @@ class ActionElimination:
     seen: Rows
     states: Ints  # Per step, the number in `seen` of the state before it; then of the last.
     costs: Longs  # If they vary, the sum of the signed costs up to each of those states.
-    value: cython.longlong  # The last of those, with the final cost.
     last_chance: Ints  # Per step, a goal that no later step can achieve, or NONE.
 
     def __init__(self, space: GroundSpace, meter: Meter, plan: Ints) -> None:
@@ -48,6 +47,7 @@ class ActionElimination:
         self._replay(0)
 
     def shorten(self, budget: cython.longlong) -> None:
+        """For this, the space must track the tallies."""
         if not self.space.task.scale.gains:
             self.cut_loops()
         meter = self.state.meter
@@ -86,7 +86,6 @@ class ActionElimination:
             self.costs.push(self._plus_cost(self.costs[self.costs.size - 1], operator))
             self.state.step(operator)
             self.states.push(self.seen.insert(self.state.words))
-        self.value = self.costs[self.plan.size] + self.state.final_cost()
         is_open = Ints(task.fact_count)
         self.state.meter.spend((is_open.size >> 2) + TEST_WORK * len(self.plan))
         for fact in task.goal:
@@ -126,8 +125,9 @@ class ActionElimination:
         if not self.costs_vary:
             return True
         # Rounding takes less than 1 off each step, so most of the exact sums can be saved.
-        is_near: cython.bint = cost + state.final_cost() <= self.value + self.plan.size + 1
-        return is_near and self._costs_no_more(dropped)
+        excess = cost + state.final_cost() - self.costs[self.plan.size]
+        state.load_row(self.seen, self.states[self.plan.size])
+        return excess - state.final_cost() <= self.plan.size + 1 and self._costs_no_more(dropped)
 
     @cython.cfunc
     def _plus_cost(self, cost: cython.longlong, operator: cython.int) -> cython.longlong:

@@ -62,7 +62,7 @@ class Annealing(Search):
         self.sequence.read(plan)
         self.best_value = self.round_start = self.sequence.value
         self.trials, self.round_trials = 0, FIRST_TRIALS * (self.sequence.jobs.size + 1)
-        self.heat = 0
+        self.heat = self.job_cost = 0
 
     @cython.nogil
     def step(self) -> cython.int:
