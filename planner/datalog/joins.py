@@ -9,9 +9,10 @@ from __future__ import annotations
 
 import cython
 
-from planner.containers.arrays import NONE, Ints, Lists, ints
+from planner.containers.arrays import LOW_BITS, NONE, Ints, Lists, ints
 from planner.containers.tables import Rows
 from planner.datalog.relations import AtomPattern, Database, HashIndex, IndexedRelation
+from planner.datalog.twins import Twins
 
 # The kinds of step. A probe binds variables to each row that fits, and the others only test.
 PROBE = 0
@@ -22,6 +23,9 @@ DIFFERENT = 3
 CROSS_PRODUCT_PENALTY = 4  # More would put off even tiny relations that share no variable yet.
 ROW_WORK = 4  # To try one row of a probe.
 PLANNING_WORK = 200  # To weigh one atom as the next step.
+# The order of a join that is run again and again is chosen anew once it has taken so many times the
+# work of choosing it, and then ever more seldom. Live relations may have changed much by then.
+ORDER_LIFE = 32
 
 
 @cython.cclass
@@ -34,7 +38,8 @@ class JoinStep:
     high: cython.int
     index: HashIndex
     key: Ints  # The terms that are bound on arrival.
-    binding_columns: Ints  # The columns in which a variable first occurs.
+    binding_columns: Ints  # The columns in which a variable first occurs,
+    variables: Ints  # and those variables.
     repeating_columns: Ints  # Those in which one of these variables occurs again.
     one_witness: cython.bint  # Nothing that is asked for depends on this step or on later ones.
     following: JoinStep | None
@@ -68,7 +73,10 @@ class JoinStep:
     def expected_matches(self) -> cython.double:
         index = self.index
         expected: cython.double = self.high - self.low
-        expected *= index.size / max(1.0, 1.0 * index.older.size * index.keys.count)
+        if self.pattern.relation.is_live:
+            expected = max(1.0, index.size) / max(1.0, index.key_count)
+        else:
+            expected *= index.size / max(1.0, 1.0 * index.older.size * index.key_count)
         is_cross_product: cython.bint = expected > 1 and not index.columns.size
         return expected * CROSS_PRODUCT_PENALTY if is_cross_product else expected
 
@@ -76,12 +84,14 @@ class JoinStep:
     def become_probe(self, free: set[int]) -> None:
         """Also removes from `free` the variables that it binds."""
         self.kind, terms = PROBE, self.pattern.terms
+        self.index, self.variables = self.pattern.relation.followed(self.index), Ints()
         self.key, self.binding_columns, self.repeating_columns = Ints(), Ints(), Ints()
         for column in range(terms.size):
             if self.index.columns.has(column):
                 self.key.push(terms[column])
             elif terms[column] in free:
                 self.binding_columns.push(column)
+                self.variables.push(terms[column])
                 free.remove(terms[column])
             else:
                 self.repeating_columns.push(column)
@@ -109,7 +119,9 @@ class JoinStep:
 class ConjunctiveQuery:
     """The bindings of `variables` that match all `atoms` and none of the `absent` ones.
 
-    Each match adds a row for each of the `heads`. With no heads, it is kept in `matches`.
+    Each match adds a row for each of the `heads`. With no heads, it is kept in `matches`. Of
+    matches that agree on the `wanted` variables, or that differ only by `twins`, some may be left
+    out.
     """
 
     database: Database
@@ -118,7 +130,12 @@ class ConjunctiveQuery:
     absent: list[AtomPattern]
     heads: list[AtomPattern]
     matches: Lists  # It exists only if there are no heads.
-    first: JoinStep | None  # The first step of the order that `find_all` has chosen.
+    wanted: set[int] | None  # None for those of the heads, or else for all.
+    twins: Twins | None
+    room: cython.int  # For so many more matches.
+    first: JoinStep | None  # The first step of the order that `find` has chosen,
+    life: cython.longlong  # and the work that it may still take before another is chosen.
+    lives: cython.int  # How many have been chosen.
 
     def __init__(
         self,
@@ -128,9 +145,12 @@ class ConjunctiveQuery:
         atoms: list[AtomPattern],
         absent: list[AtomPattern],
         heads: list[AtomPattern],
+        wanted: set[int] | None = None,
+        twins: Twins | None = None,
     ) -> None:
         self.database, self.variables = database, ints(variables)
         self.absent, self.heads, self.first = absent, heads, None
+        self.wanted, self.twins, self.room, self.life, self.lives = wanted, twins, LOW_BITS, 0, 0
         if not heads:
             self.matches = Lists()
         # A variable that no atom binds runs over all the objects of its type.
@@ -145,16 +165,26 @@ class ConjunctiveQuery:
         sizes = Ints()
         atom: AtomPattern
         for atom in self.atoms:
-            sizes.push(atom.relation.rows.count)
+            sizes.push(LOW_BITS if atom.relation.is_live else atom.relation.rows.count)
         return sizes
 
-    @cython.cfunc
+    @cython.inline
     def find_all(self) -> cython.int:
-        """Fills `matches` and counts them, once the relations have stopped growing."""
-        if self.first is None and (self.atoms or self.absent):
+        return self.find(LOW_BITS)
+
+    @cython.cfunc
+    def find(self, most: cython.int) -> cython.int:
+        """Fills `matches` and counts them. Relations that are not live have stopped growing."""
+        meter = self.database.meter
+        before = meter.work
+        if self.life <= 0 and (self.atoms or self.absent):
             self.first = self._plan(Ints(len(self.atoms)), self.sizes())
+            self.lives += 1
+            self.life = (meter.work - before) * ORDER_LIFE << min(2 * self.lives, 24)
         self.matches.truncate(0)
+        self.room = most
         self._extend(self.first)
+        self.life -= meter.work - before
         return self.matches.count
 
     @cython.cfunc
@@ -171,7 +201,9 @@ class ConjunctiveQuery:
     def _plan(self, lows: Ints, highs: Ints) -> JoinStep | None:
         """Chains the steps in the order to take them, and gives the first."""
         free = set(self.variables.tolist())
-        wanted = _terms_in(self.heads) if self.heads else free.copy()
+        wanted = self.wanted
+        if wanted is None:
+            wanted = _terms_in(self.heads) if self.heads else free.copy()
         waiting = [JoinStep(PRESENT, self.atoms[i], lows[i], highs[i]) for i in range(lows.size)]
         pattern: AtomPattern
         for pattern in self.absent:
@@ -224,17 +256,34 @@ class ConjunctiveQuery:
         found: cython.bint = False
         key = step.index.keys.find(database.bound(step.key))
         row = NONE if key == NONE else step.index.newest[key]
-        while row >= step.low and not (found and step.one_witness):
+        probe: cython.longlong = 0 if self.twins is None else self.twins.start_probe()
+        while row >= step.low and not (found and (step.one_witness or not self.room)):
             database.meter.spend(ROW_WORK)
             if row < step.high and step.bind(row, database.binding):
-                found |= self._extend(step.following)
+                if self.twins is None:
+                    found |= self._extend(step.following)
+                else:
+                    found |= self._extend_unless_twin(step, self.twins, probe)
             row = step.index.older[row]
+        return found
+
+    @cython.cfunc
+    def _extend_unless_twin(
+        self, step: JoinStep, twins: Twins, probe: cython.longlong
+    ) -> cython.bint:
+        self.database.meter.spend(2 * ROW_WORK)
+        twins.flip_bound(step.variables, self.database.binding)
+        found: cython.bint = False
+        if twins.is_first(probe, step.variables, self.database.binding):
+            found = self._extend(step.following)
+        twins.flip_bound(step.variables, self.database.binding)
         return found
 
     @cython.cfunc
     def _record(self) -> None:
         if not self.heads:
             self.matches.append(self.database.bound(self.variables))
+            self.room -= 1
         head: AtomPattern
         for head in self.heads:
             if head.relation.hashed:

@@ -13,6 +13,7 @@ from planner.model.task import Task
 # Rows are sorted by comparison if there are this many times more objects than rows. That is slower
 # for each row than a radix sort, but takes no time for each object.
 SPARSE = 8
+UNFIT = -2
 PATTERN_WORK = 600  # To make a pattern, and the formulas and queries around it.
 
 
@@ -26,28 +27,84 @@ class HashIndex:
     columns: Ints
     types: tuple[Rows | None, ...]  # Per column, the objects that fit, or None for any.
     keys: Rows
-    size: cython.int  # How many rows fit.
+    key: Ints
+    size: cython.int  # How many rows it has,
+    key_count: cython.int  # and how many keys those have.
     newest: Ints  # Per key, its newest row.
     older: Ints  # Per row, the next row with the same key, or NONE.
+    # Only for a live relation, and per row, so that one can leave and come back in constant time:
+    newer: Ints
+    key_of: Ints  # NONE until it is known, or UNFIT.
 
     def __init__(self, columns: Ints, types: tuple[Rows | None, ...], meter: Meter) -> None:
-        self.columns, self.types = columns, types
-        self.keys, self.size = Rows(columns.size, meter), 0
+        self.columns, self.types, self.key = columns, types, Ints(columns.size + 1)
+        self.keys, self.size, self.key_count = Rows(columns.size, meter), 0, 0
         self.newest, self.older = Ints(), Ints()
 
     @cython.cfunc
     def catch_up(self, relation: IndexedRelation) -> None:
         """Takes in the rows that the relation has gained since the last call."""
-        key, first = Ints(self.columns.size + 1), self.older.size
+        first = self.older.size
         self.older.resize(relation.rows.count, NONE)
+        if not relation.is_live:
+            for row in range(first, relation.rows.count):
+                self._link(row, self._key_for(relation, row))
+            return
+        if not first:
+            self.newer, self.key_of = Ints(), Ints()
+        self.newer.resize(relation.rows.count, NONE)
+        self.key_of.resize(relation.rows.count, NONE)
         for row in range(first, relation.rows.count):
-            if self._fits(relation.rows, row, key):
-                relation.project(row, self.columns, key)
-                number = self.keys.insert(key)
-                if number == self.newest.size:
-                    self.newest.push(NONE)
-                self.older[row], self.newest[number] = self.newest[number], row
-                self.size += 1
+            if relation.holds[row]:
+                self.follow_flip(relation, row)
+
+    @cython.cfunc
+    def follow_flip(self, relation: IndexedRelation, row: cython.int) -> None:
+        """A row of a live relation has come or gone."""
+        if row >= self.older.size:
+            self.catch_up(relation)
+            return
+        if self.key_of[row] == NONE:
+            self.key_of[row] = self._key_for(relation, row)
+        key = self.key_of[row]
+        if key == UNFIT:
+            return
+        if relation.holds[row]:
+            self.newer[row] = NONE
+            if self.newest[key] != NONE:
+                self.newer[self.newest[key]] = row
+            self._link(row, key)
+        else:
+            self._unlink(row, key)
+
+    @cython.cfunc
+    def _key_for(self, relation: IndexedRelation, row: cython.int) -> cython.int:
+        if not self._fits(relation.rows, row, self.key):
+            return UNFIT
+        relation.project(row, self.columns, self.key)
+        key = self.keys.insert(self.key)
+        if key == self.newest.size:
+            self.newest.push(NONE)
+        return key
+
+    @cython.cfunc
+    def _link(self, row: cython.int, key: cython.int) -> None:
+        if key != UNFIT:
+            self.key_count += self.newest[key] == NONE
+            self.older[row], self.newest[key] = self.newest[key], row
+            self.size += 1
+
+    @cython.cfunc
+    def _unlink(self, row: cython.int, key: cython.int) -> None:
+        older, newer = self.older[row], self.newer[row]
+        if older != NONE:
+            self.newer[older] = newer
+        if newer != NONE:
+            self.older[newer] = older
+        else:
+            self.newest[key] = older
+        self.key_count -= self.newest[key] == NONE
+        self.size -= 1
 
     @cython.cfunc
     def _fits(self, rows: Rows, row: cython.int, key: Ints) -> cython.bint:
@@ -62,7 +119,11 @@ class HashIndex:
 
 @cython.cclass
 class IndexedRelation:
-    """The atoms of a predicate that may ever hold, or the bindings of an action or axiom."""
+    """The atoms of a predicate that may ever hold, or the bindings of an action or axiom.
+
+    A *live* one follows a state. It keeps every row that it was given, but joins see only those
+    that hold.
+    """
 
     name: str
     rows: Rows
@@ -73,12 +134,40 @@ class IndexedRelation:
     first_atom: cython.int  # Once all rows are known, row `i` is atom `first_atom + i`.
     hashed: cython.bint  # It may be turned off if no row arrives twice, and none is looked up.
     indexes: dict[object, HashIndex]
+    is_live: cython.bint
+    # Only if it is live:
+    number: cython.int  # Among the live relations.
+    holds: Ints  # Per row, as is the next.
+    atoms: Ints  # Its number among the rows of all live relations.
+    followers: list[HashIndex]  # The indexes that joins use, which must be told of each change.
 
     def __init__(self, name: str, arity: int, meter: Meter) -> None:
         self.name, self.rows, self.meter = name, Rows(arity, meter), meter
         self.static = self.hashed = True
         self.layer = self.first_atom = NONE
-        self.initial_count, self.indexes = 0, {}
+        self.initial_count, self.indexes, self.is_live = 0, {}, False
+
+    @cython.cfunc
+    def make_live(self, number: cython.int) -> None:
+        self.is_live, self.number, self.followers = True, number, []
+        self.holds, self.atoms = Ints(self.rows.count, True), Ints()
+
+    @cython.cfunc
+    def flip(self, row: cython.int) -> None:
+        self.holds[row] ^= 1
+        index: HashIndex
+        for index in self.followers:
+            index.follow_flip(self, row)
+
+    @cython.cfunc
+    def followed(self, index: HashIndex) -> HashIndex:
+        """An index like this one, that stays up to date. Until then it was good for estimates."""
+        if self.is_live and index not in self.followers:
+            key = tuple(index.columns.tolist()), index.types
+            del self.indexes[key]
+            index = self.index(key[0], key[1])
+            self.followers.append(index)
+        return index
 
     @cython.inline
     def project(self, row: cython.int, columns: Ints, key: Ints) -> None:
@@ -199,6 +288,14 @@ class Database:
         self.meter.spend(PATTERN_WORK)
         return AtomPattern(self.relations[atom.predicate], terms)
 
+    @cython.cfunc
+    def has_type(self, variable: cython.int) -> cython.bint:
+        """Whether it is bound to one of the objects that it ranges over."""
+        objects: IndexedRelation = self.ranges[variable]
+        if objects.rows.count == self.object_count:
+            return True
+        return objects.rows.find_from(self.binding, variable) != NONE
+
     @cython.inline
     def bound(self, terms: Ints) -> Ints:
         """The objects of the terms, valid until the next call."""
@@ -211,4 +308,7 @@ class Database:
     @cython.inline
     def find(self, pattern: AtomPattern) -> cython.int:
         """The row that the pattern names under the current binding, or NONE."""
-        return pattern.relation.rows.find(self.bound(pattern.terms))
+        row = pattern.relation.rows.find(self.bound(pattern.terms))
+        if pattern.relation.is_live and row != NONE and not pattern.relation.holds[row]:
+            return NONE
+        return row
