@@ -12,9 +12,10 @@ import cython
 from planner.containers.arrays import NONE, Ints, Longs, ints
 from planner.containers.meter import Meter
 from planner.containers.queues import UNREACHED, MonotoneQueue
+from planner.heuristics.factoring import FactoredRules
 from planner.heuristics.heuristic import DEAD_END, LARGE, REAL_COSTS, UNIT_COSTS, GroundHeuristic
 from planner.heuristics.relaxation import Relaxation
-from planner.heuristics.unary_operators import UnaryOperators, unary_operators_of
+from planner.heuristics.unary_operators import GroupedRules, UnaryOperators, unary_operators_of
 from planner.spaces.arithmetic import Calculator
 from planner.spaces.ground import GroundCursor
 from planner.spaces.workspace import Workspace
@@ -28,6 +29,11 @@ FF = 2
 COUNT_BITS = 26
 COUNT_MASK = (1 << COUNT_BITS) - 1
 MOST_REPEATS = 1 << 16  # Of a numeric effect. More would tell long ways apart, and overflow sooner.
+# The rules are factored once so many times their size has been spent, about twice what that takes.
+FACTORING_DELAY = 400
+LEAST_FACTORING_DELAY = 5_000_000
+WORTH_FACTORING = 0.85  # The part of their size that it may leave.
+NEVER = 1 << 62
 
 
 @cython.cclass
@@ -37,6 +43,10 @@ class RelaxationHeuristic(GroundHeuristic):
     calculator: Calculator
     unary: UnaryOperators
     unary_costs: Ints  # A copy of their costs, if those depend on the state.
+    rules: GroupedRules  # What it explores: those, or else `factored`.
+    rule_costs: Ints
+    factored: FactoredRules | None
+    until_factoring: cython.longlong  # Work.
     ceiling: cython.int  # A cost at which no counter can overflow.
     is_goal: Ints  # Per fact, as are the next two.
     costs: Ints
@@ -65,31 +75,54 @@ class RelaxationHeuristic(GroundHeuristic):
         self.kind, self.unary, self.queue = kind, unary, MonotoneQueue()
         self.relaxation, self.calculator = unary.relaxation, Calculator(unary.relaxation.programs)
         self.unary_costs = ints(unary.costs) if unary.numeric.size else unary.costs
-        self.is_goal = Ints(task.fact_count)
-        for fact in task.goal:
-            self.is_goal[fact] = True
-        self.costs, self.supporters = Ints(task.fact_count), Ints(task.fact_count)
-        self.counters, self.first_counters, self.variables = Longs(), Longs(), Ints()
-        longest: cython.longlong = 64
-        for group in range(unary.counted):
-            self.first_counters.push(unary.preconditions.length(group))
-            longest = max(longest, self.first_counters[group])
-        self.ceiling = 64 * cython.cast(cython.longlong, LARGE) // longest
+        self.variables, self.factored = Ints(), None
         for variable in range(task.variable_count):
             start, stop = task.first_fact[variable], task.end_of_facts(variable)
             if unary.relaxation.is_needed.has_between(True, start, stop):
                 self.variables.push(variable)
-        self.last_facts, self.applicable = Ints(self.variables.size, NONE), Ints()
-        self.is_listed, self.ready = Ints(unary.counted), Ints(unary.preconditions.count + 1)
         self.plan, self.traced, self.tracing = Ints(), Ints(), Ints()
-        self.charged = Ints(task.operators.count, NONE)
+        self.charged, self.is_goal = Ints(task.operators.count, NONE), Ints(task.fact_count)
+        for fact in task.goal:
+            self.is_goal[fact] = True
+        delay = LEAST_FACTORING_DELAY + FACTORING_DELAY * unary.size
+        self.until_factoring = NEVER if unary.numeric.size else 0 if unary.factored else delay
+        self._use(unary, self.unary_costs)
+
+    @cython.cfunc
+    def _use(self, rules: GroupedRules, costs: Ints) -> None:
+        self.rules, self.rule_costs = rules, costs
+        self.is_goal.resize(rules.fact_count, False)
+        self.costs, self.supporters = Ints(rules.fact_count), Ints(rules.fact_count)
+        self.counters, self.first_counters = Longs(), Longs()
+        longest: cython.longlong = 64
+        for group in range(rules.counted):
+            self.first_counters.push(rules.preconditions.length(group))
+            longest = max(longest, self.first_counters[group])
+        self.ceiling = 64 * cython.cast(cython.longlong, LARGE) // longest
+        self.last_facts, self.applicable = Ints(self.variables.size, NONE), Ints()
+        self.is_listed, self.ready = Ints(rules.counted), Ints(rules.preconditions.count + 1)
+
+    @cython.ccall
+    def factor(self, meter: Meter) -> None:
+        """Heuristics on the same unary operators share the result."""
+        self.until_factoring = NEVER
+        if self.unary.factored is None:
+            rules = FactoredRules(self.unary, meter)
+            is_smaller = rules.size < WORTH_FACTORING * self.unary.size
+            self.unary.factored = rules if is_smaller else GroupedRules()
+        if isinstance(self.unary.factored, FactoredRules):
+            self.factored = self.unary.factored
+            self._use(self.factored, self.factored.costs)
 
     @cython.nogil
     def estimate(self, state: GroundCursor) -> cython.longlong:
+        if self.until_factoring <= 0:
+            with cython.gil:
+                self.factor(state.meter)
         self.preferred.clear()
         self.plan.clear()
         self.traced.clear()
-        self.work = 20 + ((self.costs.size + self.unary.counted) >> 3) + 2 * self.variables.size
+        self.work = 20 + ((self.costs.size + self.rules.counted) >> 3) + 2 * self.variables.size
         if self.kind != HMAX:
             self._count_repeats(state)
         total: cython.longlong = DEAD_END
@@ -98,6 +131,7 @@ class RelaxationHeuristic(GroundHeuristic):
             if self.kind != FF:
                 total = self._goal_cost()
             total = min(total, LARGE) * self.unary.unit
+        self.until_factoring -= self.work
         state.meter.spend(self.work)
         return total
 
@@ -121,13 +155,13 @@ class RelaxationHeuristic(GroundHeuristic):
             missing -= self.is_goal[fact]
             added: cython.longlong = 0 if self.kind == HMAX else cost
             change: cython.longlong = (added << COUNT_BITS) - 1
-            count: cython.int = self._list_if_any(self.unary.only_precondition_of[fact], 0)
-            for group in self.unary.precondition_of[fact]:  # It has no branch to mispredict.
+            count: cython.int = self._list_if_any(self.rules.only_precondition_of[fact], 0)
+            for group in self.rules.precondition_of[fact]:  # It has no branch to mispredict.
                 counter = counters[group] + change
                 counters[group], ready[count] = counter, group
                 count += counter & COUNT_MASK == 0
             self._fire(count, cost)
-            self.work += 6 + self.unary.precondition_of.length(fact)
+            self.work += 6 + self.rules.precondition_of.length(fact)
         self.work += self.queue.cells.size
         return not missing
 
@@ -142,7 +176,7 @@ class RelaxationHeuristic(GroundHeuristic):
         """Fires the groups that apply in the state. Gives the number of goals that do not hold."""
         self.costs.fill(UNREACHED)
         self.queue.clear()
-        missing, count = self.task.goal.size, self._list_if_any(self.unary.unconditional, 0)
+        missing, count = self.task.goal.size, self._list_if_any(self.rules.unconditional, 0)
         for i in range(self.variables.size):
             fact = state.values[self.variables[i]]
             if fact != self.last_facts[i]:
@@ -150,7 +184,7 @@ class RelaxationHeuristic(GroundHeuristic):
                 self.last_facts[i] = fact
             self.costs[fact], self.supporters[fact] = 0, NONE
             missing -= self.is_goal[fact]
-            count = self._list_if_any(self.unary.only_precondition_of[fact], count)
+            count = self._list_if_any(self.rules.only_precondition_of[fact], count)
         self.counters.assign(self.first_counters)
         kept: cython.int = 0
         for group in self.applicable:
@@ -164,24 +198,24 @@ class RelaxationHeuristic(GroundHeuristic):
     @cython.nogil
     def _recount(self, lost: cython.int, gained: cython.int) -> None:
         if lost != NONE:
-            for group in self.unary.precondition_of[lost]:
+            for group in self.rules.precondition_of[lost]:
                 self.first_counters[group] += 1
-        for group in self.unary.precondition_of[gained]:
+        for group in self.rules.precondition_of[gained]:
             self.first_counters[group] -= 1
             if self.first_counters[group] == 0 and not self.is_listed[group]:
                 self.is_listed[group] = True
                 self.applicable.push(group)
-        self.work += 5 + 2 * self.unary.precondition_of.length(gained)
+        self.work += 5 + 2 * self.rules.precondition_of.length(gained)
 
     @cython.nogil
     def _fire(self, count: cython.int, cost: cython.int) -> None:
         """Applies the first `count` groups of `ready`, whose last precondition had this cost."""
         # The next hottest loop.
-        costs, own_costs = self.costs.data, self.unary_costs.data
-        effects, starts = self.unary.effects.items.data, self.unary.effects.starts.data
+        costs, own_costs = self.costs.data, self.rule_costs.data
+        effects, starts = self.rules.effects.items.data, self.rules.effects.starts.data
         for group in self.ready.between(0, count):
             base: cython.int = cost
-            if group < self.unary.counted:
+            if group < self.rules.counted:
                 base = max(cost, min(self.counters[group] >> COUNT_BITS, self.ceiling))
             for unary in range(starts[group], starts[group + 1]):
                 if base + own_costs[unary] < costs[effects[unary]]:
@@ -236,7 +270,10 @@ class RelaxationHeuristic(GroundHeuristic):
     def _need(self, fact: cython.int) -> None:
         if self.supporters[fact] != NONE:
             self.traced.push(fact)
-            self.tracing.push(self.supporters[fact])
+            unary = self.supporters[fact]
+            if self.factored is not None:
+                unary = self.factored.original(unary, self.supporters)
+            self.tracing.push(unary)
             self.supporters[fact] = NONE
 
     @cython.nogil
