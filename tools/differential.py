@@ -15,6 +15,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
 from fractions import Fraction
 from math import inf
 from multiprocessing import get_context
@@ -28,13 +29,15 @@ from planner.model.errors import UnsupportedError
 from planner.model.results import Result
 from planner.search.pruning.orbits import Orbits
 from planner.search.pruning.stubborn_sets import StubbornSets
+from planner.solving import solve as solver
 from planner.solving.options import Options
-from planner.solving.portfolios import default, optimal, polishing
+from planner.solving.portfolios import default, optimal, polishing, racing
 from planner.solving.portfolios.portfolio import Member, interleaved, member
 from planner.solving.run import Run
 from planner.solving.solve import Solver, solve
 from planner.solving.strategies.lazy import yahsp_steps
 from planner.solving.strategies.pruned import pruned_astar, pruned_if_affordable
+from planner.solving.strategies.shortening import cheaper_plans
 from planner.solving.tables import (
     HEURISTICS,
     IF_ADMISSIBLE,
@@ -64,6 +67,7 @@ CAP, PATIENCE = 0.005, 20  # Seconds.
 PARTIAL = ("backward", "symbolic")  # They refuse some features.
 STOCKS_EVERY = 7  # One task in so many has repeats and stocks for the numeric estimates.
 ANNEALING_WORK = 1_000_000
+LIFTED_WORK = 3_000_000
 ENDLESS = 0.05  # Seconds for a task whose metric makes the space infinite.
 
 
@@ -75,7 +79,7 @@ def _alone(
     def start(run: Run) -> Steps:
         for make in makers:
             plans = interleaved(run, make(run), budget=budget)
-            for _ in polishing.cheaper_plans(run, plans):
+            for _ in cheaper_plans(run, plans):
                 pass
         yield run.bounds.best
 
@@ -121,6 +125,8 @@ MEMBERS = {
         complete=NO,
         budget=ANNEALING_WORK,
     ),
+    "fresh": _alone(_finder(PARTS["fresh"])),
+    "fresh_on_landmarks": _alone(_finder(PARTS["fresh on landmarks"])),
     "upper_bounds": _alone(_finder(optimal.upper_bounds)),
     "neighbourhoods": _alone(
         _finder(DEFAULT_MEMBERS["lookahead"]), _finder(polishing.neighbourhoods)
@@ -250,11 +256,29 @@ def judge_peer(case: OddTask, best: Number | float | None, worker: Executor) -> 
     return AGREED if agrees else f"it says {status} at {cost}, but the optimum is {best}"
 
 
+@contextmanager
+def without_grounding() -> Iterator[None]:
+    """Any task counts as too large, and the grounder waits until the others have had a try."""
+    with (
+        patch.object(solver, "QUICK_GROUNDING", -1),
+        patch.multiple(racing, HEAD_START=-LIFTED_WORK, SUBSETS_DELAY=-LIFTED_WORK, LAST_CHANCE=-1),
+        patch.multiple(racing, LAST_CHANCE_FOR_WASTE=-1, LAST_CHANCE_FOR_COSTS=-1),
+        patch.object(racing, "AFFORDABLE", 0.5),
+    ):
+        yield
+
+
 def compare(case: OddTask, seed: int, worker: Executor | None = None) -> dict[str, str]:
     """The outcome for each contender, and with a worker, for Fast Downward if it takes the task."""
     short = ShortPlans(case)
     best = next(iter(short.values()), None) if "curved" in case.features else best_cost(case)
     outcomes = {name: judge(case, best, options) for name, options in contenders(seed)}
+    with without_grounding():
+        for name in ("first", "optimal", "anytime") if seed % 2 else ("optimal",):
+            outcomes[f"lifted {name}"] = judge(case, best, Options().replace(**{name: True}))
+        if not seed % 2:
+            outcomes["lifted default"] = judge(case, best, Options())
+            outcomes["lifted max-cost"] = judge_max_cost(case, best, seed // 2)
     outcomes["top"] = judge_top(case, best, short)
     outcomes["max-cost"] = judge_max_cost(case, best, seed)
     outcomes["lengths"] = next(short.faults(PATIENCE), AGREED)

@@ -11,7 +11,7 @@ from planner.model.value import Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
 
 class Numbering(Value):
@@ -23,13 +23,17 @@ class Numbering(Value):
 
     def name(self, number: int, row: int | None = None) -> Ground:
         """Unless a row is given, a relation's numbers are in the order of its rows."""
+        position = self.relation_of(number)
+        relation = self.relations[position]
+        values = relation.rows[number - self.starts[position] if row is None else row]
+        return (relation.name, *[self.objects[value] for value in values])
+
+    def relation_of(self, number: int) -> int:
         low, high = 0, len(self.relations)
         while high - low > 1:
             middle = (low + high) // 2
             low, high = (middle, high) if self.starts[middle] <= number else (low, middle)
-        relation = self.relations[low]
-        values = relation.rows[number - self.starts[low] if row is None else row]
-        return (relation.name, *[self.objects[value] for value in values])
+        return low
 
 
 class Names(Value):
@@ -49,6 +53,26 @@ class Names(Value):
     def action(self, operator: int) -> Ground:
         instance = self.instance_of[operator]
         return self.instances.name(instance, self.rows[instance])
+
+    def instance(self, operator: int) -> tuple[int, list[int]]:
+        """The numbers of its action and of its objects. Operators are sorted by these."""
+        instance = self.instance_of[operator]
+        action = self.instances.relation_of(instance)
+        return action, self.instances.relations[action].rows[self.rows[instance]]
+
+    def operators(self, actions: Iterable[Ground]) -> list[int]:
+        """Those of these actions that the ground task has."""
+        from bisect import bisect_left  # A plain solve has no need of it.
+
+        numbers = {name: number for number, name in enumerate(self.instances.objects)}
+        schemas = {one.name: number for number, one in enumerate(self.instances.relations)}
+        found, every = [], range(len(self.instance_of))
+        for name, *objects in actions:
+            wanted = schemas.get(name, -1), [numbers.get(one, -1) for one in objects]
+            operator = bisect_left(every, wanted, key=self.instance)
+            if operator in every and self.instance(operator) == wanted:
+                found.append(operator)
+        return found
 
     def too_large(self, operator: int, slot: int) -> UnsupportedError:
         """The refusal of an operator that takes a slot past the limit on numbers."""

@@ -138,7 +138,7 @@ def with_costs(
     used = {number: amounts[number] for number in range(is_used.size) if is_used[number]}
     constants, largest = list(used.values()), max(used.values(), default=0)
     if not task.has_charges and task.numerics.final == NONE:
-        factor = _factor(constants, largest, resolution)
+        factor = factor_for(constants, largest, resolution)
         costs, exact_costs = _rounded_down(task.operators.costs, used, factor)
         uniform = not exact_costs and len(used) <= 1 and 0 not in constants
         scale = CostScale(
@@ -152,7 +152,7 @@ def with_costs(
         if bounds.coefficients is None:
             factor = _rounding_factor(largest or 1)
         else:
-            factor = _factor(constants + bounds.coefficients, largest, resolution)
+            factor = factor_for(constants + bounds.coefficients, largest, resolution)
         costs, exact_costs = _rounded_down(task.operators.costs, dict(enumerate(amounts)), factor)
         for operator, least in bounds.least_costs.items():
             whole = 0 if isinstance(least, float) else max(least, 0) * factor // 1
@@ -171,7 +171,7 @@ def with_costs(
     return task.replace(operators=operators, scale=scale, exact_costs=exact_costs)
 
 
-def _factor(amounts: list[Number], largest: Number, resolution: int) -> Number:
+def factor_for(amounts: list[Number], largest: Number, resolution: int) -> Number:
     """One that makes all these amounts whole if there is room for that, and else many digits."""
     factor = resolution
     for amount in amounts:

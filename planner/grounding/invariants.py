@@ -32,13 +32,14 @@ class InvariantSynthesis:
     adds: dict[IndexedRelation, list[tuple[tuple[int, ...], list[LiftedAtom], list[LiftedAtom]]]]
     adding_schemas: dict[IndexedRelation, list[int]]
 
-    def __init__(self, schemas: list[NormalSchema], meter: Meter) -> None:
+    def __init__(self, schemas: list[NormalSchema], meter: Meter, *, explored: bool = True) -> None:
+        """If the schemas' bindings have been `explored`, those that have none are left out."""
         self.meter, self.adds, self.adding_schemas = meter, {}, {}
         schema: NormalSchema
         effect: NormalEffect
         for number in meter.each(len(schemas)):
             schema = schemas[number]
-            if not schema.bindings.rows.count:
+            if explored and not schema.bindings.rows.count:
                 continue
             required = _required(schema.conjuncts)
             certain = [effect for effect in schema.effects if effect.query is None]

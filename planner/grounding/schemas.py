@@ -188,19 +188,19 @@ def needed_variables(database: Database, disjunct: Disjunct) -> list[int]:
     if not disjunct.variables:
         return []
     used: set[int] = set()
-    _collect_terms(NormalFormula(AND, disjunct.conjuncts), used)
+    collect_terms(NormalFormula(AND, disjunct.conjuncts), used)
     # A variable of an empty type is needed too, since it leaves no match at all.
     return [v for v in disjunct.variables if v in used or not database.ranges[v].rows.count]
 
 
 @cython.cfunc
-def _collect_terms(formula: NormalFormula, terms: set[int]) -> None:
+def collect_terms(formula: NormalFormula, terms: set[int]) -> None:
     if formula.kind == LITERAL:
         terms.update(formula.pattern.terms.tolist())
     elif formula.kind == COMPARISON:
         terms.update(formula.scope.values())
     for part in formula.parts:
-        _collect_terms(part, terms)
+        collect_terms(part, terms)
 
 
 @cython.cfunc

@@ -19,6 +19,7 @@ MEMORY_PERIOD = 0.01
 SAFE_SHARE = 0.85
 # Other processes grow too, so the system is asked again after each growth by so many bytes.
 MEMORY_STRIDE = 16 << 20
+TIGHT = 0.88  # Of the limit.
 _MAPPED, _RESIDENT, _WRITABLE = 0, 1, 5  # Columns of /proc/self/statm.
 
 
@@ -34,30 +35,48 @@ class Limits:
         self.time_limit = time_limit
         self.memory_limit = memory_limit
         self._ceiling = 0.0
-        self._first_use = self._next_use = 0
+        self.used = self._first_use = self._next_use = 0  # Bytes, at the last look.
         self._next_memory_check = 0.0 if memory_limit else MEMORY_PERIOD
 
     def elapsed(self) -> float:
         return time.monotonic() - self.started
 
     def check(self) -> None:
-        elapsed = self.elapsed()
-        if self.time_limit is not None and elapsed >= self.time_limit:
+        if self.time_limit is not None and self.elapsed() >= self.time_limit:
             raise LimitError("timeout")
-        if elapsed >= self._next_memory_check:
-            self._next_memory_check = elapsed + MEMORY_PERIOD
-            if self.spare_memory() < 0:
-                raise LimitError("out-of-memory")
+        self.look_at_memory()
+        if self.used > self._ceiling:
+            raise LimitError("out-of-memory")
 
     def spare_memory(self) -> float:
         """The bytes that the process may still take."""
         used = memory_in_use()
+        self._next_memory_check = self.elapsed() + MEMORY_PERIOD
         if used >= self._next_use:
             first = self._first_use = self._first_use or used
             safe = first + SAFE_SHARE * (used - first + _grantable())
             self._ceiling = min(self.memory_limit or float("inf"), safe)
             self._next_use = used + MEMORY_STRIDE
+        self.used = used
         return self._ceiling - used
+
+    def look_at_memory(self) -> None:
+        """Brings `used` up to date, unless that was done a moment ago."""
+        if self.elapsed() >= self._next_memory_check:
+            self.spare_memory()
+
+    def is_tight(self) -> bool:
+        """Whether memory is so short that a table which doubles might pass the limit."""
+        return self.used > TIGHT * self._ceiling
+
+
+def release_memory() -> None:
+    """glibc keeps what has been freed, and one thread would not use what another has."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # musl has one heap.
+            trim(0)
 
 
 def usable_cores() -> list[int]:

@@ -6,11 +6,10 @@ meter. So it repeats exactly, while the caller stays free to notice a limit and 
 
 from __future__ import annotations
 
-import sys
 from _thread import allocate_lock, start_new_thread
 
 from planner.containers.meter import Meter
-from planner.runtime.limits import WORK_PER_SECOND, Stopped
+from planner.runtime.limits import WORK_PER_SECOND, Stopped, release_memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,15 +22,6 @@ LONGEST_STEP = 1.0  # Then the caller stops waiting. Less would make fewer runs 
 EXIT_WAIT = 0.05  # How long it waits for abandoned work to free its memory.
 
 WORTH_TRIMMING = 100_000_000  # Work. Less would free a few megabytes more, for a millisecond each.
-
-
-def _trim_heaps() -> None:
-    """glibc gives each thread a heap of its own, and no other would use what this one has freed."""
-    if sys.platform == "linux":
-        import ctypes
-
-        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # musl has one heap.
-            trim(0)
 
 
 class Sliced:
@@ -74,7 +64,7 @@ class Sliced:
                     raise self.error
                 yield
             if own.work > WORTH_TRIMMING:
-                _trim_heaps()
+                release_memory()
             return self.result
         finally:
             self._abandon()

@@ -11,6 +11,7 @@ import cython
 
 from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
+from planner.containers.random import Random
 from planner.heuristics.heuristic import DEAD_END, Heuristic
 from planner.search.open_lists import Expansions, LazyOpenList, TypeBasedOpenList
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search, weighted_sum
@@ -42,7 +43,10 @@ class Lookahead:
 
 @cython.cclass
 class LazySearch(Search):
-    """Greedy, or with a `cost_weight`, weighted A* that reopens states."""
+    """Greedy, or with a `cost_weight`, weighted A* that reopens states.
+
+    With a `seed`, it tries successors in a random order.
+    """
 
     heuristic: Heuristic  # It also gives the preferred operators.
     second: Heuristic | None
@@ -50,6 +54,7 @@ class LazySearch(Search):
     cost_weight: cython.longlong
     estimate_weight: cython.longlong
     best_second: cython.longlong
+    random: Random | None
 
     nodes: Nodes
     depths: Ints  # Per node; NONE until it has been evaluated.
@@ -70,12 +75,13 @@ class LazySearch(Search):
         type_based: bool = False,
         cost_weight: int = 0,
         estimate_weight: int = 1,
+        seed: int = 0,
     ) -> None:
         Search.__init__(self, problem, meter, complete=True)
         self.heuristic, self.second, self.lookahead = heuristic, second, lookahead
         self.cost_weight, self.estimate_weight = cost_weight, estimate_weight
         self.nodes, self.depths = Nodes(problem.start, meter), Ints(1, NONE)
-        self.expansions = Expansions()
+        self.expansions, self.random = Expansions(), Random(seed) if seed else None
         chain: LazyOpenList | None = None
         if type_based:
             chain = TypeBasedOpenList(self.expansions, ESTIMATE)
@@ -114,6 +120,8 @@ class LazySearch(Search):
             return RUNNING
         self._set_keys(node, estimate, is_progress)
         self.successors.start()
+        if self.random is not None:
+            self._shuffle(self.successors.operators, self.random)
         expansion = self.expansions.add(node, self.successors.operators, self.heuristic.preferred)
         self.open.push(expansion, self.keys)
         self.meter.spend(PUSH_WORK + 2 * self.successors.operators.size)
@@ -122,6 +130,12 @@ class LazySearch(Search):
             if self.upcoming != NONE and self.state.satisfies(self.problem.goal):
                 return self.step()  # The plan must not wait, even if the slice is used up.
         return RUNNING
+
+    @cython.nogil
+    def _shuffle(self, operators: Ints, random: Random) -> None:
+        for position in range(1, operators.size):
+            other = random.below(position + 1)
+            operators[position], operators[other] = operators[other], operators[position]
 
     @cython.nogil
     def _follow(self, parent: cython.int, operator: cython.int) -> cython.int:

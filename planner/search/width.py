@@ -16,7 +16,7 @@ from planner.containers.meter import Meter
 from planner.containers.queues import BucketQueue
 from planner.heuristics.additive import RelaxationHeuristic
 from planner.heuristics.heuristic import DEAD_END
-from planner.search.novelty import NOT_NOVEL, Novelty
+from planner.heuristics.novelty import NOT_NOVEL, Novelty
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, Nodes, Search
 from planner.spaces.ground import GroundCursor
 from planner.spaces.space import Problem

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from _thread import allocate_lock, get_ident
 
+from planner.containers.meter import Meter
 from planner.model.results import Progress
 from planner.runtime.limits import Limits, Stopped, memory_in_use
 from planner.search.search import Search
@@ -14,6 +15,7 @@ PROGRESS_PERIOD = 0.1  # Seconds.
 # The work that a search does before its caller has a turn. Less would switch between the members of
 # a portfolio more fairly, and spend more time in Python.
 SLICE = 1 << 19
+PATIENCE = 100_000_000  # Work. A search may also go on without gain for as long as it had gains.
 
 
 class Monitor:
@@ -27,6 +29,7 @@ class Monitor:
         self.bounds: Bounds | None = None  # Once the task is ground.
         self.stopping = False  # All threads but the one that made it are to stop.
         self._estimate: int | None = None
+        self._last_gains: dict[Meter, int] = {}
         self._listener, self._next_progress = options.on_progress, PROGRESS_PERIOD
         self._owner, self._lock = get_ident(), allocate_lock()
 
@@ -55,6 +58,7 @@ class Monitor:
     def advance(self, search: Search, work: int = SLICE) -> int:
         """Gives the search so much work, and counts its states."""
         expanded, generated = search.successors.expanded, search.successors.generated
+        nearest = search.best_estimate
         try:
             return search.advance(work)
         finally:
@@ -65,3 +69,9 @@ class Monitor:
             search.evaluated = 0
             if search.best_estimate >= 0:
                 self._estimate = search.best_estimate
+            if search.best_estimate != nearest:
+                self._last_gains[search.meter] = search.meter.work
+
+    def has_stalled(self, meter: Meter) -> bool:
+        """Whether the searches that count on this meter have long had no lower estimate."""
+        return meter.work > PATIENCE + 2 * self._last_gains.get(meter, meter.work)

@@ -1,10 +1,11 @@
-"""The search that a tiny task gets before a portfolio, or any heuristic, has even been imported."""
+"""The short searches that may settle a small task before a portfolio has been imported."""
 
 from __future__ import annotations
 
 from planner.ground_task.task import GroundTask
 from planner.search.eager import EagerSearch
 from planner.solving.run import Run
+from planner.solving.tables import HEURISTICS
 
 TINY = 200_000  # Work: about a fifth of a millisecond, which is what an import takes.
 WORK_PER_SIZE = 100
@@ -36,3 +37,11 @@ def try_if_tiny(run: Run) -> None:
     elif _combinations(task) <= task.size and not task.numerics.slot_count:
         # The task spells out its states, as a map does. On a long path, heuristics are quadratic.
         try_to_settle(run, EagerSearch(run.problem, run.meter), WORK_PER_SIZE * task.size)
+
+
+def try_lmcut(run: Run, budget: int) -> None:
+    """Unless a few evaluations, each of many passes over the task, would use up the budget."""
+    passes = max(len(run.task.goal) + 10, len(run.bounds.best or ()))
+    if not run.bounds.settled and run.task.size * passes < budget:
+        heuristic = HEURISTICS["lmcut"].build(run.workspace, run.meter)
+        try_to_settle(run, EagerSearch(run.problem, run.meter, heuristic), budget)

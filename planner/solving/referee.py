@@ -71,6 +71,16 @@ class Referee:
         self.validator, monitor.phase = validator, phase
         return plan
 
+    def is_plan(self, actions: Iterable[Ground]) -> bool:
+        """For steps that need not be one, since they were found on another task."""
+        validator, self.validator = self.validator or Validator(self.task, self._tick), None
+        try:
+            validator.validate(actions)
+        except InvalidPlan:
+            return False
+        self.validator = validator
+        return True
+
     def validate_operators(self, operators: list[int]) -> Plan:
         return self.validate(map(self._names.__getitem__, operators))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from planner.containers.meter import Meter
 from planner.ground_task.task import CostScale, GroundTask
 from planner.model.errors import UnsupportedError
-from planner.model.task import Task
+from planner.model.task import Ground, Task
 from planner.model.value import Value
 from planner.search.search import EXHAUSTED, FOUND, Search
 from planner.solving.bounds import INFINITY, Bounds
@@ -16,7 +16,7 @@ from planner.spaces.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator
+    from collections.abc import Callable, Generator, Iterable
     from typing import Any, TypeAlias
 
     from planner.solving.tracing import Tracer
@@ -80,6 +80,17 @@ class Run(Value):
 
     def plan_of(self, search: Search, path: list[int]) -> list[int]:
         return self.workspace.restore(search.problem.space.plan_of(path))
+
+    def operators_for(self, actions: Iterable[Ground]) -> list[int] | None:
+        """A plan that was found elsewhere, less its irrelevant steps. None if it is none here."""
+        operators = self.task.names.operators(actions)
+        cursor = self.workspace.exact_space(self.meter).cursor(self.meter)
+        kept = []
+        for operator in operators:
+            if cursor.is_applicable(operator):
+                cursor.step(operator)
+                kept.append(operator)
+        return kept if cursor.satisfies(self.task.goal) else None
 
     def offer_all(self, steps: Steps) -> Steps:
         """Offers each plan, and passes on none. The best is shown when the strategy ends."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from planner.containers.meter import Meter
 from planner.ground_task.task import GroundTask
 from planner.grounding.ground import Grounder
+from planner.grounding.size import SizeEstimate
 from planner.model.errors import Diagnostic, LimitError, UnsupportedError, UsageError, warning
 from planner.model.formulas import Number, parenthesised, simplest
 from planner.model.results import Plan, Result
@@ -23,12 +24,14 @@ from planner.spaces.workspace import Workspace
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterator
+    from typing import Any
 
 
 OPTIMAL_MUTEX_EFFORT = 4  # A proof gains more from small states than a first plan does.
 CUSTOM_RESOLUTION = 1000  # A user's estimates count to three decimals.
-# With fewer possible instances than this, nothing races the grounder. A race starts a thread.
-QUICK_GROUNDING = 20_000_000
+# With fewer operators than this, by the estimate, nothing races the grounder. A race needs threads.
+QUICK_GROUNDING = 40_000
+MANY_GOALS = 1000  # Each step of a ground search looks at them all, so its time is their square.
 MOST_STEPS_NAMED = 8
 
 
@@ -62,6 +65,7 @@ class Solver:
         self.referee = Referee(task, options, self.monitor)
         self.run: Run | None = None  # Once the task is ground.
         self.shown: Plan | None = None
+        self._lasting: dict[str, Any] = {}
 
     def plans(self) -> Iterator[Plan]:
         """Whatever stops the search, the best plan that it had found comes before the exception."""
@@ -80,8 +84,7 @@ class Solver:
         finally:
             # Each of these is part of a cycle, which only the garbage collector would free.
             stop = self.monitor.bounds = self.referee.validator = None
-            if self.run:
-                self.run.lasting.clear()
+            self._lasting.clear()
 
     def _show_best(self, stop: BaseException | None) -> Iterator[Plan]:
         if not (self.options.count or (self.options.lists and self.shown)):
@@ -106,6 +109,8 @@ class Solver:
         if not (ground.goal_reachable or options.observed or options.has_custom_heuristic):
             run.bounds.prove(UNBOUNDED)
             return
+        if referee.best and (known := run.operators_for(referee.best.actions)) is not None:
+            run.bounds.offer(known)
         if self.strategy.is_portfolio:
             try_if_tiny(run)
             if run.bounds.finished and run.scale.uniform:  # So no step of its plan is needless.
@@ -132,14 +137,17 @@ class Solver:
             mutex_effort=OPTIMAL_MUTEX_EFFORT if options.optimal else 1,
             resolution=CUSTOM_RESOLUTION if options.has_custom_heuristic else 1,
         )
-        # The lifted search finds a shortest plan, which is a cheapest only if there is no metric.
-        needs_cost = options.max_cost is not None or (options.optimal and task.metric)
-        may_race = not (options.loop_free or needs_cost)
         try:
-            if self.strategy.is_portfolio and may_race and _instances(task) > QUICK_GROUNDING:
-                ground: GroundTask | None = yield from PARTS["race"](grounder, self.referee)
-                return ground
-            return grounder.ground(Meter(self.monitor.tick))
+            if not self.strategy.is_portfolio or options.loop_free:
+                return grounder.ground(Meter(self.monitor.tick))
+            estimate = SizeEstimate(task)
+            size, has_many_goals = estimate.total(), estimate.goal_count() > MANY_GOALS
+            if size <= QUICK_GROUNDING and not has_many_goals:
+                return grounder.ground(Meter(self.monitor.tick))
+            race = PARTS["race"](grounder, self.referee, size, has_many_goals=has_many_goals)
+            self._lasting["lifted"] = race.lifted
+            ground: GroundTask | None = yield from race.results()
+            return ground
         except (LimitError, MemoryError) as error:
             raise grounder.blamed(error) from None
 
@@ -162,9 +170,8 @@ class Solver:
         monitor.bounds, monitor.phase = bounds, "searching"
         monitor.seconds["ground"] = monitor.limits.elapsed()
         tracer = PARTS["tracer"](workspace, options, monitor) if options.observed else None
-        return Run(
-            self.task, options, workspace, meter, bounds, monitor, {}, tracer, self.referee.secure
-        )
+        lasting, secure = self._lasting, self.referee.secure
+        return Run(self.task, options, workspace, meter, bounds, monitor, lasting, tracer, secure)
 
     def result(self) -> Result:
         listed: list[Plan] = []
@@ -223,7 +230,7 @@ class Solver:
         """Whether no plan is better than the first, among those that fit the options."""
         options, run = self.options, self.run
         if run is None:
-            return options.optimal  # The lifted search was then breadth-first.
+            return options.optimal  # The lifted search was then A*.
         if run.bounds.endless_gain or not (self.referee.has_value or run.scale.exact):
             return False
         return run.bounds.finished or (options.cheapest and (options.lists or options.bounded))
@@ -251,10 +258,3 @@ def _exact_limit(task: Task, max_cost: Number | float) -> Number:
     if task.metric and not task.metric.minimize:
         raise UsageError("--max-cost contradicts the problem, whose metric is to be maximized")
     return simplest(Fraction(str(max_cost)) if isinstance(max_cost, float) else max_cost)
-
-
-def _instances(task: Task) -> int:
-    """A rough bound on the size of the ground task, which allows for two quantified variables."""
-    parameters = max([len(action.parameters) for action in task.domain.actions], default=0)
-    count: int = len(task.objects) ** (parameters + 2)
-    return count

@@ -171,7 +171,7 @@ STRATEGIES = {
     "yahsp": _row(
         "lazy:yahsp", "greedy, with relaxed-plan lookahead", complete=FINITE, keeps_all_plans=False
     ),
-    "bfws": _row("width:bfws", "best-first width search", complete=NO, keeps_all_plans=False),
+    "bfws": _row("width:bfws", "best-first width search", complete=FINITE, keeps_all_plans=False),
     "beam": _row(
         "jobs:beam",
         "beam search over jobs, nearest first",
@@ -195,7 +195,9 @@ BOUNDED = _row("bounded:bounded_plan", optimal=YES, takes=LENGTHS)
 
 # What the solver and the portfolios need only on some tasks. Most are functions of a `Run`.
 PARTS = {
+    "agenda": lazily("lifted.agenda:AgendaSearch"),
     "annealing": lazily("solving.strategies.jobs:annealing"),
+    "backchainer": lazily("lifted.backchaining:Backchainer"),
     "beam": lazily("solving.strategies.jobs:beam_steps"),
     "bounded search": lazily("solving.strategies.bounded:bounded_search"),
     "counting proof": lazily("solving.strategies.counts:counting_proof"),
@@ -205,25 +207,40 @@ PARTS = {
     "exact A* on patterns": lazily("solving.strategies.pruned:exact_patterns"),
     "exact A* with": lazily("solving.strategies.exact:better_plans"),
     "exact A*": lazily("solving.strategies.exact:prove_best"),
+    "finite slots": lazily("transforms.finite_slots:with_finite_slots"),
     "flips": lazily("solving.strategies.sequencing:flipping_plans"),
+    "fresh": lazily("solving.strategies.fresh:fresh_steps"),
+    "fresh budget": lazily("solving.strategies.fresh:fresh_budget"),
+    "fresh search": lazily("solving.strategies.fresh:fresh_search"),
+    "fresh on landmarks": lazily("solving.strategies.fresh:fresh_on_landmarks"),
     "graph plans": lazily("solving.strategies.exact:cheapest_plans"),
     "greedy on patterns": lazily("solving.strategies.pruned:greedy_on_patterns"),
     "h2 restart": lazily("solving.strategies.pruned:restart_if_pruned"),
+    "hoisting": lazily("improving.hoisting:Hoisting"),
     "improvement": lazily("solving.portfolios.improvement:improve"),
     "lama": lazily("solving.strategies.lazy:lama_steps"),
-    "lifted search": lazily("lifted.interpreted:lifted_plan"),
+    "least step": lazily("lifted.estimates:LeastStep"),
+    "lifted ff": lazily("lifted.relaxed_plans:LiftedFF"),
+    "lifted goal count": lazily("lifted.estimates:LiftedGoalCount"),
+    "lifted novelty": lazily("lifted.estimates:NovelGoalCount"),
+    "lifted": lazily("solving.strategies.lifted:LiftedSearches"),
     "loop cutter": lazily("improving.action_elimination:loop_cutter"),
     "numeric patterns": lazily("solving.strategies.pruned:numeric_patterns"),
     "orbits": lazily("search.pruning.orbits:Orbits"),
     "plans within cost": lazily("solving.portfolios.anytime:plans_within_cost"),
+    "polish": lazily("solving.subtasks:polish"),
     "pruned A*": lazily("solving.strategies.pruned:pruned_proof"),
     "quick proof": lazily("solving.strategies.pruned:try_patterns"),
-    "race": lazily("solving.portfolios.racing:race"),
+    "race": lazily("solving.portfolios.racing:Race"),
+    "restarts": lazily("solving.strategies.lazy:restarts"),
+    "sliced": lazily("runtime.sliced:Sliced"),
+    "subset plans": lazily("solving.subtasks:subset_plans"),
     "symbolic": lazily("solving.strategies.symbolic:symbolic_steps"),
     "tracer": lazily("solving.tracing:Tracer"),
     "undominated": lazily("solving.strategies.resources:undominated_steps"),
     "width": lazily("solving.strategies.width:width_steps"),
     "with stages": lazily("transforms.stages:with_stages"),
+    "yahsp": lazily("solving.strategies.lazy:yahsp_steps"),
 }
 
 

@@ -44,6 +44,9 @@ class GroundSpace(Space):
     def cursor(self, meter: Meter) -> GroundCursor:
         return GroundCursor(self, meter)
 
+    def instance(self, operator: int) -> tuple[int, list[int]]:
+        return self.task.names.instance(operator)
+
 
 @cython.cclass
 class GroundCursor(Cursor):

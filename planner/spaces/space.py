@@ -100,6 +100,10 @@ class Space:
     def cursor(self, meter: Meter) -> Cursor:
         return Cursor(self.width, meter)
 
+    def instance(self, operator: int) -> tuple[int, list[int]]:
+        """The numbers of its action and of its objects."""
+        return operator, []
+
     def plan_of(self, path: list[int]) -> list[int]:
         """The task's operators that a path through the space stands for."""
         return path

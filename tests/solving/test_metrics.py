@@ -9,6 +9,7 @@ import planner
 from planner.grounding.ground import ground
 from planner.solving import solve
 from planner.solving.portfolios import racing
+from planner.solving.strategies.lifted import LiftedSearches
 from tests.tasks import case, fault, prepared
 
 pytestmark = pytest.mark.uncompiled
@@ -194,7 +195,8 @@ def test_anytime_only_ever_improves():
 
 
 def test_anytime_goes_on_after_a_plan_that_came_without_grounding(monkeypatch):
-    monkeypatch.setattr(racing, "LIFTED_DELAY", 0)
+    monkeypatch.setattr(LiftedSearches, "first_plan", lambda self, meter: [("taxi",)])
+    monkeypatch.setattr(racing, "HEAD_START", -(10**9))
     monkeypatch.setattr(solve, "QUICK_GROUNDING", 0)
     whole = fault("anytime-shortcut")
     fewer = whole.replace(objects=dict(list(whole.objects.items())[:14]))

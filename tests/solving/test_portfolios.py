@@ -8,7 +8,7 @@ import pytest
 import planner
 from planner.containers.arrays import ints
 from planner.improving.action_elimination import ActionElimination
-from planner.solving.portfolios import portfolio, racing
+from planner.solving.portfolios import portfolio
 from tests.tasks import bundled, prepared
 
 POST = """(define (domain post) (:predicates (van ?p) (at ?x ?p) (in ?x) (road ?p ?q))
@@ -104,8 +104,7 @@ def test_needless_actions_are_removed():
 
 
 @pytest.mark.parametrize("optimal", [False, True])
-def test_a_task_too_large_to_ground_is_searched_as_it_is(optimal, monkeypatch):
-    monkeypatch.setattr(racing, "LIFTED_DELAY", 1)
+def test_a_task_too_large_to_ground_is_searched_as_it_is(optimal):
     domain = """(define (domain d) (:predicates (token ?x) (marked ?a ?b ?c ?d ?e ?f))
       (:action pass :parameters (?x ?y) :precondition (token ?x)
         :effect (and (not (token ?x)) (token ?y)))

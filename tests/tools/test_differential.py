@@ -62,11 +62,12 @@ def test_the_slice_has_every_feature():
 def test_every_member_of_a_portfolio_runs_alone(monkeypatch):
     run = prepared(bundled("monkey/bananas"))
     started = []
-    monkeypatch.setattr(default, "member", lambda run, start, **keywords: started.append(start))
+    for maker in ("member", "renewing_member"):
+        monkeypatch.setattr(default, maker, lambda run, start, **keywords: started.append(start))
     lasting = [one for one in default.members(run) if one]
     assert lasting == [run.lasting["beam"], run.lasting["counts"]]  # These run by name too.
     provers = Provers(run)
-    assert provers.members == [provers.scp, provers.lmcut, provers.symbolic]  # These run by name.
+    assert provers.members == [provers.scp, provers.lmcut, provers.symbolic, provers.counting]
     assert set(started) - set(differential.DEFAULT_MEMBERS.values()) == {PARTS["width"]}  # bfws
 
 

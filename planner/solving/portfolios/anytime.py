@@ -1,12 +1,11 @@
 """`--anytime`: a first plan, then cheaper ones until a limit or a proof."""
 
-from planner.solving.portfolios.default import members
+from planner.solving.portfolios.default import first_plan
 from planner.solving.portfolios.improvers import Improvers
 from planner.solving.portfolios.optimal import Provers
 from planner.solving.portfolios.polishing import try_proofs
 from planner.solving.portfolios.portfolio import interleaved
 from planner.solving.run import Run, Steps
-from planner.solving.strategies.shortening import shortened
 
 ANNEALING_SHARE = 2.5  # It goes on gaining for longer than the other improvers do.
 PROVERS_SHARE = 0.3  # More would prove more plans optimal, and leave the others dearer.
@@ -17,10 +16,10 @@ PROVERS_DELAY_PER_SIZE = 500
 
 
 def better_plans(run: Run) -> Steps:
-    bounds, finders = run.bounds, members(run)
+    bounds, provers = run.bounds, []
     if run.options.max_cost is not None:
-        finders += Provers(run, share=PROVERS_SHARE, delay=PROVERS_DELAY).members
-    yield from shortened(run, interleaved(run, [] if bounds.settled else finders))
+        provers = Provers(run, share=PROVERS_SHARE, delay=PROVERS_DELAY).members
+    yield from first_plan(run, provers)
     yield bounds.best
     if bounds.best is not None:
         try_proofs(run)

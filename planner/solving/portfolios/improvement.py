@@ -15,6 +15,7 @@ LEAST_TRIAL = 8_000_000
 NUMERIC_TRIAL = 10_000_000
 NUMERIC_COSTS_TRIAL = 200_000_000
 MOST_WORK = 1_200_000_000  # For the whole run, unless the first plan took nearly as much.
+LATE_WORK = 300_000_000  # The most that is added then.
 # The searches for a first plan count steps. Where costs differ they leave more to gain, so the
 # trial is so many times longer, and a gain buys so many times more.
 COSTS_FACTOR = 3
@@ -44,7 +45,7 @@ def improve(run: Run) -> None:
     steps = interleaved(
         run,
         improvers.members,
-        budget=max(MOST_WORK - spent, spent // 4),
+        budget=max(MOST_WORK - spent, min(spent // 4, LATE_WORK)),
         rebalance=improvers.rebalance,
         has_enough=has_enough,
     )

@@ -3,24 +3,15 @@
 from planner.analysis.goal_bound import goal_bound
 from planner.containers.arrays import ints
 from planner.improving.neighbourhood import NeighbourhoodSearch
-from planner.search.eager import EagerSearch
-from planner.solving.openings import has_small_space, try_to_settle
+from planner.solving.openings import has_small_space, try_lmcut
 from planner.solving.portfolios.portfolio import interleaved, member
 from planner.solving.run import Run, Steps
-from planner.solving.strategies.shortening import shorten_best
-from planner.solving.tables import HEURISTICS, PARTS
+from planner.solving.strategies.shortening import cheaper_plans, shorten_best
+from planner.solving.tables import PARTS
 
 # Budgets of work, of which a million take about a millisecond. More would give more proofs, later.
 LMCUT_BUDGET = 600_000
 SMALL_SPACE_BUDGET = 20_000_000
-
-
-def cheaper_plans(run: Run, steps: Steps) -> Steps:
-    """Offers each plan. After one that is better, it gives the best with no needless action."""
-    for plan in steps:
-        if plan is not None and run.bounds.offer(plan):
-            shorten_best(run)
-            yield run.bounds.best
 
 
 def neighbourhoods(run: Run) -> Steps:
@@ -33,14 +24,6 @@ def neighbourhoods(run: Run) -> Steps:
             yield plan
             if run.bounds.best is not searched:
                 break
-
-
-def try_lmcut(run: Run, budget: int) -> None:
-    """Unless a few evaluations, each of many passes over the task, would use up the budget."""
-    passes = max(len(run.task.goal) + 10, len(run.bounds.best or ()))
-    if not run.bounds.settled and run.task.size * passes < budget:
-        heuristic = HEURISTICS["lmcut"].build(run.workspace, run.meter)
-        try_to_settle(run, EagerSearch(run.problem, run.meter, heuristic), budget)
 
 
 def try_proofs(run: Run) -> None:

@@ -9,8 +9,8 @@ import time
 from _thread import allocate_lock, start_new_thread
 
 from planner.containers.meter import Meter
-from planner.model.errors import UnsupportedError
-from planner.runtime.limits import Stopped, usable_cores
+from planner.model.errors import LimitError, UnsupportedError
+from planner.runtime.limits import Stopped, release_memory, usable_cores
 from planner.solving.bounds import INFINITY
 from planner.solving.monitor import Monitor
 from planner.solving.run import Run, Steps
@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 HARD = 30_000_000  # Work after which starting threads costs nothing that anyone would notice.
 SPRINT_FACTOR = 8  # A share is so many times larger during a sprint.
+LEAST_HOARD = 16 << 20  # Bytes. A member that has less would make no room by giving way.
 IDLE_SECONDS = 0.001  # How long a thread waits when every member is busy.
+MOST_WAITS = 200
 
 
 class Member:
@@ -34,7 +36,8 @@ class Member:
     What it returns gives None after each slice of work, or else a result. The first turn comes when
     a member with a share of 1 would have done `delay` work. Its first `sprint` work counts for
     little, which suits a search that succeeds soon or never. One that `lasts` keeps its search when
-    its portfolio ends, and goes on with it in the next.
+    its portfolio ends, and goes on with it in the next. One that `renews` is started again after it
+    has given way.
     """
 
     def __init__(
@@ -43,7 +46,8 @@ class Member:
         self.start, self.share, self.clock, self.sprint = start, share, delay, 0.0
         self.meter = Meter()
         self.steps: Iterator[Any] | None = None
-        self.is_busy = self.has_result = self.lasts = False
+        self.is_busy = self.has_result = self.lasts = self.renews = False
+        self.memory = 0  # By how much the process has grown during its turns.
 
     def take_turn(self) -> Any:
         before = self.meter.work
@@ -65,6 +69,16 @@ def member(
     return Member(lambda meter: start(run.replace(meter=meter)), share=share, delay=delay)
 
 
+def renewing_member(
+    run: Run, start: Callable[[Run, int], Steps], *, share: float = 1, delay: float = 0
+) -> Member:
+    """After giving way it starts again, and is told how often it has, so as to search otherwise."""
+    restarts = iter(range(1 << 30))
+    one = member(run, lambda run: start(run, next(restarts)), share=share, delay=delay)
+    one.renews = True
+    return one
+
+
 def lasting_member(
     run: Run, part: str, *, share: float = 1, delay: float = 0, sprint: float = 0
 ) -> Member:
@@ -75,7 +89,10 @@ def lasting_member(
 
 
 class Portfolio:
-    """`rebalance` is called between turns, and may change the members' shares."""
+    """`rebalance` is called between turns, and may change the members' shares.
+
+    When memory runs short, the member that has the most gives way, and the others go on.
+    """
 
     def __init__(
         self,
@@ -91,7 +108,8 @@ class Portfolio:
         self._earlier_work = sum([meter.work for meter in self.meters])
         self.found: list[tuple[Member, Any]] = []
         self._lock = allocate_lock()
-        self._overflow: UnsupportedError | None = None
+        self._loss: Exception | None = None  # Why the last member that dropped out did.
+        self._memory = monitor.limits.used  # As far as it has been put down to members.
         self._errors: list[BaseException] = []
         self._running: list[LockType] = []  # Each thread holds one until it ends.
         for meter in self.meters:
@@ -106,7 +124,8 @@ class Portfolio:
     ) -> Generator[Any, None, None]:
         """Until all members end, or the budget does, or nothing more is wanted.
 
-        A member whose numbers grow too large drops out. That is an error only if none can finish.
+        A member whose numbers grow too large drops out, as does one that gives way. That is an
+        error only if none can finish.
         """
         try:
             while True:
@@ -118,12 +137,13 @@ class Portfolio:
                     finder.is_busy = finder.has_result = False
                 if self._errors:
                     raise self._errors[0]
-                if self._overflow and not self.members and not is_done():
-                    raise self._overflow
+                if self._loss and not self.members and not is_done():
+                    raise self._loss
                 if has_ended or is_done():
                     return
                 self._serve()
                 self.rebalance()
+                self._wait_for_room()
                 self.monitor.tick()
                 if self.jobs != 1 and self.work > HARD:
                     self._spread_out()
@@ -150,16 +170,69 @@ class Portfolio:
         try:
             result = chosen.take_turn()
         except (StopIteration, UnsupportedError) as end:
-            if isinstance(end, UnsupportedError):
-                self._overflow = end
-            with self._lock:
-                self.members.remove(chosen)
-                chosen.clock, chosen.is_busy = INFINITY, False
+            self._remove(chosen, end if isinstance(end, UnsupportedError) else None)
+            return
+        except (LimitError, MemoryError) as error:
+            self._note_growth(chosen)
+            is_timeout = isinstance(error, LimitError) and error.status != "out-of-memory"
+            if is_timeout or not self._may_give_way(chosen):
+                raise
+            chosen.steps = result = None
+        if chosen.steps is None:  # Only now has the exception let go of its memory.
+            self._give_way(chosen)
+        elif result is None:
+            self.monitor.limits.look_at_memory()
+            self._note_growth(chosen)
+            chosen.is_busy = False
+            self._make_room()
+        else:  # It waits: what it would prove next holds only once its plan has been offered.
+            self.found.append((chosen, result))
+
+    def _remove(self, member: Member, loss: Exception | None) -> None:
+        with self._lock:
+            self.members.remove(member)
+            member.clock, member.is_busy, self._loss = INFINITY, False, loss or self._loss
+            self._memory = 0  # What it has freed is no other's doing.
+
+    def _note_growth(self, member: Member) -> None:
+        """Memory is looked at only now and then, but whoever takes most is most often seen to."""
+        limits = self.monitor.limits
+        with self._lock:
+            member.memory = max(0, member.memory + limits.used - (self._memory or limits.used))
+            self._memory = limits.used
+
+    def _may_give_way(self, member: Member) -> bool:
+        hoard = max([one.memory for one in self.members], default=0)
+        return hoard >= LEAST_HOARD and (member.renews or len(self.members) > 1)
+
+    def _make_room(self) -> None:
+        if not self.monitor.limits.is_tight():
+            return
+        with self._lock:
+            hungriest = max(self.members, key=lambda member: member.memory, default=None)
+            if hungriest is None or hungriest.is_busy or not self._may_give_way(hungriest):
+                return
+            hungriest.is_busy = True
+        self._give_way(hungriest)
+
+    def _wait_for_room(self) -> None:
+        """Past the limit, the member that is to give way may be busy on another thread."""
+        limits = self.monitor.limits
+        for _ in range(MOST_WAITS if self._running else len(self.members)):
+            if not limits.is_tight() or limits.spare_memory() >= 0:
+                return
+            self._make_room()
+            time.sleep(IDLE_SECONDS)
+
+    def _give_way(self, member: Member) -> None:
+        member.steps, member.memory = None, 0
+        release_memory()
+        self.monitor.limits.spare_memory()
+        self._memory = self.monitor.limits.used
+        if member.renews:
+            member.is_busy = False
         else:
-            if result is None:
-                chosen.is_busy = False
-            else:  # It waits: what it would prove next holds only once its plan has been offered.
-                self.found.append((chosen, result))
+            self._remove(member, LimitError("out-of-memory"))
 
     def _spread_out(self) -> None:
         extra = min(self.jobs or len(usable_cores()), len(self.members)) - 1

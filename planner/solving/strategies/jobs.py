@@ -11,7 +11,7 @@ from planner.solving.run import Run, Steps
 from planner.solving.strategies.shortening import shortened
 
 # Annealing shows a gain only after this much work for each step of the plan, since each that it
-# shows is replayed, shortened and perhaps validated.
+# shows is replayed and perhaps validated.
 WORK_PER_SHOWN_STEP = 10_000
 
 

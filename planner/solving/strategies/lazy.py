@@ -14,7 +14,9 @@ from planner.spaces.workspace import Workspace
 RESTART_WEIGHTS = (5, 3, 2, 1)
 
 
-def lama_search(workspace: Workspace, meter: Meter, *, looks_ahead: bool = False) -> LazySearch:
+def lama_search(
+    workspace: Workspace, meter: Meter, *, looks_ahead: bool = False, seed: int = 0
+) -> LazySearch:
     """On FF and landmarks in steps (Richter and Westphal 2010), with type-based exploration."""
     heuristic = ff(workspace, meter, UNIT_COSTS)
     return LazySearch(
@@ -24,15 +26,16 @@ def lama_search(workspace: Workspace, meter: Meter, *, looks_ahead: bool = False
         second=landmark_count(workspace, meter, UNIT_COSTS),
         lookahead=RelaxedPlanLookahead(heuristic) if looks_ahead else None,
         type_based=True,
+        seed=seed,
     )
 
 
-def lama_steps(run: Run) -> Steps:
-    return run.follow(lama_search(run.workspace, run.meter))
+def lama_steps(run: Run, seed: int = 0) -> Steps:
+    return run.follow(lama_search(run.workspace, run.meter, seed=seed))
 
 
-def yahsp_steps(run: Run) -> Steps:
-    return run.follow(lama_search(run.workspace, run.meter, looks_ahead=True))
+def yahsp_steps(run: Run, seed: int = 0) -> Steps:
+    return run.follow(lama_search(run.workspace, run.meter, looks_ahead=True, seed=seed))
 
 
 def lama(run: Run) -> Steps:

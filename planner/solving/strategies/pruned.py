@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from planner.analysis.symmetries import find_symmetries
-from planner.runtime.limits import memory_in_use
 from planner.search.eager import EagerSearch
 from planner.search.pruning.stubborn_sets import stubborn_sets
 from planner.search.search import UNBOUNDED
@@ -11,7 +10,6 @@ from planner.solving.openings import try_to_settle
 from planner.solving.run import Run, Steps
 from planner.solving.tables import HEURISTICS, PARTS
 from planner.spaces.workspace import Workspace
-from planner.transforms.finite_slots import with_finite_slots
 from planner.transforms.h2_pruning import h2_work, prune_by_h2
 
 TYPE_CHECKING = False
@@ -27,7 +25,6 @@ H2_ALLOWANCE = 4  # Times the work that it is expected to take.
 
 WORTH_A_RESTART = 0.95  # The part of the operators that pruning may leave.
 GREEDY_WEIGHT = 10
-MEMORY_CHECK_PERIOD = 64  # Slices.
 
 
 def pruned(run: Run, budget: float) -> Run:
@@ -79,7 +76,7 @@ def pruned_proof(run: Run, heuristic: str = "scp") -> Steps:
 
 def numeric_patterns(run: Run) -> Steps:
     """Pattern databases do not see slots, so those that have few values become variables first."""
-    if finite := with_finite_slots(run.task, run.meter):
+    if finite := PARTS["finite slots"](run.task, run.meter):
         run = run.replace(workspace=run.workspace.after(finite.task, finite.restore, run.meter))
     yield from pruned_proof(run)
 
@@ -97,17 +94,10 @@ def try_patterns(run: Run, budget: int) -> None:
 
 
 def greedy_on_patterns(run: Run) -> Steps:
-    """For a first plan. Pattern databases see deletes, which the other members' estimates ignore.
-
-    This search stores every successor, so it withdraws before it takes the others' memory.
-    """
-    if run.task.has_numeric_fluents:
-        return
-    run = pruned_if_affordable(run, H2_WORK_FOR_FIRST_PLAN)
-    for number, step in enumerate(run.follow(pruned_astar(run, "scp", weight=GREEDY_WEIGHT))):
-        yield step
-        if number % MEMORY_CHECK_PERIOD == 0 and run.workspace.spare_memory() < memory_in_use():
-            return
+    """For a first plan. Pattern databases see deletes, which the others' estimates ignore."""
+    if not run.task.has_numeric_fluents:
+        run = pruned_if_affordable(run, H2_WORK_FOR_FIRST_PLAN)
+        yield from run.follow(pruned_astar(run, "scp", weight=GREEDY_WEIGHT))
 
 
 def restart_if_pruned(run: Run, steps: Steps, start: Callable[[Run], Steps]) -> Steps:
