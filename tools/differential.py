@@ -1,11 +1,14 @@
 """Compares every strategy, and Fast Downward, with the interpreter on random tasks.
 
     python -m tools.differential COUNT [--first SEED] [--peer-every N] [--workshop-every N]
+    python -m tools.differential COUNT --provers
 
 The interpreter lists all states of a task, which settles whether it has a plan and what the best
 one costs. No answer may claim more than is true, and none less than its strategy guarantees. The
 members of the portfolios also run alone, since on small tasks the portfolios end before they start.
 Some of the tasks are mid-sized ones, on which the prunings of those members have an effect.
+
+With `--provers`, each way to prove that there is no plan runs alone. Half of the tasks have one.
 """
 
 from __future__ import annotations
@@ -49,12 +52,11 @@ from planner.solving.tables import (
     Strategy,
     strategy_for,
 )
-from tools import downward_oracle
+from tools import downward_oracle, provers
 from tools.list_oracle import TOP, ShortPlans
 from tools.random_stocks import stock_task
 from tools.random_tasks import OddTask, odd_task
 from tools.random_workshops import workshop_task
-from tools.reference import explore, task_from
 
 if TYPE_CHECKING:
     from planner.model.formulas import Number
@@ -287,6 +289,14 @@ def compare(case: OddTask, seed: int, worker: Executor | None = None) -> dict[st
     return outcomes
 
 
+def compare_provers(case: OddTask, seed: int) -> dict[str, str]:
+    lie = "it says unsolvable, but there is a plan" if case.graph.goals else provers.PROVED
+    return {
+        name: lie if verdict == provers.PROVED else verdict
+        for name, verdict in provers.verdicts(case, seed)
+    }
+
+
 def prunings(case: OddTask) -> list[str]:
     """Those that the provers of `--optimal` can use on the task, and that have an effect."""
     run = Solver(case.task, Options()).run_on(ground(case.task))
@@ -305,14 +315,12 @@ def prunings(case: OddTask) -> list[str]:
 
 
 def faults(outcomes: dict[str, str]) -> dict[str, str]:
-    fine = AGREED, CAPPED, REFUSED
+    fine = AGREED, CAPPED, REFUSED, provers.PROVED, provers.FOUND, provers.SILENT
     return {name: outcome for name, outcome in outcomes.items() if outcome not in fine}
 
 
 def stock_case(seed: int) -> OddTask:
-    domain, problem = stock_task(seed)
-    task = task_from(domain, problem)
-    return OddTask(("numeric", "costs"), domain, problem, task, explore(task))
+    return provers.texts_case(stock_task(seed), "numeric", "costs")
 
 
 def peer_worker() -> Executor:
@@ -326,17 +334,26 @@ def main() -> int:
     parser.add_argument("--peer-every", type=int, default=1, metavar="N", help="0 for never")
     parser.add_argument("--workshop-every", type=int, default=5, metavar="N", help="0 for never")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the tasks with faults")
+    parser.add_argument("--provers", action="store_true", help="only those of unsolvability")
     arguments = parser.parse_args()
-    if arguments.peer_every and (remedy := downward_oracle.PEER.missing()):
+    if (
+        arguments.peer_every
+        and not arguments.provers
+        and (remedy := downward_oracle.PEER.missing())
+    ):
         parser.error(f"Fast Downward is not installed: {remedy}")
     counts: dict[str, Counter[str]] = {"tasks": Counter(), "prunings": Counter()}
     with peer_worker() as worker:
         for seed in range(arguments.first, arguments.first + arguments.count):
             is_workshop = arguments.workshop_every and seed % arguments.workshop_every == 0
             make = workshop_task if is_workshop else odd_task if seed % STOCKS_EVERY else stock_case
-            case, every = make(seed), arguments.peer_every
-            counts["prunings"].update(prunings(case))
-            outcomes = compare(case, seed, worker if every and seed % every == 0 else None)
+            if arguments.provers:
+                case = provers.prover_case(seed)
+                outcomes = compare_provers(case, seed)
+            else:
+                case, every = make(seed), arguments.peer_every
+                counts["prunings"].update(prunings(case))
+                outcomes = compare(case, seed, worker if every and seed % every == 0 else None)
             wrong = faults(outcomes)
             counts["tasks"]["solvable" if case.graph.goals else "unsolvable"] += 1
             for name, outcome in outcomes.items():
@@ -348,7 +365,7 @@ def main() -> int:
                 (arguments.keep / f"{seed}-domain.pddl").write_text(case.domain)
                 (arguments.keep / f"{seed}-problem.pddl").write_text(case.problem)
     for name, tally in counts.items():
-        print(f"{name:18}", ", ".join(f"{count} {what}" for what, count in sorted(tally.items())))
+        print(f"{name:22}", ", ".join(f"{count} {what}" for what, count in sorted(tally.items())))
     return any(tally["WRONG"] for tally in counts.values())
 
 

@@ -37,8 +37,13 @@ class Cycles:
         }
         self._transitions: dict[int, list[tuple[int, int, int]]] = {}
 
-    def least_total(self, amounts: Mapping[int, Number | float]) -> Number | float:
-        """No path from the start has a lower sum of its operators' amounts. It may be -INFINITY."""
+    def least_total(
+        self, amounts: Mapping[int, Number | float], distances: dict[int, Number] | None = None
+    ) -> Number | float:
+        """No path from the start has a lower sum of its operators' amounts. It may be -INFINITY.
+
+        `distances` gets the proof: no path has a lower sum than the facts at its end have there.
+        """
         left = {op: amount for op, amount in amounts.items() if not isinstance(amount, float)}
         if -INFINITY in amounts.values():
             return -INFINITY
@@ -48,9 +53,10 @@ class Cycles:
         for variable in sorted({task.variable_of[fact] for fact in lowered} - self._unsure):
             transitions = self._transitions_of(variable)
             if any(left.get(operator, 0) < 0 for _, _, operator in transitions):
-                least = self._shortest(variable, left)
-                if least is not None:
-                    total += least
+                if shortest := self._shortest(variable, left):
+                    total += shortest.pop(NONE)
+                    if distances is not None:
+                        distances.update(shortest)
                     for _, _, operator in transitions:
                         left.pop(operator, None)
         return -INFINITY if any(amount < 0 for amount in left.values()) else total
@@ -67,8 +73,11 @@ class Cycles:
             self._transitions[variable] = found
         return self._transitions[variable]
 
-    def _shortest(self, variable: int, amounts: Mapping[int, Number]) -> Number | None:
-        """By Bellman and Ford. None if a cycle is negative, or there is no time to find out."""
+    def _shortest(self, variable: int, amounts: Mapping[int, Number]) -> dict[int, Number]:
+        """To each fact, and under NONE to the nearest, by Bellman and Ford.
+
+        Nothing if a cycle is negative, or there is no time to find out.
+        """
         transitions = self._transitions[variable]
         distances: dict[int, Number] = {self.task.initial[variable]: 0, NONE: 0}
         for _ in range(len(self.task.facts_of[variable]) + 1):
@@ -84,5 +93,5 @@ class Cycles:
                         distances[after], changed = distance, True
                         distances[NONE] = min(distances[NONE], distance)
             if not changed:
-                return distances[NONE]
-        return None
+                return distances
+        return {}

@@ -25,7 +25,7 @@ from planner.model.formulas import Number, quotient
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Container, Iterable, Sequence
     from typing import TypeAlias
 
     from planner.ground_task.terms import Term
@@ -47,12 +47,17 @@ class SlotAssignment:
 
 
 class Ranges:
-    """It knows the bounds of the slots that `terms` read, and of those that these depend on."""
+    """It knows the bounds of the slots that `terms` read, and of those that these depend on.
 
-    def __init__(self, task: GroundTask, terms: list[Term], meter: Meter) -> None:
+    Only the `live` operators, if they are given, are taken ever to apply.
+    """
+
+    def __init__(
+        self, task: GroundTask, terms: list[Term], meter: Meter, live: Container[int] | None = None
+    ) -> None:
         self.task, self.meter, self.cycles = task, meter, Cycles(task, meter)
-        numerics = task.numerics
-        self.comparisons = {fact: n for n, fact in enumerate(numerics.comparison_facts.tolist())}
+        self.live = range(task.operators.count) if live is None else live
+        self.comparisons = comparisons_by_fact(task)
         self._tests: dict[int, tuple[int, ...]] = {}
         self._guards: dict[tuple[int, ...], list[Linear]] = {}
         slots = {slot for term in terms for slot in slots_in(term)}
@@ -68,7 +73,9 @@ class Ranges:
                 slots.update(slots_in(update.value))
         sides = [(slot, sign) for slot in sorted(slots) for sign in (1, -1)]
         self.floors = {side: self._at_start(side) for side in sides}
-        self._settle({side: self._by_cycles(side) for side in sides})
+        # The floors that `Cycles` gives, each with its distances.
+        self.cycle_floors = {side: self._by_cycles(side) for side in sides}
+        self._settle({side: floor for side, (floor, _) in self.cycle_floors.items()})
 
     def least(self, term: Term) -> Bound:
         return self._range(term, ())[0]
@@ -116,7 +123,7 @@ class Ranges:
         for effect, operator in enumerate(operators.owners().tolist()):
             for kind, slot, expression in operators.triples(effect):
                 self.meter.spend(TERM_WORK)
-                if slot != NONE:
+                if slot != NONE and operator in self.live:
                     earlier = updates.setdefault(slot, [])
                     alone = not earlier or earlier[-1].operator != operator
                     if not alone:
@@ -130,17 +137,18 @@ class Ranges:
         value = self.task.numerics.initial[side[0]]
         return INFINITY if value is None else side[1] * value
 
-    def _by_cycles(self, side: Side) -> Bound:
+    def _by_cycles(self, side: Side) -> tuple[Bound, dict[int, Number]]:
         """What follows from the facts that change along with a slot, if all steps are constant."""
         changes: dict[int, Bound] = {}
         for update in self.updates.get(side[0], ()):
             if not update.adds or isinstance(update.value, (Linear, Operation)):
-                return -INFINITY
+                return -INFINITY, {}
             change = side[1] * update.value
             if self.task.operators.conditions[update.effect]:
                 change = min(change, 0)
             changes[update.operator] = plus(changes.get(update.operator, 0), change)
-        return plus(self._at_start(side), self.cycles.least_total(changes))
+        distances: dict[int, Number] = {}
+        return plus(self._at_start(side), self.cycles.least_total(changes, distances)), distances
 
     def _settle(self, known: dict[Side, Bound]) -> None:
         """`known` are floors that hold for another reason."""
@@ -182,17 +190,9 @@ class Ranges:
 
     def _guards_of(self, operator: int, effect: int) -> list[Linear]:
         """Linear terms that are 0 or more whenever the effect fires."""
-        tests, numerics = self._comparisons_of(operator, effect), self.task.numerics
+        tests = self._comparisons_of(operator, effect)
         if tests not in self._guards:
-            guards = self._guards[tests] = []
-            for comparison in tests:
-                term = numerics.expressions[numerics.comparison_expressions[comparison]]
-                signs = numerics.comparison_signs[comparison]
-                margin = not signs & ZERO and numerics.integral and is_integral(term)
-                for sign, excluded in ((1, NEGATIVE), (-1, POSITIVE)):
-                    guard = combine("-", combine("*", term, sign), int(margin))
-                    if isinstance(guard, Linear) and not signs & excluded:
-                        guards.append(guard)
+            self._guards[tests] = guards_of(self.task, tests)
         return self._guards[tests]
 
     def _range(self, term: Term, guards: Sequence[Linear]) -> Range:
@@ -221,6 +221,24 @@ class Ranges:
                     assert isinstance(rest, Linear)
                     floor = max(floor, self._floor(rest, sign, ()))
         return floor
+
+
+def comparisons_by_fact(task: GroundTask) -> dict[int, int]:
+    return {fact: n for n, fact in enumerate(task.numerics.comparison_facts.tolist())}
+
+
+def guards_of(task: GroundTask, comparisons: Iterable[int]) -> list[Linear]:
+    """Linear terms that are 0 or more wherever these comparisons hold."""
+    numerics, guards = task.numerics, []
+    for comparison in comparisons:
+        term = numerics.expressions[numerics.comparison_expressions[comparison]]
+        signs = numerics.comparison_signs[comparison]
+        margin = not signs & ZERO and numerics.integral and is_integral(term)
+        for sign, excluded in ((1, NEGATIVE), (-1, POSITIVE)):
+            guard = combine("-", combine("*", term, sign), int(margin))
+            if isinstance(guard, Linear) and not signs & excluded:
+                guards.append(guard)
+    return guards
 
 
 def plus(left: Bound, right: Bound) -> Bound:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from typing import Any, Unpack
 
     from planner.api.keywords import Keywords
+    from planner.proving.refuter import Refutation
 
 
 def _stage(task: Task, given: str | Condition) -> Condition:
@@ -40,25 +41,32 @@ def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords])
     Raises `UsageError` for options that are wrong or contradict each other, and
     `UnsupportedError` for a task that the strategy cannot take.
     """
-    started = time.monotonic()
+    started, refutation = time.monotonic(), None
     if engine is None:
-        result = solver.solve(task, options_from(task, options))
+        result, refutation = solver.solve_with_proof(task, options_from(task, options))
     else:
         from planner.external.solving import solve_with  # It loads psutil and subprocess.
 
         result = solve_with(engine, task, options_from(task, options))
     if result.status == "unsolvable":
-        result = _explained(task, result, options_from(task, options), time.monotonic() - started)
+        seconds = time.monotonic() - started
+        result = _explained(task, result, options_from(task, options), seconds, refutation)
     warnings = (*task.warnings, *warnings_for_answer(task))
     return result.replace(diagnostics=(*result.diagnostics, *warnings))
 
 
-def _explained(task: Task, result: Result, options: Options, seconds_spent: float) -> Result:
+def _explained(
+    task: Task,
+    result: Result,
+    options: Options,
+    seconds_spent: float,
+    refutation: Refutation | None,
+) -> Result:
     """With the reasons why there is no plan, or else with the plan that looking for them met."""
     from planner.explaining.reasons import GoalReached, explain  # Only this verdict needs it.
 
     try:
-        found = explain(task, seconds_spent, options.time_limit, options.memory_limit)
+        found = explain(task, seconds_spent, options.time_limit, options.memory_limit, refutation)
     except GoalReached as reached:
         plan = validate(task, reached.actions, options.states)
     else:

@@ -17,10 +17,12 @@ core = compiled_module("highspy._core")  # The package imports NumPy, which take
 
 INFINITY = float("inf")
 ITERATIONS_PER_SLICE = 500
+PRIMAL_SIMPLEX = 4
 # Work: of the import, of a call and of an iteration, and what each entry or line adds to those.
 IMPORT_WORK = 8_000_000
 CALL_WORK = 40_000
 CALL_WORK_PER_ENTRY = 25
+COLUMN_WORK = 2_000  # To add a column, and as much for each of its entries.
 ITERATION_WORK = 3_000
 ITERATION_WORK_PER_LINE = 4
 
@@ -65,6 +67,20 @@ class LinearProgram:
         self.costs: list[float] = []
         meter.spend(IMPORT_WORK + 2000 * len(columns) + 100 * self.entries)
 
+    def expect_columns(self) -> None:
+        """A new column leaves the last optimum feasible, so the primal method can go on from it."""
+        self.highs.setOptionValue("simplex_strategy", PRIMAL_SIMPLEX)
+
+    def add_column(self, entries: dict[int, float], cost: float) -> int:
+        column = self.lines - len(self.demands)
+        self.highs.addVar(0, INFINITY)
+        self.highs.changeColCost(column, cost)
+        for row, value in entries.items():
+            self.highs.changeCoeff(row, column, value)
+        self.lines, self.entries = self.lines + 1, self.entries + len(entries)
+        self.meter.spend(COLUMN_WORK * (2 + len(entries)))
+        return column
+
     def set_costs(self, costs: list[float]) -> None:
         if costs is not self.costs:
             for column, cost in enumerate(costs):
@@ -90,6 +106,15 @@ class LinearProgram:
             yield None
             if status != core.HighsModelStatus.kIterationLimit:
                 return bool(status == core.HighsModelStatus.kOptimal)
+
+    def solve_now(self) -> bool:
+        """As `solve`, for a caller whose meter does the pausing."""
+        slices = self.solve()
+        try:
+            while True:
+                next(slices)
+        except StopIteration as end:
+            return bool(end.value)
 
     def values(self) -> dict[int, float]:
         """The columns that are not 0."""

@@ -5,11 +5,11 @@ so the goal is a system of linear equations modulo 2.
 from __future__ import annotations
 
 from planner.containers.meter import Meter
+from planner.counting.bit_rows import ROW_WORK, BitRows
 from planner.ground_task.task import GroundTask
 from planner.spaces.ground import GroundCursor
 
 MOST_FREE = 12  # With up to so many free choices, all their combinations are tried.
-ROW_WORK = 100
 
 
 def flipped_goals(task: GroundTask, meter: Meter) -> dict[int, int]:
@@ -39,25 +39,15 @@ def odd_counts(flips: dict[int, int], state: GroundCursor) -> dict[int, int] | N
     wrong = sum(
         [1 << task.variable_of[fact] for fact in task.goal.tolist() if not state.holds[fact]]
     )
-    # Gaussian elimination. A row is what a set of operators flips, and that set, both as bits.
-    rows: dict[int, tuple[int, int]] = {}
-
-    def reduced(flipped: int, chosen: int) -> tuple[int, int]:
-        while row := rows.get(flipped.bit_length()):
-            flipped, chosen = flipped ^ row[0], chosen ^ row[1]
-            state.meter.spend(ROW_WORK + (len(flips) >> 4))
-        return flipped, chosen
-
+    # A row is what a set of operators flips, and as its tag that set, both as bits.
+    count, rows = len(operators), BitRows(state.meter, tag_bits=len(operators))
     idle, reach = [], 0  # The sets that flip nothing; the variables that any operator flips.
     for position, operator in enumerate(operators):
         reach |= flips[operator]
-        flipped, chosen = reduced(flips[operator], 1 << position)
-        if flipped:
-            rows[flipped.bit_length()] = flipped, chosen
-        else:
-            idle.append(chosen)
-    left, best = reduced(wrong & reach, 0)
-    if left:
+        if not (left := rows.add(flips[operator] << count | 1 << position)) >> count:
+            idle.append(left)
+    best = rows.reduced((wrong & reach) << count)
+    if best >> count:
         return None
     by_cost: dict[int, int] = {}
     for position, operator in enumerate(operators):

@@ -135,7 +135,8 @@ class CauseFinder:
         unprovided = Unprovided(wanted, changed, initial, task.places.get(("init", *fact)))
         if not (missing and initial):
             doubt = NEVER_UNDONE + changed + (2 if self.undone else 0)
-            return chain.ended(doubt, unprovided, fact=missing)
+            surplus = fact if initial and not (missing or changed) else None
+            return chain.ended(doubt, unprovided, fact=missing).replace(surplus=surplus)
         doubt, evidence = self.initial.judge(fact)
         return chain.ended(doubt, unprovided, *filter(None, [evidence]), fact=fact)
 

@@ -14,6 +14,7 @@ from planner.model.formulas import (
     Atom,
     Comparison,
     Condition,
+    Expression,
     FunctionTerm,
     Not,
     Number,
@@ -22,11 +23,13 @@ from planner.model.formulas import (
     parenthesised,
 )
 from planner.model.places import Place
+from planner.model.syntax import conjuncts, function_terms
 from planner.model.task import Ground
 from planner.model.value import Value
 
 # Longer lists and longer formulas would say more, in sentences that are harder to read.
 MOST_LISTED = 6
+MOST_VALUES = 12
 MOST_CHARACTERS = 200
 
 
@@ -37,10 +40,10 @@ def _text(item: Condition | Ground) -> str:
     return text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]} ...)"
 
 
-def _listed(items: Sequence[Condition | Ground]) -> str:
-    texts = [_text(item) for item in items[:MOST_LISTED]]
-    if len(items) > MOST_LISTED:
-        texts[-1] = f"{len(items) - MOST_LISTED + 1} more"
+def listed(items: Sequence[Condition | Ground], most: int = MOST_LISTED) -> str:
+    texts = [_text(item) for item in items[:most]]
+    if len(items) > most:
+        texts[-1] = f"{len(items) - most + 1} more"
     return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))
 
 
@@ -50,10 +53,28 @@ def _after(path: Sequence[Ground]) -> str:
     return f"after {' '.join(map(_text, path))}" if path else "at the start"
 
 
-def _attempt(action: Ground, wanted: Condition, needs: str) -> str:
+def _attempt(action: Ground, wanted: Condition, hindrance: str) -> str:
     numeric = isinstance(unsigned(wanted), Comparison)
     result = f"change a number in {_text(wanted)}" if numeric else f"give {_text(wanted)}"
-    return f"{_text(action)} would {result}, but needs {needs}"
+    return f"{_text(action)} would {result}, but {hindrance}"
+
+
+def forbidden_together(need: Condition) -> tuple[Condition, ...]:
+    """The parts of a `(not (and ...))`."""
+    is_ban = isinstance(need, Not) and isinstance(need.part, And)
+    return tuple(conjuncts(unsigned(need))) if is_ban else ()
+
+
+def remainder_text(remainder: Number, modulus: Number) -> str:
+    if modulus == 2 and remainder in (0, 1):
+        return "odd" if remainder else "even"
+    more = f"{number_text(remainder)} more than " if remainder else ""
+    return f"{more}a multiple of {number_text(modulus)}"
+
+
+def _among(expression: Expression, amount: str, given: Sequence[Condition], initial: bool) -> str:
+    states = f" in states with {listed(given)}" if given else ""
+    return f"{'' if initial else 'from there, '}{expression} {amount}{states}"
 
 
 def _at(place: Place | None) -> str:
@@ -71,7 +92,7 @@ class NoGoalState(Claim):
 
     def __str__(self) -> str:
         parts = self.goal.parts if isinstance(self.goal, And) else ()
-        goal = f"all of {_listed(parts)}" if parts[1:] else f"the goal {_text(self.goal)}"
+        goal = f"all of {listed(parts)}" if parts[1:] else f"the goal {_text(self.goal)}"
         return f"no state that can be reached has {goal}"
 
 
@@ -84,7 +105,7 @@ class Never(Claim):
     def __str__(self) -> str:
         goals = "the goals" if len(self.goals) > 1 else "the goal"
         return (
-            f"{goals if self.initial else 'from there,'} {_listed(self.goals)} can never be reached"
+            f"{goals if self.initial else 'from there,'} {listed(self.goals)} can never be reached"
         )
 
 
@@ -96,12 +117,16 @@ class Link(Claim):
     needs: tuple[Condition, ...]
 
     def __str__(self) -> str:
-        needs = _listed(self.needs)
+        needs = listed(self.needs)
         if len(self.needs) > 1:
             needs += ", which never hold together"
         if self.action is None:
             return f"one way to {_text(self.wanted)} needs {needs}"
-        return _attempt(self.action, self.wanted, needs)
+        parts = forbidden_together(self.needs[0]) if len(self.needs) == 1 else ()
+        if parts and not any(function_terms(self.needs[0])):  # Those may have no value.
+            ban = f"is forbidden, because these all hold: {listed(parts)}"
+            return _attempt(self.action, self.wanted, ban)
+        return _attempt(self.action, self.wanted, f"needs {needs}")
 
 
 class Skipped(Claim):
@@ -180,11 +205,14 @@ class Unmentioned(Claim):
 
 
 class Repair(Claim):
+    """The fact is to be added to :init, or if it `is_surplus`, taken out."""
+
     fact: Ground
     plan: tuple[Ground, ...]
+    is_surplus: bool = False
 
     def __str__(self) -> str:
-        return f"with {_text(self.fact)} in :init, there would be a plan"
+        return f"with{'out' * self.is_surplus} {_text(self.fact)} in :init, there would be a plan"
 
 
 class EffectRepair(Claim):
@@ -228,7 +256,7 @@ class NoValue(Claim):
 class Range(Claim):
     """The least and greatest value of a term, over the states in which `given` holds."""
 
-    term: FunctionTerm
+    term: Expression
     low: Number
     high: Number
     given: tuple[Condition, ...] = ()
@@ -237,8 +265,87 @@ class Range(Claim):
     def __str__(self) -> str:
         low, high = number_text(self.low), number_text(self.high)
         amount = f"is always {low}" if low == high else f"stays between {low} and {high}"
-        states = f" in states with {_listed(self.given)}" if self.given else ""
-        return f"{'' if self.initial else 'from there, '}{self.term} {amount}{states}"
+        return _among(self.term, amount, self.given, self.initial)
+
+
+class Gap(Claim):
+    """As `Range`, with all the values, of which some are below the `wanted` one and some above."""
+
+    term: Expression
+    values: tuple[Number, ...]
+    wanted: Number
+    given: tuple[Condition, ...] = ()
+    initial: bool = True
+
+    def __str__(self) -> str:
+        if len(self.values) <= MOST_VALUES:
+            *others, last = map(number_text, self.values)
+            amount = f"is only ever {', '.join(others)} or {last}"
+        else:
+            below = number_text(max(value for value in self.values if value < self.wanted))
+            above = number_text(min(value for value in self.values if value > self.wanted))
+            amount = f"can be {below} or {above}, but nothing in between"
+        return _among(self.term, amount, self.given, self.initial)
+
+
+class Within(Claim):
+    """Bounds that a term keeps, and need not reach."""
+
+    term: FunctionTerm
+    low: Number | None
+    high: Number | None
+
+    def __str__(self) -> str:
+        if self.low is not None and self.low == self.high:
+            return f"{self.term} is always {number_text(self.low)}"
+        ends = {"less": self.low, "more": self.high}
+        said = [f"{word} than {number_text(end)}" for word, end in ends.items() if end is not None]
+        return f"{self.term} is never {' or '.join(said)}"
+
+
+class Multiples(Claim):
+    """Each of these terms always leaves this remainder, where it has a value."""
+
+    terms: tuple[Ground, ...]
+    remainder: Number
+    modulus: Number
+
+    def __str__(self) -> str:
+        verb, them = ("are each", "them") if self.terms[1:] else ("is", "it")
+        kind = remainder_text(self.remainder, self.modulus)
+        return f"{listed(self.terms)} {verb} {kind} at the start, and every action keeps {them} so"
+
+
+class OffStride(Claim):
+    """The left side of an equality, less its right, always leaves a remainder other than 0."""
+
+    equality: Comparison
+    remainder: Number
+    modulus: Number
+    fixed: Number | None = None  # The value of a side that never changes.
+
+    def __str__(self) -> str:
+        if self.fixed is not None:
+            kind = remainder_text(self.fixed % self.modulus, self.modulus)
+            return f"but {number_text(self.fixed)} is {kind}"
+        kind = remainder_text(self.remainder, self.modulus)
+        return f"so {self.equality.left} less {self.equality.right} is always {kind}, and never 0"
+
+
+class Scarce(Claim):
+    """Actions only use these up. Each is a fact of :init, or a term with its value there."""
+
+    supplies: tuple[tuple[Ground, Number | None], ...]
+
+    def __str__(self) -> str:
+        amounts = [
+            name if value is None else ("=", _text(name), number_text(value))
+            for name, value in self.supplies
+        ]
+        return (
+            f"actions only use up what {listed(amounts)} {'allow' if amounts[1:] else 'allows'}, "
+            "and that is too little: with more, there would be a plan"
+        )
 
 
 class Borderline(Claim):
@@ -261,7 +368,7 @@ class Exclusive(Claim):
     minimal: bool = False
 
     def __str__(self) -> str:
-        goals = f"the goals {_listed(self.goals)}"
+        goals = f"the goals {listed(self.goals)}"
         if len(self.goals) == 2:
             rest = "each can be reached, but not both" if self.minimal else "no state has both"
             return f"{goals} exclude each other: {rest}"
@@ -279,20 +386,38 @@ class Nearest(Claim):
     def __str__(self) -> str:
         state = f"the nearest state{'' if self.proved else ' found'} is {_after(self.path)}"
         if 0 < len(self.held) < 3:
-            return f"{state}: it has {_listed(self.held)}, but lacks {_listed(self.missed)}"
+            return f"{state}: it has {listed(self.held)}, but lacks {listed(self.missed)}"
         rest = f", and has the other {len(self.held)}" if self.held else ""
-        return f"{state}: it lacks {_listed(self.missed)}{rest}"
+        return f"{state}: it lacks {listed(self.missed)}{rest}"
 
 
 class Blocked(Claim):
-    """In the nearest state, an action that would give `wanted` lacks these needs."""
+    """In the nearest state, an action that would give `wanted` lacks these needs.
+
+    `forbidden` are the parts of one that is a `(not (and ...))`, if they all hold.
+    """
 
     wanted: Condition
     action: Ground
     lacks: tuple[Condition, ...]
+    forbidden: tuple[Condition, ...] = ()
 
     def __str__(self) -> str:
-        return f"there, {_attempt(self.action, self.wanted, _listed(self.lacks))}"
+        hindrance = f"needs {listed(self.lacks)}"
+        if self.forbidden:
+            hindrance = f"is forbidden, because these all hold: {listed(self.forbidden)}"
+        return f"there, {_attempt(self.action, self.wanted, hindrance)}"
+
+
+class WouldUndo(Claim):
+    """An action that would give `wanted` deletes these goals, which the nearest state has."""
+
+    wanted: Condition
+    action: Ground
+    lost: tuple[Condition, ...]
+
+    def __str__(self) -> str:
+        return _attempt(self.action, self.wanted, f"only by undoing {listed(self.lost)}")
 
 
 class Undoes(Claim):
@@ -304,7 +429,7 @@ class Undoes(Claim):
 
     def __str__(self) -> str:
         action, wanted = _text(self.action), _text(self.wanted)
-        return f"there, {action} gives {wanted}, but undoes {_listed(self.lost)}"
+        return f"there, {action} gives {wanted}, but undoes {listed(self.lost)}"
 
 
 class ValueThere(Claim):

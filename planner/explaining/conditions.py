@@ -24,7 +24,7 @@ def opened_conjuncts(condition: Condition) -> list[Condition]:
     whole, positive = opened(condition)
     if isinstance(whole, And):
         return [conjunct for part in whole.parts for conjunct in opened_conjuncts(part)]
-    if isinstance(condition, Imply):
+    if isinstance(condition, Imply) or isinstance(unsigned(condition), And):
         return [condition]  # A reason shows it as it was written.
     return [whole if positive else Not(whole)]
 

@@ -10,6 +10,7 @@ from planner.explaining.reach import Reach
 from planner.model.syntax import formulas_read, symbols_in
 from planner.model.task import Ground
 
+OFF_THE_LINE = 5.5  # That of a fact which would make a fork or a circle of a number line.
 FAR_FETCHED = 9  # The doubt of a reason that is given only for want of any other.
 
 
@@ -35,6 +36,9 @@ class InitialFacts:
         """The doubt that this fact was meant to be in :init, and the evidence that it was."""
         siblings = self.by_symbol.get(missing[0], [])
         self.reach.budget.step(10 + len(siblings) * len(missing) // 2)
+        if self.reach.is_static(missing[0]) and _breaks_line(missing, siblings):
+            doubt, evidence = self._swapped(missing, siblings) or (OFF_THE_LINE, None)
+            return max(doubt, OFF_THE_LINE), evidence
         if swapped := self._swapped(missing, siblings):
             return swapped
         if similar := self._similar(missing, siblings):
@@ -140,6 +144,21 @@ class InitialFacts:
         if missing[0] in self.reach.added:
             doubt = max(doubt, 3.6)  # The object may well be described by another predicate.
         return doubt + oddity, self._near(rival, " instead") if rival else evidence
+
+
+def _breaks_line(missing: Ground, siblings: list[Ground]) -> bool:
+    """Whether the facts put objects in a row, as `next` does, which the missing one spoils."""
+    if len(missing) != 3 or len(siblings) < 2:
+        return False
+    following = {first: second for _, first, second in siblings}
+    seconds = set(following.values())
+    starts = following.keys() - seconds
+    if len(seconds) < len(siblings) or len(starts) != 1:
+        return False
+    line = [*starts]
+    while line[-1] in following:
+        line.append(following[line[-1]])
+    return len(line) > len(siblings) and {*missing[1:]} <= {*line}
 
 
 def _stem(name: str) -> str:

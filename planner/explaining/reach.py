@@ -7,17 +7,17 @@ proved never to hold.
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 
 from planner.explaining.budget import Budget
 from planner.explaining.conditions import bindings, terms_of
 from planner.explaining.survey import Survey
 from planner.ground_task.task import GroundTask
-from planner.model.formulas import And, Atom, Comparison, Condition, ForAll, Number, Or
+from planner.model.formulas import And, Atom, Comparison, Condition, Expression, ForAll, Number, Or
 from planner.model.negation import opened
-from planner.model.syntax import as_tuple, assignments_in, effects_in
+from planner.model.syntax import as_tuple, assignments_in, effects_in, function_terms
 from planner.model.task import Ground, Task
-from planner.situations.arithmetic import compared, ground_term
+from planner.situations.arithmetic import compared, evaluate, ground_term
 from planner.situations.world import Binding, ground
 
 
@@ -36,6 +36,7 @@ class Reach:
     ) -> None:
         self.task, self.budget, self.everywhere = task, budget, 1
         self.init, self._reached, self._constant = set(task.init), reached, set(constant)
+        self.bounded: Reach | None = None  # One that knows the limits of the numbers, if any does.
         effects = effects_in(task.domain)
         self.derived = {axiom.predicate for axiom in task.domain.axioms}
         self.added = {atom.predicate for effect in effects for atom in effect.adds} | self.derived
@@ -139,20 +140,30 @@ class Surveyed(Reach):
             self._states_by_value[term] = groups
         return self._states_by_value[term]
 
+    def results(self, expression: Expression, states: int) -> set[Number | None]:
+        """All the values that a ground expression has in these states."""
+        terms = [ground_term(term, {}) for term in function_terms(expression)]
+        return {evaluate(expression, one.get, {}) for one, _ in self._split(terms, states, {})}
+
     def _comparison(self, comparison: Comparison, binding: Binding, positive: bool) -> int:
         terms = [ground_term(term, binding) for term in terms_of(comparison)]
+        parts = self._split(terms, self.everywhere, {})
+        return sum(on for one, on in parts if compared(comparison, one.get, binding) is positive)
 
-        def among(states: int, values: dict[Ground, Number | None]) -> int:
-            term = next((term for term in terms if term not in values), None)
-            if term is None:
-                self.budget.step(10)
-                return states if compared(comparison, values.get, binding) is positive else 0
-            groups = self._by_value(term)
-            self.budget.step(len(groups))
-            shared = ((value, states & having) for value, having in groups.items())
-            return sum(among(both, {**values, term: value}) for value, both in shared if both)
-
-        return among(self.everywhere, {})
+    def _split(
+        self, terms: list[Ground], states: int, values: dict[Ground, Number | None]
+    ) -> Iterator[tuple[dict[Ground, Number | None], int]]:
+        """Each combination of values that the terms have in these states, with its states."""
+        term = next((term for term in terms if term not in values), None)
+        if term is None:
+            self.budget.step(10)
+            yield values, states
+            return
+        groups = self._by_value(term)
+        self.budget.step(len(groups))
+        for value, having in groups.items():
+            if both := states & having:
+                yield from self._split(terms, both, {**values, term: value})
 
 
 def smallest_conflict(reach: Reach, conditions: list[Condition]) -> list[Condition]:

@@ -1,8 +1,9 @@
 """Why a task has no plan.
 
 Ever stronger and dearer views of what can be reached are tried in turn: the delete relaxation,
-mutex groups, and a survey of the states. The first that rules out the goal gives the reasons.
-Each claim is proved by itself, so those that were found when the budget ends still stand.
+mutex groups, a survey of the states, the limits of the numbers, and invariants. The first that
+rules out the goal gives the reasons. Each claim is proved by itself, so those that were found when
+the budget ends still stand.
 """
 
 from __future__ import annotations
@@ -10,14 +11,26 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from planner.datalog.relations import Database
+from planner.explaining.arguments import arguments
+from planner.explaining.bounded import Bounded
 from planner.explaining.budget import Budget
 from planner.explaining.causes import CauseFinder
-from planner.explaining.claims import Claim, Exclusive, Never, NoGoalState
+from planner.explaining.claims import (
+    Borderline,
+    Claim,
+    EffectRepair,
+    Exclusive,
+    Never,
+    NoGoalState,
+    NoValue,
+    Repair,
+    Spent,
+)
 from planner.explaining.conditions import opposites, requirements
 from planner.explaining.near_misses import InitialFacts
 from planner.explaining.nearest import blockers, nearest_state, restarted
 from planner.explaining.reach import Reach, Surveyed, smallest_conflict
-from planner.explaining.repairs import best_cause
+from planner.explaining.repairs import best_cause, scarcity
 from planner.ground_task.task import GroundTask
 from planner.grounding.ground import ground
 from planner.grounding.reachability import explore
@@ -26,6 +39,10 @@ from planner.model.errors import PlannerError
 from planner.model.formulas import Atom, Condition
 from planner.model.syntax import as_tuple
 from planner.model.task import Ground, Task
+from planner.proving.refuter import PAIR_KINDS, SINGLE_KINDS, Refutation, Refuter
+
+ARGUMENT_PART = 0.2  # Of the work that is left, for each kind of invariant.
+MOST_PAIRED = 100  # Facts. The pairs of more would take all of that part.
 
 
 class GoalReached(Exception):
@@ -41,25 +58,30 @@ def explain(
     seconds_spent: float,
     time_limit: float | None = None,
     memory_limit: int | None = None,
+    refutation: Refutation | None = None,
 ) -> tuple[str, ...]:
     """At least one true sentence about a task that was proved, in this time, to have no plan.
 
-    The limits are those of the whole run. Raises `GoalReached` if it comes upon a plan.
+    The limits are those of the whole run, and the `refutation` its proof, if by invariants.
+    Raises `GoalReached` if it comes upon a plan.
     """
-    return tuple(map(str, find_claims(task, Budget(seconds_spent, time_limit, memory_limit))))
+    claims = find_claims(task, Budget(seconds_spent, time_limit, memory_limit), refutation)
+    return tuple([line for claim in claims for line in str(claim).splitlines()])
 
 
-def find_claims(task: Task, budget: Budget) -> list[Claim]:
+def find_claims(task: Task, budget: Budget, refutation: Refutation | None = None) -> list[Claim]:
     found: dict[Claim, None] = {}
+    # The run's proof is of a task that may lack some actions, so it is the second choice.
+    proved = arguments(refutation, of_all_actions=False) if refutation else []
     try:
-        for claim in _claims(task, budget):
+        for claim in _claims(task, budget, proved):
             found[claim] = None
     except (PlannerError, MemoryError, RecursionError):
         pass  # States that the verdict had no need of may also hold numbers that are too large.
-    return list(found) or [NoGoalState(task.goal)]
+    return list(found) or proved or [NoGoalState(task.goal)]
 
 
-def _claims(task: Task, budget: Budget) -> Iterator[Claim]:
+def _claims(task: Task, budget: Budget, proved: list[Claim]) -> Iterator[Claim]:
     goals = requirements(task, task.goal, budget.step)
     if pair := opposites(goals):
         yield Exclusive(pair)
@@ -79,14 +101,52 @@ def _claims(task: Task, budget: Budget) -> Iterator[Claim]:
     if conflict := _exclusive_pair(grounded, goals, budget):
         yield Exclusive(conflict)
     surveyed = _surveyed(task, budget, grounded)
+    refuter = Refuter(grounded, budget.meter)
+    if grounded.has_numeric_fluents:
+        surveyed.bounded = bounded = Bounded(task, budget, refuter)
+        if _unreachable(bounded, goals):
+            yield from _traced(plain, surveyed if surveyed.complete else bounded, goals)
+            return
+    details = _from_survey(plain, surveyed, goals, conflict)
+    if not conflict and (argument := _argument(refuter, budget) or proved):
+        yield from argument
+        if surveyed.complete and _has_slip(found := list(details)):
+            yield from found
+    elif surveyed.complete or conflict:
+        found = []
+        for claim in details:
+            found.append(claim)
+            yield claim
+        yield from () if conflict or _has_slip(found) else scarcity(grounded, budget)
+    else:
+        yield NoGoalState(task.goal)
+        yield from list(scarcity(grounded, budget)) or details
+
+
+def _argument(refuter: Refuter, budget: Budget) -> list[Claim]:
+    kinds = SINGLE_KINDS + PAIR_KINDS * (refuter.task.fact_count <= MOST_PAIRED)
+    for kind in kinds:
+        if refutation := refuter.by_counts([kind], budget.left * ARGUMENT_PART):
+            return arguments(refutation, of_all_actions=True)
+    return []
+
+
+def _has_slip(claims: list[Claim]) -> bool:
+    slips = Repair, EffectRepair, Borderline, NoValue
+    return any(
+        isinstance(one, slips) or (isinstance(one, Spent) and not one.restorable) for one in claims
+    )
+
+
+def _from_survey(
+    plain: Reach, surveyed: Surveyed, goals: list[Condition], conflict: tuple[Condition, ...]
+) -> Iterator[Claim]:
     if surveyed.complete and _unreachable(surveyed, goals):
         yield from _traced(plain, surveyed, goals)
         return
     if surveyed.complete and not conflict:
         conflict = tuple(smallest_conflict(surveyed, goals))
         yield Exclusive(conflict, minimal=True)
-    elif not conflict:
-        yield NoGoalState(task.goal)
     yield from _from_nearest(plain, surveyed, goals, conflict)
 
 

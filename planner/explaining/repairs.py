@@ -6,15 +6,17 @@ from collections.abc import Iterator
 
 from planner.containers.meter import Meter
 from planner.explaining.budget import Budget
-from planner.explaining.claims import EffectRepair, Repair, Unprovided
+from planner.explaining.claims import EffectRepair, Repair, Scarce, Unprovided
 from planner.explaining.lost_effects import lost_effects
 from planner.explaining.reach import Reach
 from planner.explaining.walk import Excuse
+from planner.ground_task.task import GroundTask
 from planner.grounding.ground import ground as ground_task
 from planner.model.errors import LimitError
 from planner.model.formulas import Atom, Effect
 from planner.model.syntax import as_tuple
 from planner.model.task import Action, Ground, Task
+from planner.proving.supplies import find_supply
 from planner.search.search import FOUND
 from planner.situations.validation import Validator
 from planner.situations.world import ground
@@ -33,20 +35,33 @@ MARGIN = 2.5  # Causes that are more doubtful than the best by this much are not
 def quick_plan(task: Task, budget: Budget) -> tuple[Ground, ...] | None:
     """A validated plan, if a short search finds one."""
     budget.tick()
-    grounded, meter = ground_task(task, budget.tick), Meter(budget.tick)
+    grounded = ground_task(task, budget.tick)
+    plan = _quick_operators(grounded, budget)
+    return (
+        None if plan is None else Validator(task).validate(map(grounded.names.action, plan)).actions
+    )
+
+
+def _quick_operators(grounded: GroundTask, budget: Budget) -> list[int] | None:
     if not grounded.goal_reachable:
         return None
+    meter = Meter(budget.tick)
     search = lama_search(Workspace(grounded, meter), meter, looks_ahead=True)
-    if search.advance(TRIAL_WORK) != FOUND:
-        return None
-    return Validator(task).validate(map(grounded.names.action, search.plan.tolist())).actions
+    return search.plan.tolist() if search.advance(TRIAL_WORK) == FOUND else None
+
+
+def scarcity(grounded: GroundTask, budget: Budget) -> Iterator[Scarce]:
+    """If there is a supply, and a plan with no limit on it."""
+    supply = find_supply(grounded, budget.meter)
+    if supply and _quick_operators(supply.unlimited, budget) is not None:
+        yield Scarce(supply.names)
 
 
 def best_cause(plain: Reach, causes: list[Excuse]) -> Excuse:
     """The first whose repair works, with that repair, or else the least doubtful."""
     most = min(MOST_DOUBT, causes[0].doubt + MARGIN)
     # A cause that no fact would mend is not passed over for a more doubtful one.
-    mendable = causes[0].fact and isinstance(causes[0].end[0], Unprovided)
+    mendable = _suspect(causes[0]) and isinstance(causes[0].end[0], Unprovided)
     likely = _varied([c for c in causes if c.doubt <= most]) if mendable else []
     try:
         return (
@@ -73,20 +88,25 @@ def _varied(causes: list[Excuse]) -> list[Excuse]:
     chosen = []
     predicates: list[str] = []
     for cause in causes:
-        if cause.fact and cause.links and isinstance(cause.end[0], Unprovided):
-            if predicates.count(cause.fact[0]) < MOST_ALIKE:
-                predicates.append(cause.fact[0])
+        if (fact := _suspect(cause)) and cause.links and isinstance(cause.end[0], Unprovided):
+            if predicates.count(fact[0]) < MOST_ALIKE:
+                predicates.append(fact[0])
                 chosen.append(cause)
     return chosen[:MOST_TRIALS]
 
 
 def _with_fact(plain: Reach, causes: list[Excuse]) -> Iterator[Excuse]:
     for cause in causes:
-        if cause.fact and cause.fact not in plain.init:
-            task = plain.task.replace(init=(*plain.task.init, cause.fact))
-            plan = quick_plan(task, plain.budget)
+        fact, init = _suspect(cause), plain.task.init
+        if fact and (cause.surplus or fact not in plain.init):
+            init = tuple([one for one in init if one != fact]) if cause.surplus else (*init, fact)
+            plan = quick_plan(plain.task.replace(init=init), plain.budget)
             if plan is not None:
-                yield cause.replace(end=(*cause.end, Repair(cause.fact, plan)))
+                yield cause.replace(end=(*cause.end, Repair(fact, plan, bool(cause.surplus))))
+
+
+def _suspect(cause: Excuse) -> Ground | None:
+    return cause.fact or cause.surplus
 
 
 def _with_effect(plain: Reach, causes: list[Excuse]) -> Iterator[Excuse]:

@@ -28,13 +28,14 @@ CROWDING = 0.1  # More makes the walk turn sooner from one predicate's condition
 
 
 class Excuse(Value):
-    """A chain and its end. It may end in a missing `fact`, or in a `conflict` of needs."""
+    """A chain and its end. It may end in a missing `fact`, a `surplus` one, or a `conflict`."""
 
     doubt: float
     links: tuple[Link, ...]
     end: tuple[Claim, ...]
     fact: Ground | None = None
     conflict: tuple[Condition, ...] = ()
+    surplus: Ground | None = None
 
     @property
     def claims(self) -> tuple[Claim, ...]:

@@ -8,7 +8,7 @@ from planner.containers.arrays import NONE, Ints, Longs
 from planner.containers.meter import Meter
 from planner.containers.tables import Rows
 from planner.model.errors import unsupported
-from planner.spaces.space import Cursor, Problem
+from planner.spaces.space import Cursor, DeadEnds, Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ class Successors:
 
     state: Cursor
     pruning: OperatorPruning | None
+    dead_ends: DeadEnds  # These get no successors.
     in_domain_order: cython.bint  # Sorting takes time, but lets a trace be worked out by hand.
     unit_costs: cython.bint
     operators: Ints
@@ -67,11 +68,15 @@ class Successors:
         self.state, self.pruning, self.operators, self.taken = state, pruning, Ints(), 0
         self.in_domain_order, self.unit_costs = in_domain_order, unit_costs
         self.expanded = self.generated = 0
+        self.dead_ends = DeadEnds()
 
     @cython.ccall
     @cython.nogil
     def start(self) -> None:
-        self.state.find_applicable(self.operators)
+        if self.dead_ends.include(self.state):
+            self.operators.clear()
+        else:
+            self.state.find_applicable(self.operators)
         if self.pruning is not None:
             self.pruning.prune(self.state, self.operators)
         if self.in_domain_order:
@@ -201,10 +206,12 @@ class Search:
     def advance(self, work: cython.longlong) -> int:
         """Goes on for about this much work, without the GIL."""
         self.slice_end = self.meter.work + work
+        self.successors.dead_ends = self.problem.dead_ends
         outcome: cython.int = RUNNING
         with cython.nogil:
             while outcome == RUNNING and self.meter.work < self.slice_end:
                 outcome = self.step()
+        self.problem.latest.assign(self.state.words)
         return outcome
 
     @cython.nogil

@@ -48,6 +48,11 @@ def why_not(world: World, culprit: Condition) -> Failure:
         background.work()
         if not QueryScope(background).query(part).holds(world, {}):
             culprit, parts = part, iter(_requirements(background.task, part))
+    if isinstance(culprit, Not) and isinstance(culprit.part, And) and culprit.part.parts[1:]:
+        if QueryScope(background).query(culprit.part).holds(world, {}):  # It may have no value.
+            parts_text = " ".join(map(str, culprit.part.parts))
+            reason = f"it is forbidden, because these all hold: {parts_text}"
+            return reason + _values(world, culprit), culprit, culprit.place
     return f"{culprit} does not hold{_values(world, culprit)}", culprit, culprit.place
 
 

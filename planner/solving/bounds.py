@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from planner.proving.refuter import Refutation
+
 
 INFINITY = float("inf")
 
@@ -41,6 +43,7 @@ class Bounds:
         self.unoffered: list[list[int]] = []  # Plans that were on their way when the run stopped.
         self.count: int | None = None  # Of plans that were counted and not listed.
         self.endless_gain: list[int] | None = None  # A loop that a plan can repeat, and gain by.
+        self.refutation: Refutation | None = None  # The invariants, if they are the proof.
         self.tried_all = False  # Every plan that fits the options has been offered.
         self.proved_by: dict[Meter | None, Number | float] = {}  # Tells a portfolio who is ahead.
         self.scale, self._start, self._tidy = space.task.scale, space.initial, tidy

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from collections.abc import Generator, Iterator
     from typing import Any
 
+    from planner.proving.refuter import Refutation
+
 
 OPTIMAL_MUTEX_EFFORT = 4  # A proof gains more from small states than a first plan does.
 CUSTOM_RESOLUTION = 1000  # A user's estimates count to three decimals.
@@ -36,8 +38,14 @@ MOST_STEPS_NAMED = 8
 
 
 def solve(task: Task, options: Options) -> Result:
+    return solve_with_proof(task, options)[0]
+
+
+def solve_with_proof(task: Task, options: Options) -> tuple[Result, Refutation | None]:
+    """With the invariants that show that there is no plan, if the verdict rests on some."""
     check_options(options)
-    return Solver(task, options).result()
+    solver = Solver(task, options)
+    return solver.result(), solver.run.bounds.refutation if solver.run else None
 
 
 def plans(task: Task, options: Options) -> Iterator[Plan]:

@@ -110,15 +110,33 @@ class Space:
 
 
 @cython.cclass
+class DeadEnds:
+    """States from which the goal is proved out of reach. By itself, it has none."""
+
+    @cython.ccall
+    @cython.nogil
+    def include(self, state: Cursor) -> cython.bint:
+        return False
+
+
+@cython.cclass
 class Problem:
-    """What a search is given. The goal is a set of facts, as the space numbers them."""
+    """What a search is given. The goal is a set of facts, as the space numbers them.
+
+    Between slices of work, each search leaves in `latest` the state that it is at, and takes up the
+    `dead_ends`, which may have been replaced by more.
+    """
 
     space: Final[Space]
     start: Final[Ints]
     goal: Final[Ints]
+    latest: Ints
+    dead_ends: DeadEnds
 
     def __init__(self, space: Space, start: Ints, goal: Ints) -> None:
         self.space, self.start, self.goal = space, start, goal
+        self.latest, self.dead_ends = Ints(), DeadEnds()
+        self.latest.assign(start)
 
     def cursor(self, meter: Meter) -> Cursor:
         """A new cursor, on the start."""

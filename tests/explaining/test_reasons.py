@@ -3,7 +3,8 @@
 import pytest
 
 import planner
-from planner.explaining.reasons import explain
+from planner.explaining.budget import Budget
+from planner.explaining.reasons import explain, find_claims
 from tests.tasks import DOMAINS
 from tools.reference import task_from
 
@@ -188,7 +189,7 @@ LAMPS += action("finish", "", "(forall (?l) (imply (not (spare ?l)) (lit ?l)))",
         (
             "(on x)",
             "(not (lit y))",
-            "(on x) is in :init at problem.pddl:2, and no action deletes it",
+            "without (on x) in :init, there would be a plan",
         ),
     ],
 )
@@ -270,7 +271,11 @@ def test_a_smallest_set_of_goals_and_the_nearest_state():
         "the goals (on a b), (on b c) and (on c a) never hold together, though any 2 of them can"
     )
     assert found[1].startswith("the nearest state is after ")
-    assert found[2].startswith("there, ")
+    assert found[2:] == (
+        "there, (stack b c) would give (on b c), but needs (holding b)",
+        "there, (pick-up b) would give (holding b), but needs (clear b)",
+        "(unstack a b) would give (clear b), but only by undoing (on a b)",
+    )
 
 
 @pytest.fixture
@@ -278,14 +283,64 @@ def puzzle():
     return planner.load(DOMAINS / "puzzles/domain.pddl", DOMAINS / "puzzles/eight-swapped.pddl")
 
 
-def test_of_a_large_space_only_what_was_seen_is_claimed(puzzle):
-    found = explain(puzzle, 0)
-    assert found[0].startswith("no state that can be reached has all of (at t2 p11), ")
+def test_of_a_large_space_only_what_was_seen_is_claimed():
+    names = [f"b{n}" for n in range(9)]
+    start = " ".join(f"(on-table {name}) (clear {name})" for name in names)
+    ring = " ".join(f"(on {names[n - 1]} {name})" for n, name in enumerate(names))
+    problem = f"""(define (problem ring) (:domain blocks) (:objects {" ".join(names)} - block)
+      (:init (arm-empty) {start}) (:goal (and {ring})))"""
+    task = task_from((DOMAINS / "blocks/domain.pddl").read_text(), problem)
+    budget = Budget(0, None, None)
+    budget.search_work = 100_000
+    found = list(map(str, find_claims(task, budget)))
+    assert found[0].startswith("no state that can be reached has all of (on b8 b0), ")
     assert found[1].startswith("the nearest state found is after ")
-    assert found == explain(puzzle, 0)
 
 
 @pytest.mark.parametrize("limit", [{"time_limit": 0}, {"memory_limit": 1}])
 def test_a_limit_leaves_one_reason(puzzle, limit):
     (reason,) = explain(puzzle, 0, **limit)
     assert reason.startswith("no state that can be reached has all of")
+
+
+@pytest.mark.parametrize(
+    ("sizes", "reason"),
+    [
+        ((7, 10), "(water b) is only ever 0, 3, 7 or 10"),
+        ((70, 101), "(water b) can be 0 or 31, but nothing in between"),
+    ],
+)
+def test_a_value_inside_the_range_is_not_blamed_on_the_range(sizes, reason):
+    domain = "(:functions (water ?j))" + "".join(
+        action(f"set{n}", "?j", "", f"(assign (water ?j) {n})")
+        for n in {*sizes, sizes[1] - sizes[0], *range(sizes[0], sizes[1] * (sizes[0] > 10))}
+    )
+    assert reasons(domain, "b", "(= (water b) 0)", "(= (water b) 5)")[-1] == reason
+
+
+def test_numbers_that_change_together_get_the_range_of_their_sum():
+    domain = "(:functions (x) (y))" + action(
+        "shift", "", "(> (* (x) (x)) 0)", "(decrease (x) (min 1 (x))) (increase (y) (min 1 (x)))"
+    )
+    found = reasons(domain, "", "(= (x) 4) (= (y) 0)", "(>= (+ (x) (y)) 5)")
+    assert found[-1] == "(+ (x) (y)) is always 4"
+
+
+def test_a_conjunction_that_must_not_hold_is_said_to_be_forbidden():
+    domain = "(:predicates (wet) (live) (fixed))"
+    domain += action("mend", "", "(not (and (wet) (live)))", "(fixed)")
+    assert reasons(domain, "", "(wet) (live)", "(fixed)")[1] == (
+        "(mend) would give (fixed), but is forbidden, because these all hold: (wet) and (live)"
+    )
+
+
+def test_a_supply_that_runs_out_is_named_with_its_value():
+    domain = "(:predicates (at ?p) (seen ?p)) (:functions (fuel))" + action(
+        "go",
+        "?a ?b",
+        "(at ?a) (>= (fuel) 2)",
+        "(not (at ?a)) (at ?b) (seen ?b) (decrease (fuel) 2)",
+    )
+    goal = "(and (seen b) (seen c) (seen d))"
+    found = "\n".join(reasons(domain, "a b c d", "(at a) (= (fuel) 5)", goal))
+    assert "(fuel)" in found and ("(= (fuel) 5) allows" in found or "is 5 at the start" in found)

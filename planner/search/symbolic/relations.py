@@ -54,8 +54,8 @@ class ChangedBits:
         self.swap = substitution(up + [(bit + 1, bit_at(bit)) for bit in even])
 
 
-def transition_relations(encoding: Encoding) -> list[TransitionRelation]:
-    """In order of cost."""
+def transition_relations(encoding: Encoding, most: int = MOST_NODES) -> list[TransitionRelation]:
+    """In order of cost. They are united as far as they stay within so many nodes."""
     diagrams, rank = encoding.diagrams, encoding.rank
     # Operators that change the same variables are united as they are, with no frame to add.
     alike: dict[int, dict[frozenset[int], list[Diagram]]] = {}
@@ -68,12 +68,12 @@ def transition_relations(encoding: Encoding) -> list[TransitionRelation]:
         return part[1] & diagrams.all_of([encoding.unchanged[variable] for variable in kept])
 
     def join(first: Part, second: Part) -> Part | None:
-        if first[2] + second[2] > MOST_NODES:
+        if first[2] + second[2] > most:
             return None
         changed = first[0] | second[0]
         pairs = widened(first, changed) | widened(second, changed)
         size = diagrams.size(pairs)
-        return (changed, pairs, size) if size <= MOST_NODES else None
+        return (changed, pairs, size) if size <= most else None
 
     relations = []
     bits: dict[frozenset[int], ChangedBits] = {}

@@ -11,6 +11,7 @@ from planner.solving.portfolios.portfolio import (
     member,
     renewing_member,
 )
+from planner.solving.portfolios.refuters import Refuters
 from planner.solving.portfolios.unground import LiftedMember
 from planner.solving.run import Run, Steps
 from planner.solving.strategies.lazy import lama_steps, yahsp_steps
@@ -74,14 +75,16 @@ def _first_search(run: Run, lifted: LiftedMember, others: list[Member]) -> Steps
     if lifted.clock < INFINITY:
         lifted.join(run, delay=0 if lifted.steps else AGENDA_DELAY)
         everyone.append(lifted)
+    refuters = Refuters(run, everyone)
     stalled_share = 0.1 + min(1, (run.task.size / LARGE_SIZE) ** 2)
 
     def rebalance() -> None:
         lifted.rebalance(stalled_share)
+        refuters.rebalance()
         for one, share in zip(usual, shares, strict=True):
             one.share = share * (STALLED if run.monitor.has_stalled(one.meter) else 1)
 
-    return interleaved(run, everyone, rebalance=rebalance)
+    return interleaved(run, everyone + refuters.members, rebalance=rebalance)
 
 
 def _second_opinion(run: Run) -> None:

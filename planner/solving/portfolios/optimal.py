@@ -11,6 +11,7 @@ from planner.heuristics.lmcut import lmcut
 from planner.search.eager import EagerSearch
 from planner.solving.openings import try_lmcut
 from planner.solving.portfolios.portfolio import Member, interleaved, member
+from planner.solving.portfolios.refuters import Refuters
 from planner.solving.run import Run, Steps
 from planner.solving.strategies.shortening import cheaper_plans, shorten_best
 from planner.solving.tables import PARTS
@@ -28,6 +29,7 @@ PLAIN_COUNTING_DELAY = 80_000_000  # Without numbers, it seldom proves more than
 SYMBOLIC_DELAY = 60_000_000
 SYMBOLIC_TRIAL = 300_000_000  # Its bound starts from nothing, so it gets time to show its pace.
 FRESH_DELAY = 200_000_000  # It runs only while there is no plan.
+REFUTERS_WEIGHT = 0.15  # The provers exhaust the states as they go, and a first plan comes late.
 ANNEALING_DELAY = 5_000_000  # In the work of the member that looks for plans.
 ANNEALING_DELAY_PER_SIZE = 200
 
@@ -99,12 +101,17 @@ def cheapest_plan(run: Run) -> Steps:
         return
     provers, finder = Provers(run), member(run, upper_bounds, share=0.5)
 
-    def rebalance() -> None:
-        provers.rebalance()
-        finder.share = 0.15 if run.bounds.best is None else 0.04
-
     members = [finder, *provers.members]
     members.append(member(run, PARTS["fresh"], share=0.05, delay=FRESH_DELAY))
     if run.task.has_numeric_fluents:
         members.append(member(run, PARTS["counts"], share=0.3, delay=2 * COUNTING_DELAY))
-    yield from cheaper_plans(run, interleaved(run, members, rebalance=rebalance))
+    refuters = Refuters(run, members, REFUTERS_WEIGHT)
+
+    def rebalance() -> None:
+        provers.rebalance()
+        finder.share = 0.15 if run.bounds.best is None else 0.04
+        if run.bounds.best is None:
+            refuters.rebalance()
+
+    everyone = members + refuters.members
+    yield from cheaper_plans(run, interleaved(run, everyone, rebalance=rebalance))

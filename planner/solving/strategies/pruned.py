@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from planner.analysis.symmetries import find_symmetries
+from planner.containers.meter import Meter
+from planner.ground_task.task import GroundTask
 from planner.search.eager import EagerSearch
 from planner.search.pruning.stubborn_sets import stubborn_sets
-from planner.search.search import UNBOUNDED
+from planner.search.search import UNBOUNDED, OperatorPruning
 from planner.solving.openings import try_to_settle
 from planner.solving.run import Run, Steps
 from planner.solving.tables import HEURISTICS, PARTS
@@ -46,7 +48,12 @@ def pruned_if_affordable(run: Run, most: float = H2_WORK) -> Run:
 
 
 def pruned_astar(
-    run: Run, heuristic: str, *, symmetry_work: float = SYMMETRY_WORK, weight: int = 1
+    run: Run,
+    heuristic: str,
+    *,
+    symmetry_work: float = SYMMETRY_WORK,
+    weight: int = 1,
+    pruning: Callable[[GroundTask, Meter], OperatorPruning | None] = stubborn_sets,
 ) -> EagerSearch:
     """A* with stubborn sets, in which symmetric states are one.
 
@@ -64,7 +71,7 @@ def pruned_astar(
         meter,
         estimate,
         estimate_weight=weight,
-        pruning=stubborn_sets(run.task, meter),
+        pruning=pruning(run.task, meter),
         nodes=PARTS["orbits"](workspace.space, meter, generators) if generators.count else None,
     )
 

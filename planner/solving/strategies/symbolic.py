@@ -6,9 +6,12 @@ from planner.model.errors import unsupported
 from planner.runtime.limits import address_space_left
 from planner.runtime.sliced import Sliced
 from planner.search.symbolic.bidirectional import Bidirectional
+from planner.search.symbolic.reachability import Reachability
 from planner.solving.run import Run, Steps
 from planner.solving.strategies.pruned import pruned_if_affordable
 from planner.solving.tables import PARTS
+
+SearchKind = type[Bidirectional] | type[Reachability]
 
 # Operations recurse once per bit, on a stack whose size is the system's choice.
 MOST_VARIABLES = 5_000
@@ -34,24 +37,28 @@ def obstacle(task: GroundTask) -> str:
     return ""
 
 
-def symbolic_steps(run: Run) -> Steps:
+def symbolic_steps(run: Run, kind: SearchKind = Bidirectional) -> Steps:
     """A member of a portfolio. It leaves to the others what it cannot take or has no room for."""
     if not obstacle(run.task):
         try:
-            yield from _search(run, share=PORTFOLIO_SHARE)
+            yield from _search(run, kind, share=PORTFOLIO_SHARE)
         except MemoryError:
             return
+
+
+def reachability_steps(run: Run) -> Steps:
+    return symbolic_steps(run, Reachability)
 
 
 def symbolic(run: Run) -> Steps:
     if feature := obstacle(run.task):
         raise unsupported(f"symbolic search does not take {feature}: try --search astar")
-    yield from run.offer_all(_search(run, persists=True))
+    yield from run.offer_all(_search(run, Bidirectional, persists=True))
     if not run.bounds.finished:  # Its costs were rounded.
         yield from run.offer_all(PARTS["exact A*"](run))
 
 
-def _search(run: Run, *, share: float = 1, persists: bool = False) -> Steps:
+def _search(run: Run, kind: SearchKind, *, share: float = 1, persists: bool = False) -> Steps:
     """Starts again with a larger table of nodes whenever the search fills one.
 
     A table cannot grow, and nothing but a full table stops an operation that explodes. So a table
@@ -65,7 +72,7 @@ def _search(run: Run, *, share: float = 1, persists: bool = False) -> Steps:
         affordable = int(min(MOST_NODES, share * spare / (NODE_BYTES + INDEX_BYTES)))
         if affordable < max(FEWEST_NODES, wanted // 4 if wanted > FIRST_NODES else 0):
             raise MemoryError
-        attempt = TableAttempt(run, min(wanted, affordable))
+        attempt = TableAttempt(run, kind, min(wanted, affordable))
         try:
             yield from attempt.steps()
             return
@@ -80,8 +87,8 @@ def _search(run: Run, *, share: float = 1, persists: bool = False) -> Steps:
 class TableAttempt:
     """A search with room for `capacity` nodes. It raises `MemoryError` if it needs more."""
 
-    def __init__(self, run: Run, capacity: int) -> None:
-        self.run, self.capacity = run, capacity
+    def __init__(self, run: Run, kind: SearchKind, capacity: int) -> None:
+        self.run, self.kind, self.capacity = run, kind, capacity
         self.started = False
         self.lower = 0
         self.found: list[list[int]] = []
@@ -105,7 +112,7 @@ class TableAttempt:
 
     def _work(self, meter: Meter) -> None:
         run = self.run
-        search = Bidirectional(run.workspace.space, self.capacity, meter)
+        search = self.kind(run.workspace.space, self.capacity, meter)
         self.started = True
         for plan in search.plans():
             if plan is not None:

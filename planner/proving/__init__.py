@@ -1,0 +1,1 @@
+"""Invariants that show that there is no plan: found here, and checked in `checking`."""

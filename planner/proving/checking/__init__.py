@@ -1,0 +1,1 @@
+"""Checks invariants in exact arithmetic. It shares no code with what finds them, on purpose."""
