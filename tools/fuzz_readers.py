@@ -56,7 +56,7 @@ def main() -> None:
         import planner.reading.mistakes.habits
         import planner.reading.mistakes.report
         import planner.reading.plan_formats
-        import planner.reading.strata  # noqa: F401
+        import planner.model.strata  # noqa: F401
         from planner.model.errors import TaskError
         from planner.reading.files import read_source, text_source
         from planner.reading.plans import read_plan

@@ -12,6 +12,8 @@ class Keywords(TypedDict, total=False):
     optimal: bool
     anytime: bool
     first: bool
+    best_effort: bool
+    always: Iterable[str | Condition]
     max_cost: Fraction | float | None
     search: str | None
     heuristic: str | Callable[..., Fraction | float | None] | None

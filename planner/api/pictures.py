@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Unpack
 
 from planner.api.keywords import Keywords
-from planner.api.solving import options_from
+from planner.api.solving import constrained
 from planner.model.errors import LimitError, UnsupportedError, UsageError
 from planner.model.findings import Validation
 from planner.model.results import Plan, Result, StateGraph, Visit
@@ -31,7 +31,7 @@ def graph(
     Without a plan, a limit raises `LimitError`. With one, counting ends after about a second, and
     the graph says whether it is `complete`.
     """
-    return state_graph(task, options_from(task, limits), keep, plan)
+    return state_graph(*constrained(task, limits), keep, plan)
 
 
 def require_format(format: str) -> None:
@@ -51,7 +51,7 @@ def page(task: Task, outcome: Result | Validation, **options: Unpack[Keywords]) 
     """A self-contained web page. A small task's also replays the search that the options name."""
     from planner.views.page import page_text, steps_done
 
-    done = steps_done(outcome)
+    done, (task, given) = steps_done(outcome), constrained(task, options)
     cut_short = isinstance(outcome, Result) and outcome.status in STOPS
     if cut_short or len(done) >= READABLE:
         return page_text(task, outcome, None, ())
@@ -61,7 +61,7 @@ def page(task: Task, outcome: Result | Validation, **options: Unpack[Keywords]) 
         return page_text(task, outcome, None, ())
     trace: tuple[Visit, ...] = ()
     if isinstance(outcome, Result) and states.complete and states.state_count <= READABLE:
-        trace = outcome.trace or traced(task, options_from(task, options))
+        trace = outcome.trace or traced(task, given)
     return page_text(task, outcome, states, trace[:MOST_VISITS])
 
 

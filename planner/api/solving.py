@@ -6,12 +6,11 @@ import time
 
 from planner.explaining.answer_warnings import warnings_for_answer
 from planner.model.errors import mistake, warning
-from planner.model.formulas import Condition
 from planner.model.results import Plan, Result
 from planner.model.task import Task
-from planner.reading.files import text_source
 from planner.situations.validation import validate
 from planner.solving import solve as solver
+from planner.solving.checks import check_options
 from planner.solving.options import Options
 
 TYPE_CHECKING = False
@@ -23,16 +22,26 @@ if TYPE_CHECKING:
     from planner.proving.refuter import Refutation
 
 
-def _stage(task: Task, given: str | Condition) -> Condition:
-    from planner.reading.queries import read_formula  # A plain solve has no stages.
-
-    return read_formula(text_source(given, "<stage>"), task) if isinstance(given, str) else given
-
-
 def options_from(task: Task, keywords: Keywords) -> Options:
     named: dict[str, Any] = {**keywords}
-    named["stages"] = tuple([_stage(task, given) for given in keywords.get("stages", ())])
+    for keyword, name in (("stages", "stage"), ("always", "always")):
+        if named.get(keyword):
+            from planner.api.formulas import conditions  # A plain solve has no need of it.
+
+            named[keyword] = conditions(task, named[keyword], name)
+        else:
+            named[keyword] = ()
     return Options(**named)
+
+
+def constrained(task: Task, keywords: Keywords) -> tuple[Task, Options]:
+    """The task with the constraints that the keywords add, and the other options."""
+    options = options_from(task, keywords)
+    if options.always:
+        from planner.api.formulas import with_always
+
+        return with_always(task, options.always), options.replace(always=())
+    return task, options
 
 
 def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords]) -> Result:
@@ -41,32 +50,40 @@ def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords])
     Raises `UsageError` for options that are wrong or contradict each other, and
     `UnsupportedError` for a task that the strategy cannot take.
     """
-    started, refutation = time.monotonic(), None
-    if engine is None:
-        result, refutation = solver.solve_with_proof(task, options_from(task, options))
-    else:
+    if engine is not None:
         from planner.external.solving import solve_with  # It loads psutil and subprocess.
 
-        result = solve_with(engine, task, options_from(task, options))
-    if result.status == "unsolvable":
-        seconds = time.monotonic() - started
-        result = _explained(task, result, options_from(task, options), seconds, refutation)
+        started, given = time.monotonic(), options_from(task, options)
+        result = _explained(task, solve_with(engine, task, given), given, started, None)
+    elif options.get("best_effort"):
+        from planner.api.best_effort import best_effort  # A plain solve has no need of it.
+
+        whole, given = constrained(task, options)
+        check_options(given)
+        result = best_effort(whole, given, _solved)
+    else:
+        result = _solved(*constrained(task, options))
     warnings = (*task.warnings, *warnings_for_answer(task))
     return result.replace(diagnostics=(*result.diagnostics, *warnings))
 
 
+def _solved(task: Task, options: Options) -> Result:
+    started = time.monotonic()
+    result, refutation = solver.solve_with_proof(task, options)
+    return _explained(task, result, options, started, refutation)
+
+
 def _explained(
-    task: Task,
-    result: Result,
-    options: Options,
-    seconds_spent: float,
-    refutation: Refutation | None,
+    task: Task, result: Result, options: Options, started: float, refutation: Refutation | None
 ) -> Result:
     """With the reasons why there is no plan, or else with the plan that looking for them met."""
+    if result.status != "unsolvable":
+        return result
     from planner.explaining.reasons import GoalReached, explain  # Only this verdict needs it.
 
     try:
-        found = explain(task, seconds_spent, options.time_limit, options.memory_limit, refutation)
+        seconds = time.monotonic() - started
+        found = explain(task, seconds, options.time_limit, options.memory_limit, refutation)
     except GoalReached as reached:
         plan = validate(task, reached.actions, options.states)
     else:
@@ -86,4 +103,4 @@ def _explained(
 
 def plans(task: Task, **options: Unpack[Keywords]) -> Iterator[Plan]:
     """Plan after plan, each found only when it is asked for. With no length, the loop-free ones."""
-    return solver.plans(task, options_from(task, options))
+    return solver.plans(*constrained(task, options))

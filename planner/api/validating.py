@@ -1,21 +1,27 @@
 """Validating plans."""
 
+from collections.abc import Iterable
+
+from planner.api.formulas import with_always
 from planner.api.sources import Steps, steps_source
 from planner.model.errors import Diagnostic, InputError
 from planner.model.findings import Validation
+from planner.model.formulas import Condition
 from planner.model.places import Source
 from planner.model.task import Task
 from planner.reading.plans import Step, read_plans
 from planner.situations.validation import InvalidPlan, Validator
 
 
-def validate(task: Task, plan: Steps, *, states: bool = False) -> Validation:
+def validate(
+    task: Task, plan: Steps, *, states: bool = False, always: Iterable[str | Condition] = ()
+) -> Validation:
     """Replays a plan: a `Plan`, a list of steps, their text, or the path of a plan file.
 
     Several plans in one file are each replayed. The answer is for the first that is invalid, or
     else for the first of all.
     """
-    return validate_source(task, steps_source(plan), states)
+    return validate_source(with_always(task, always), steps_source(plan), states)
 
 
 def validate_source(task: Task, source: Source, states: bool) -> Validation:
@@ -42,6 +48,7 @@ def _replayed(validator: Validator, steps: tuple[Step, ...], states: bool = Fals
         step = None if failure.action is None else failure.index + 1
         notes = [Diagnostic("error", str(failure), steps[step - 1][1] if step else failure.place)]
         if step and failure.place:
-            notes.append(Diagnostic("note", "this is what the step needs", failure.place))
+            what = "the constraint" if failure.constraint else "what the step needs"
+            notes.append(Diagnostic("note", f"this is {what}", failure.place))
         return Validation(actions, None, step, failure.condition, tuple(notes), failure.states)
     return Validation(actions, valid, states=valid.states)

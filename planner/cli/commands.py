@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 import planner
+from planner.api.formulas import with_always
 from planner.api.validating import validate_source
 from planner.cli.destinations import destinations
 from planner.cli.options import Arguments
@@ -28,12 +29,15 @@ def answer(arguments: Arguments, watch: Watch, as_json: dict[str, Any], as_text:
 def validate_command(arguments: Arguments, watch: Watch) -> int:
     domain, problem, plan = arguments["domain"], arguments["problem"], arguments["plan"]
     [page] = destinations([arguments["html"]], [domain, problem, plan])
-    task = planner.load(domain, problem)
+    task = with_always(planner.load(domain, problem), arguments["always"] or ())
     watch.begin("validating")
     validation = validate_source(task, read_source(plan), arguments["states"])
     report = text.steps_text(validation.actions, validation.states) if validation.states else ""
     if validation.plan:
         report += text.plan_heading(validation.plan, "Valid plan") + "\n"
+        report += "".join(
+            [f"{text.printable(line)}\n" for line in text.given_up_lines(validation.plan)]
+        )
         report += diagnostics_text(validation.diagnostics, sys.stdout)
     else:
         report += "Invalid plan\n" + diagnostics_text(validation.diagnostics, sys.stdout)
@@ -85,7 +89,7 @@ def graph_command(arguments: Arguments, watch: Watch) -> int:
         format = os.path.splitext(output)[1][1:].lower()
         require_format(format)
     [picture] = destinations([output], [domain, problem])
-    task = planner.load(domain, problem)
+    task = with_always(planner.load(domain, problem), arguments["always"] or ())
     watch.begin("exploring")
     plan = None
     if output:

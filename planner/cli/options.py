@@ -69,6 +69,8 @@ GROUPS = {
         Option("--optimal", "a cheapest plan, proved"),
         Option("--anytime", "better and better plans, until a limit, Ctrl-C or a proof"),
         Option("--first", "the first plan that is found, however dear"),
+        Option("--best-effort", "if the whole goal cannot be had, as much of it as can"),
+        Option("--always", "it must hold in every state; repeat it", "FORMULA", str, True),
         Option("--max-cost", "only plans that cost at most C", "C", amount),
         Option("--length", "plans of exactly N steps", "N", int),
         Option("--max-length", "plans of at most N steps", "N", int),

@@ -15,14 +15,14 @@ LIMITS = ("--time-limit", "--memory-limit")
 # Each command's operands, its job, and the options that it shares with solving.
 SYNOPSES = {
     "validate": ("DOMAIN PROBLEM PLAN", "replay a plan; name the first step that fails, and why",
-                 ("--states", "--html", "--json", *LIMITS)),
+                 ("--always", "--states", "--html", "--json", *LIMITS)),
     "check": ("DOMAIN [PROBLEM]", "list every mistake and likely slip, without searching",
               ("--json", *LIMITS)),
     "query": ("DOMAIN PROBLEM FORMULA", "say what holds in a situation, and why",
               ("--json", *LIMITS)),
     "axioms": ("DOMAIN", "print the precondition and successor-state axioms", ("--json",)),
     "graph": ("DOMAIN PROBLEM", "count the states and transitions, or draw them",
-              ("--json", *LIMITS)),
+              ("--always", "--json", *LIMITS)),
     "compare": ("TASKS...", "run tasks side by side with other planners", ()),
     "examples": ("[DIR]", "list the bundled domains, or copy them to DIR", ("--json",)),
 }  # fmt: skip
@@ -35,8 +35,9 @@ OPERANDS = {
 }
 EXITS = """\
 exit codes:
-  0 solved   11 unsolvable   12 gave up   13 no plan within the bound   22 out of memory
-  23 timeout   31 mistake in a file   34 unsupported   2 usage   32 internal error   130 Ctrl-C"""
+  0 solved   11 unsolvable   12 gave up   13 no plan within the bound   14 partial plan
+  22 out of memory   23 timeout   31 mistake in a file   34 unsupported   2 usage
+  32 internal error   130 Ctrl-C"""
 PLANNERS = """\
 planners:
   plan [OPTIONS]      this one, as in 'plan --optimal' or 'plan --search greedy'

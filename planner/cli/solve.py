@@ -115,6 +115,7 @@ class SolveCommand:
         traced = arguments["trace"] or arguments["open_list"]
         return options | {
             "stages": arguments["stage"] or (),
+            "always": arguments["always"] or (),
             "time_limit": self.watch.remaining(),
             "on_plan": self.on_plan,
             "on_progress": self.on_progress,

@@ -8,6 +8,7 @@ the budget ends still stand.
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 
 from planner.datalog.relations import Database
@@ -27,6 +28,7 @@ from planner.explaining.claims import (
     Spent,
 )
 from planner.explaining.conditions import opposites, requirements
+from planner.explaining.constraints import Trials, blamed_constraints
 from planner.explaining.near_misses import InitialFacts
 from planner.explaining.nearest import blockers, nearest_state, restarted
 from planner.explaining.reach import Reach, Surveyed, smallest_conflict
@@ -35,6 +37,7 @@ from planner.ground_task.task import GroundTask
 from planner.grounding.ground import ground
 from planner.grounding.reachability import explore
 from planner.grounding.schemas import action_schema, axiom_schemas
+from planner.model.constraints import without_preferences
 from planner.model.errors import PlannerError
 from planner.model.formulas import Atom, Condition
 from planner.model.syntax import as_tuple
@@ -65,6 +68,13 @@ def explain(
     The limits are those of the whole run, and the `refutation` its proof, if by invariants.
     Raises `GoalReached` if it comes upon a plan.
     """
+    task = without_preferences(task)
+    if task.constraints:
+        started, trials = time.monotonic(), Trials(seconds_spent, time_limit, memory_limit)
+        if lines := blamed_constraints(task, trials):
+            return tuple(lines)
+        task, refutation = task.replace(constraints=()), None
+        seconds_spent += time.monotonic() - started
     claims = find_claims(task, Budget(seconds_spent, time_limit, memory_limit), refutation)
     return tuple([line for claim in claims for line in str(claim).splitlines()])
 

@@ -64,7 +64,6 @@ def _diagnostic(engine: str, verdict: Verdict) -> Diagnostic:
 def _check(options: Options) -> None:
     for name in Options._fields:
         if name not in _UNDERSTOOD and getattr(options, name) != getattr(Options, name):
-            asked = flag("trace" if name == "observer" else name)
-            raise UsageError(f"{asked} is an option of our own search, not of an --engine")
+            raise UsageError(f"{flag(name)} is an option of our own search, not of an --engine")
     if options.optimal and options.anytime:
         raise UsageError("an --engine cannot be both --optimal and --anytime")

@@ -88,6 +88,14 @@ class RelaxationHeuristic(GroundHeuristic):
         self.until_factoring = NEVER if unary.numeric.size else 0 if unary.factored else delay
         self._use(unary, self.unary_costs)
 
+    def aim_at(self, goal: Ints) -> None:
+        """From now on it estimates the cost of these facts, which are some of its first goal's."""
+        for fact in self.task.goal:
+            self.is_goal[fact] = False
+        self.task = self.task.replace(goal=goal)
+        for fact in goal:
+            self.is_goal[fact] = True
+
     @cython.cfunc
     def _use(self, rules: GroupedRules, costs: Ints) -> None:
         self.rules, self.rule_costs = rules, costs

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from planner.model.errors import Diagnostic
-from planner.model.formulas import Number
+from planner.model.formulas import Condition, Number
 from planner.model.task import Ground
 from planner.model.value import Value
 
@@ -18,6 +18,7 @@ EXIT_CODES = {
     "unsolvable": 11,
     "gave-up": 12,
     "no-plan-within-bound": 13,
+    "partial": 14,
     "out-of-memory": 22,
     "timeout": 23,
     "input-error": 31,
@@ -38,12 +39,35 @@ class State(Value):
         return hash(self.atoms)
 
 
+class Violation(Value):
+    """Preferences of this name are violated so often. Without that, the metric would be better by
+    `cost`, which is None if it would have no value.
+    """
+
+    name: str
+    count: int
+    cost: Number | None
+
+
+class Dropped(Value):
+    """A part of the goal that a partial plan does not reach, and if that is known, why none can."""
+
+    goal: Condition
+    reasons: tuple[str, ...] = ()
+
+
 class Plan(Value):
     """A validated plan. `states`, if asked for, runs from the initial state to the final one."""
 
     actions: tuple[Ground, ...]
     cost: Number
     states: tuple[State, ...] = ()
+    violations: tuple[Violation, ...] = ()
+    dropped: tuple[Dropped, ...] = ()
+
+    @property
+    def violated(self) -> dict[str, int]:
+        return {violation.name: violation.count for violation in self.violations}
 
     @property
     def steps(self) -> list[str]:

@@ -156,6 +156,9 @@ def changed_predicates(domain: Domain) -> set[str]:
 def formulas_read(task: Task) -> Iterator[Formula]:
     """Every condition and expression whose value matters, the metric aside."""
     yield task.goal
+    preferences = [*task.preferences, *[p for one in task.domain.actions for p in one.preferences]]
+    for constraint in (*task.constraints, *[c for one in preferences for c in one.constraints]):
+        yield from constraint.conditions
     for axiom in task.domain.axioms:
         yield axiom.body
     for action in task.domain.actions:

@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from planner.model.errors import Diagnostic
-from planner.model.formulas import TRUE, Condition, Effect, Expression, Number, Parameter
+from planner.model.formulas import (
+    TRUE,
+    Condition,
+    Effect,
+    Expression,
+    Number,
+    Parameter,
+    parenthesised,
+)
 from planner.model.places import Place
 from planner.model.value import Value
 
@@ -15,6 +23,9 @@ if TYPE_CHECKING:
 # A predicate, function or action, then its objects: ("on", "a", "b").
 Ground = tuple[str, ...]
 
+# The step that a transform puts after a plan's last, to pay for the preferences that it violates.
+CLOSING = ("close plan",)
+
 
 class Signature(Value):
     """The declaration of a predicate or a function."""
@@ -24,12 +35,40 @@ class Signature(Value):
     place: Place | None = None
 
 
+class Constraint(Value):
+    """It must hold for each binding of the `variables`. `model.constraints` has the kinds."""
+
+    kind: str
+    conditions: tuple[Condition, ...]
+    variables: tuple[Parameter, ...] = ()
+    place: Place | None = None
+
+    def __str__(self) -> str:
+        text = parenthesised(self.kind, *self.conditions)
+        if self.variables:
+            return parenthesised("forall", parenthesised(*self.variables), text)
+        return text
+
+
+class Preference(Value):
+    """It is violated once for each binding of its `variables` under which a constraint is broken.
+
+    A preference of the goal has one constraint `at end`. No two variables share a name.
+    """
+
+    name: str
+    constraints: tuple[Constraint, ...]
+    variables: tuple[Parameter, ...] = ()
+    place: Place | None = None
+
+
 class Action(Value):
     name: str
     parameters: tuple[Parameter, ...] = ()
     precondition: Condition = TRUE
     effects: tuple[Effect, ...] = ()
     place: Place | None = None
+    preferences: tuple[Preference, ...] = ()  # Those of its precondition.
 
 
 class Axiom(Value):
@@ -73,6 +112,8 @@ class Domain(Value):
     places: Mapping[tuple[str, ...], Place] = {}
     place: Place | None = None
     warnings: tuple[Diagnostic, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
+    preferences: tuple[Preference, ...] = ()
 
 
 class Task(Value):
@@ -83,7 +124,8 @@ class Task(Value):
     `(total-cost)` starts at 0 unless given. `places` is keyed by ("object", name) and
     ("init", *atom or function term), and may lack entries. With no metric, a plan's cost is its
     length, and effects on a `total-cost` that nothing reads are ignored. `warnings` are the
-    reader's, on both files.
+    reader's, on both files. `constraints` and `preferences` are those of both files too, and of
+    the goal.
     """
 
     domain: Domain
@@ -96,6 +138,12 @@ class Task(Value):
     places: Mapping[tuple[str, ...], Place] = {}
     place: Place | None = None
     warnings: tuple[Diagnostic, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
+    preferences: tuple[Preference, ...] = ()
+
+    @property
+    def has_preferences(self) -> bool:
+        return bool(self.preferences or any(action.preferences for action in self.domain.actions))
 
     def objects_of(self, types: tuple[str, ...]) -> tuple[str, ...]:
         """The objects of any of these types, in the order of declaration."""

@@ -17,7 +17,7 @@ from planner.reading.formulas import condition, effects
 from planner.reading.grammar import ACTION_FIELDS
 from planner.reading.places import Places
 from planner.reading.scope import Scope
-from planner.reading.sections import contents, read_sections, sole_formula
+from planner.reading.sections import constraint_reader, contents, read_sections, sole_formula
 from planner.reading.tree import OPEN
 
 
@@ -30,12 +30,15 @@ def domain_of(scope: Scope, root: int) -> Domain:
     declare_functions(scope, contents(scope, sections[":functions"]))
     axioms = [axiom for node in sections[":derived"] if (axiom := _axiom(scope, node))]
     if axioms:
-        from planner.reading.strata import stratified  # Few domains need it.
+        from planner.model.strata import stratified  # Few domains need it.
 
         scope.derived = {axiom.predicate for axiom in axioms}
-        axioms = stratified(scope, axioms)
+        axioms, errors = stratified(axioms)
+        scope.errors += errors
     for node in sections[":action"]:
         _declare_action(scope, node)
+    if reader := constraint_reader(scope, sections[":constraints"]):
+        reader.read_sections(sections[":constraints"])
     return Domain(
         name,
         tuple([tree.words[node] for node in contents(scope, sections[":requirements"])]),
@@ -48,6 +51,8 @@ def domain_of(scope: Scope, root: int) -> Domain:
         Places(tree.places("type", scope.type_nodes), tree.places("object", scope.object_nodes)),
         tree.place(header),
         tuple(scope.warnings),
+        tuple(reader.constraints if reader else ()),
+        tuple(reader.preferences if reader else ()),
     )
 
 
@@ -93,14 +98,17 @@ def _declare_action(scope: Scope, node: int) -> None:
     parameters = variable_list(scope, nodes[0]) if nodes else ()
     scope.variables = {parameter.name: parameter for parameter in parameters}
     precondition: Condition = TRUE
+    reader = constraint_reader(scope, [])
     if ":precondition" in fields:
         for part in sole_formula(scope, *fields[":precondition"]):
-            precondition = condition(scope, part)
+            precondition = reader.hard_precondition(part) if reader else condition(scope, part)
     changes: list[Effect] = []
     if ":effect" in fields:
         for part in sole_formula(scope, *fields[":effect"]):
             changes = effects(scope, part, [], [])
     action = Action(name, parameters, precondition, tuple(changes), tree.place(parts[0]))
+    if reader:
+        action = action.replace(preferences=tuple(reader.preferences))
     if name in scope.actions:
         action = mistakes.habits.merged_action(scope, parts[0], action)
     scope.actions[name] = action

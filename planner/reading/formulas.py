@@ -110,6 +110,12 @@ def _is_equality(scope: Scope, left: int, right: int) -> bool:
 def function_term(scope: Scope, node: cython.int) -> FunctionTerm:
     """A function with no arguments may go without parentheses."""
     word, place = scope.tree.words[node], scope.tree.place(node)
+    if word is OPEN and scope.in_metric and scope.tree.head(node) == "is-violated":
+        names = [scope.tree.words[operand] for operand in scope.tree.operands(node)]
+        if len(names) == 1 and names[0] is not OPEN:
+            return FunctionTerm("is-violated", (names[0],), place)
+        scope.expected(node, "(is-violated NAME), with the name of a preference")
+        return FunctionTerm("")
     if word is OPEN:
         found = scope.application(node, "function", scope.functions)
         return FunctionTerm(found.pop(0), tuple(found), place)
@@ -189,7 +195,7 @@ def effects(
         elif head == "forall":
             outer = scope.variables
             nested += effects(
-                scope, operands[1], variables + _bind_apart(scope, operands[0]), guards
+                scope, operands[1], variables + bind_apart(scope, operands[0]), guards
             )
             scope.variables = outer
         else:
@@ -225,7 +231,7 @@ def _not_an_effect(scope: Scope, node: int) -> None:
     scope.error(node + 1, f"'{head}' is a condition, and cannot be an effect: {advice}")
 
 
-def _bind_apart(scope: Scope, node: int) -> list[Parameter]:
+def bind_apart(scope: Scope, node: int) -> list[Parameter]:
     """Brings variables into scope. One that hides another gets a name that the file lacks."""
     bound = {}
     for variable in variable_list(scope, node):

@@ -7,11 +7,21 @@ SECTIONS = {
         ":constants",
         ":predicates",
         ":functions",
+        ":constraints",
         ":derived",
         ":action",
     ),
-    "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric"),
+    "problem": (
+        ":domain",
+        ":requirements",
+        ":constraints",
+        ":objects",
+        ":init",
+        ":goal",
+        ":metric",
+    ),
 }
+TIMED_CONSTRAINTS = ("within", "always-within", "hold-during", "hold-after")
 ACTION_FIELDS = (":parameters", ":precondition", ":effect")
 REQUIREMENTS = """
     :strips :typing :negative-preconditions :disjunctive-preconditions :equality :adl

@@ -10,7 +10,17 @@ from planner.reading.facts import Facts
 from planner.reading.formulas import condition, expression
 from planner.reading.places import Places
 from planner.reading.scope import Scope
-from planner.reading.sections import contents, read_sections, sole_formula, sole_name
+from planner.reading.sections import (
+    constraint_reader,
+    contents,
+    read_sections,
+    sole_formula,
+    sole_name,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.reading.constraints import ConstraintReader
 
 
 def task_of(scope: Scope, root: int, domain: Domain, outer: Scope) -> Task:
@@ -45,8 +55,23 @@ def task_of(scope: Scope, root: int, domain: Domain, outer: Scope) -> Task:
         facts.values.setdefault(("total-cost",), 0)
     if scope.misuses or outer.misuses:
         mistakes.habits.excuse_habits(outer, scope, facts.values)
-    goal = _goal(scope, sections[":goal"][0]) if sections[":goal"] else TRUE
+    reader = constraint_reader(scope, sections[":constraints"])
+    goal = _goal(scope, sections[":goal"][0], reader) if sections[":goal"] else TRUE
+    constraints, preferences = domain.constraints, domain.preferences
+    if reader:
+        reader.read_sections(sections[":constraints"])
+        constraints += tuple(reader.constraints)
+        preferences += tuple(reader.preferences)
     metric = _metric(scope, sections[":metric"][0]) if sections[":metric"] else None
+    names = {p.name for one in domain.actions for p in one.preferences}
+    names.update([preference.name for preference in preferences])
+    if metric and (names or "is-violated" in tree.spellings):
+        from planner.reading.constraints import priced_metric  # Few tasks need it.
+
+        metric = priced_metric(scope, metric, names)
+    elif names and not scope.errors:
+        message = "the preferences cost nothing, because the problem has no :metric with (is-violated NAME)"
+        scope.warn(header, message)
     places = Places(
         outer.tree.places("object", outer.object_nodes),
         tree.places("object", scope.object_nodes),
@@ -55,14 +80,14 @@ def task_of(scope: Scope, root: int, domain: Domain, outer: Scope) -> Task:
     )
     return Task(
         domain, name, scope.objects, tuple(facts.atoms), facts.values, goal, metric, places,
-        tree.place(header), (*outer.warnings, *scope.warnings),
+        tree.place(header), (*outer.warnings, *scope.warnings), constraints, preferences,
     )  # fmt: skip
 
 
-def _goal(scope: Scope, node: int) -> Condition:
+def _goal(scope: Scope, node: int, reader: ConstraintReader | None) -> Condition:
     scope.section = node
     parts = sole_formula(scope, node + 1, scope.tree.operands(node))
-    goals = [condition(scope, part) for part in parts]
+    goals = [reader.hard_goal(part) if reader else condition(scope, part) for part in parts]
     return goals[0] if goals else TRUE
 
 
@@ -75,6 +100,7 @@ def _metric(scope: Scope, node: int) -> Metric | None:
     direction = tree.words[parts[0]]
     if direction not in ("minimize", "maximize"):
         scope.expected(parts[0], "'minimize' or 'maximize'")
-    scope.section = node
+    scope.section, scope.variables = node, {}
+    scope.in_metric = "is-violated" not in scope.functions
     scope.functions.setdefault("total-time", Signature("total-time"))
     return Metric(expression(scope, parts[1], 0), direction == "minimize", tree.place(node))

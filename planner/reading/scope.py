@@ -50,6 +50,7 @@ class Scope:
     derived: set[str]
     variables: dict[str, Parameter]
     section: cython.int
+    in_metric: cython.bint
     type_nodes: dict[str, int]
     object_nodes: dict[str, int]
     fitting: dict[tuple[Types, Types, bool], bool]
@@ -66,13 +67,16 @@ class Scope:
         self.objects, self.predicates, self.functions, self.actions = {}, {}, {}, {}
         self.derived = set()
         self.variables = {}
-        self.section = 0
+        self.section, self.in_metric = 0, False
         self.type_nodes, self.object_nodes, self.fitting = {}, {}, {}
         self.repairs, self.guessed, self.errors, self.warnings, self.misuses = [], [], [], [], []
 
     def error(self, node: int, message: str) -> None:
+        self.error_at(self.tree.place(node), message)
+
+    def error_at(self, place: Place, message: str) -> None:
         if len(self.errors) <= MAX_MESSAGES:
-            self.errors.append(Diagnostic("error", message, self.tree.place(node)))
+            self.errors.append(Diagnostic("error", message, place))
 
     def warn(self, node: int, message: str) -> None:
         if len(self.warnings) < MAX_MESSAGES:

@@ -8,6 +8,10 @@ from planner.reading.grammar import REQUIREMENTS, SECTIONS
 from planner.reading.scope import Scope
 from planner.reading.tree import OPEN, Tree
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from planner.reading.constraints import ConstraintReader
+
 
 def open_file(source: Source, kind: str) -> tuple[Scope, int]:
     """A scope for a `domain` or a `problem`, and the node of its `define`."""
@@ -35,6 +39,15 @@ def read_sections(scope: Scope, root: int, kind: str) -> tuple[str, int, dict[st
         if tree.words[node] not in REQUIREMENTS:
             mistakes.keywords.unknown_requirement(scope, node)
     return name, header, sections
+
+
+def constraint_reader(scope: Scope, sections: list[int]) -> ConstraintReader | None:
+    """None for a file with no constraints or preferences, which need not wait for the import."""
+    if not sections and "preference" not in scope.tree.spellings:
+        return None
+    from planner.reading.constraints import ConstraintReader
+
+    return ConstraintReader(scope)
 
 
 def sole_name(scope: Scope, node: int) -> str:

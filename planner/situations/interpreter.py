@@ -15,7 +15,7 @@ from planner.model.syntax import (
     symbols_in,
     variables_in,
 )
-from planner.model.task import Ground, Task
+from planner.model.task import Constraint, Ground, Task
 from planner.situations.arithmetic import BadAssignment, NumberTooLarge, evaluate
 from planner.situations.queries import Query
 from planner.situations.schemas import Instance, Schema
@@ -24,7 +24,7 @@ from planner.situations.world import Background, Binding, StoredWorld, Tick, Wor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
 
 class InvalidPlan(PlannerError):
@@ -33,6 +33,7 @@ class InvalidPlan(PlannerError):
     `index` counts from 0; for the goal it is the plan's length, and `action` is None. `condition`
     is the very part that fails, with objects for variables, if a condition is at fault. `place`
     is in the domain or the problem. `states`, if asked for, ends where the failure happens.
+    `constraint` is the one that the step breaks, or with no action, the start or the end.
     """
 
     def __init__(
@@ -50,8 +51,14 @@ class InvalidPlan(PlannerError):
         self.condition = condition
         self.place = place
         self.states: tuple[State, ...] = ()
+        self.constraint: Constraint | None = None
+        self.is_at_start = False
 
     def __str__(self) -> str:
+        if self.constraint:
+            step = f"step {self.index + 1}, {parenthesised(*self.action)}," if self.action else ""
+            who = step or ("the initial state" if self.is_at_start else "the end of the plan")
+            return f"{who} breaks the constraint {self.constraint}: {self.reason}"
         if self.action is None:
             return f"the goal is not reached: {self.reason}"
         return (
@@ -181,16 +188,23 @@ class Interpreter:
             return InvalidPlan(index, None, *why_not(world, self.task.goal))
         return InvalidPlan(index, action, *why_impossible(world, action, self.instance(action)))
 
-    def metric(self, world: World, length: int) -> Number | None:
+    def metric(
+        self, world: World, length: int, violated: Mapping[str, int] | None = None
+    ) -> Number | None:
         """The metric after this many steps, if there is one and it is defined."""
         if self.task.metric is None:
             return None
+        return evaluate(self.task.metric.expression, self.metric_terms(world, length, violated), {})
 
+    def metric_terms(
+        self, world: World, length: int, violated: Mapping[str, int] | None
+    ) -> Callable[[Ground], Number | None]:
         def value(term: Ground) -> Number | None:
-            timed = term == ("total-time",) and "total-time" not in self.task.domain.functions
-            return length if timed else world.value(term)
+            if term[0] in self.task.domain.functions:
+                return world.value(term)
+            return length if term == ("total-time",) else (violated or {}).get(term[-1], 0)
 
-        return evaluate(self.task.metric.expression, value, {})
+        return value
 
     def schema(self, name: str) -> Schema:
         if name not in self._schemas:

@@ -22,8 +22,8 @@ class QueryScope:
         self.background = background
         self.ranges = {variable.name: background.members(variable.types) for variable in variables}
 
-    def query(self, condition: Condition) -> Query:
-        return self._query(condition, {}, negated=False)
+    def query(self, condition: Condition, *, negated: bool = False) -> Query:
+        return self._query(condition, {}, negated)
 
     def join(self, query: Query, unbound: Iterable[str], output: Ground = ()) -> Join:
         return Join(self.background, self.ranges, query, set(unbound), output)

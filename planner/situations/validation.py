@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from planner.situations.trajectories import Progress, Trajectory
+
 
 __all__ = ["InvalidPlan", "Validator", "validate"]
 
@@ -41,20 +43,35 @@ class Validator:
         # The changes that undo the latest steps.
         self._undoings: list[tuple[list[Ground], dict[Ground, Number | None]]] = []
         self._states: list[State] = []  # The states on the way there, as far as they were wanted.
+        self.has_value = (
+            True  # Whether the metric, if there is one, was defined after the last plan.
+        )
+        self._trajectory: Trajectory | None = None
+        self._progress: list[Progress] = []  # Of the constraints, in each state on the way.
+        if task.constraints or task.has_preferences:
+            from planner.situations.trajectories import Trajectory  # Few tasks need it.
+
+            self._trajectory = Trajectory(self.interpreter)
+            self._progress.append(self._trajectory.start(self.world))
 
     def validate(self, actions: Iterable[Ground], states: bool = False) -> Plan:
-        steps = tuple(actions)
+        steps, trajectory = tuple(actions), self._trajectory
         try:
             self.replay(steps, states)
             if not self._goal.holds(self.world, {}):
                 raise self.interpreter.failure(self.world, None, len(steps))
+            if trajectory:
+                trajectory.check(self._progress[-1], self.world, steps, is_end=True)
         except InvalidPlan as failure:
             failure.states = tuple(self._states) if states else ()
             raise
-        cost = self.interpreter.metric(self.world, len(steps))
-        return Plan(
-            steps, len(steps) if cost is None else cost, tuple(self._states) if states else ()
-        )
+        plan = Plan(steps, len(steps), tuple(self._states) if states else ())
+        if trajectory:
+            violations = trajectory.violations(self._progress[-1], self.world, len(steps))
+            plan = plan.replace(violations=violations)
+        cost = self.interpreter.metric(self.world, len(steps), plan.violated)
+        self.has_value = cost is not None or self.interpreter.task.metric is None
+        return plan if cost is None else plan.replace(cost=cost)
 
     def replay(self, actions: tuple[Ground, ...], states: bool = False) -> None:
         """Bring `world` to the end of these actions, whether or not the goal holds there."""
@@ -63,6 +80,9 @@ class Validator:
         done, undoings = self._done, self._undoings
         if states and not self._states:
             self._keep_state()
+        trajectory, progress = self._trajectory, self._progress
+        if trajectory:
+            trajectory.check(progress[-1], world, done, is_end=False)
         first_undoable = len(actions) - MOST_UNDONE
         oldest_undoable = len(done) - len(undoings)
         del undoings[: max(0, first_undoable - oldest_undoable)]
@@ -72,10 +92,14 @@ class Validator:
             if changes is None:
                 raise interpreter.failure(world, action, index)
             flipped, values = changes
+            before = trajectory and trajectory.before_step(progress[-1], world, action)
             former = world.change(flipped, values)
             done.append(action)
             if index >= first_undoable:
                 undoings.append((flipped, former))
+            if trajectory and before:
+                progress.append(trajectory.after_step(before, world, (*flipped, *values)))
+                trajectory.check(progress[-1], world, done, is_end=False)
             if states:
                 self._keep_state()
 
@@ -100,6 +124,7 @@ class Validator:
             self._done.clear()
             self._undoings.clear()
         del self._states[length + 1 :]
+        del self._progress[length + 1 :]
         while len(self._done) > length:
             self.interpreter.background.work()
             self.world.change(*self._undoings.pop())

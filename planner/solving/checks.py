@@ -11,7 +11,7 @@ MOST_STEPS = 10**9
 MOST_WEIGHT = 10**6
 SWITCHES = (
     *("optimal", "anytime", "first", "admissible", "loop_free", "all", "count"),
-    *("states", "trace", "open_list"),
+    *("states", "trace", "open_list", "best_effort"),
 )
 LEAST = {"length": 0, "max_length": 0, "top": 1, "jobs": 1}
 # What only some strategies take.
@@ -29,6 +29,22 @@ CONTRADICTIONS = (
     *[
         ("first", other, "it stops at one plan, however dear")
         for other in ("optimal", "anytime", "all", "count", "top")
+    ],
+    *[
+        ("best_effort", other, "it gives one plan, by searches of its own")
+        for other in (
+            "search",
+            "heuristic",
+            "length",
+            "max_length",
+            "max_cost",
+            "all",
+            "count",
+            "top",
+            "trace",
+            "observer",
+            "stages",
+        )
     ],
     *[
         ("max_cost", other, "it asks for one plan, of any length")

@@ -29,7 +29,8 @@ TICK_PERIOD = 0.01
 def custom_heuristic(run: Run, given: str | Callable[..., object]) -> Custom:
     function = load_function(given) if isinstance(given, str) else given
     name = getattr(function, "__name__", type(function).__name__)
-    task, with_task, admissible = run.source, takes_task(function, name), run.options.admissible
+    task = run.written or run.source
+    with_task, admissible = takes_task(function, name), run.options.admissible
     factor, next_tick = run.scale.factor, 0.0
     largest = HOPELESS // factor
     # Where true costs are whole in these units, rounding up keeps an estimate admissible too.

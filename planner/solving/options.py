@@ -15,6 +15,9 @@ class Options(Value):
     optimal: bool = False
     anytime: bool = False
     first: bool = False
+    # The library's functions see to these two, and a `Solver` to all the rest.
+    best_effort: bool = False
+    always: tuple[Condition, ...] = ()
     max_cost: Number | float | None = None
     search: str | None = None
     # A name, FILE.py:FUNCTION, or a function of a `State`, and of the `Task` if it has a second
@@ -42,6 +45,11 @@ class Options(Value):
     memory_limit: int | None = None  # Bytes, for the whole process.
     jobs: int | None = None  # None: every core that the process may use.
 
+    def with_more_steps(self, count: int) -> Options:
+        """For a task whose plans all have so many more."""
+        lengths = {"length": self.length, "max_length": self.max_length}
+        return self.replace(**{name: n + count for name, n in lengths.items() if n is not None})
+
     @property
     def bounded(self) -> bool:
         return self.length is not None or self.max_length is not None
@@ -66,4 +74,5 @@ class Options(Value):
 
 def flag(name: str) -> str:
     """An option as the command line spells it."""
-    return "--stage" if name == "stages" else f"--{name.replace('_', '-')}"
+    name = {"stages": "stage", "observer": "trace"}.get(name, name)
+    return f"--{name.replace('_', '-')}"

@@ -10,7 +10,7 @@ from planner.ground_task.names import Names
 from planner.model.errors import LimitError
 from planner.model.formulas import Number
 from planner.model.results import Plan
-from planner.model.task import Ground, Task
+from planner.model.task import CLOSING, Ground, Task
 from planner.situations.validation import InvalidPlan, Validator
 from planner.solving.bounds import Bounds
 from planner.solving.monitor import Monitor
@@ -35,8 +35,15 @@ class ActionNames(dict[int, "Ground"]):
 
 
 class Referee:
-    def __init__(self, task: Task, options: Options, monitor: Monitor) -> None:
+    """It is given plans of `task`, and judges them on the task as it was `written`, without the
+    closing steps that its preferences have added.
+    """
+
+    def __init__(
+        self, task: Task, options: Options, monitor: Monitor, written: Task, closing_steps: int
+    ) -> None:
         self.task, self.options, self.monitor = task, options, monitor
+        self.written, self.closing_steps = written, closing_steps
         self.best: Plan | None = None
         self.has_value = True  # Whether the metric, if there is one, is defined after `best`.
         self._rank: tuple[bool, Number] | None = None
@@ -54,10 +61,10 @@ class Referee:
         monitor, options, is_first = self.monitor, self.options, self.best is None
         started, phase = monitor.limits.elapsed(), monitor.phase
         # One that was interrupted may be half way through a step, so it is not used again.
-        validator, self.validator = self.validator or Validator(self.task, self._tick), None
+        validator, self.validator = self.validator or Validator(self.written, self._tick), None
         monitor.phase = "validating" if is_first else phase
         try:
-            plan = validator.validate(actions, options.states)
+            plan = validator.validate(self._users(actions), options.states)
         except InvalidPlan as error:
             raise AssertionError(f"the search gave an invalid plan: {error}") from error
         is_too_long = options.max_length is not None and len(plan) > options.max_length
@@ -73,13 +80,20 @@ class Referee:
 
     def is_plan(self, actions: Iterable[Ground]) -> bool:
         """For steps that need not be one, since they were found on another task."""
-        validator, self.validator = self.validator or Validator(self.task, self._tick), None
+        validator, self.validator = self.validator or Validator(self.written, self._tick), None
         try:
-            validator.validate(actions)
+            validator.validate(self._users(actions))
         except InvalidPlan:
             return False
         self.validator = validator
         return True
+
+    def _users(self, actions: Iterable[Ground]) -> Iterable[Ground]:
+        return [one for one in actions if " " not in one[0]] if self.closing_steps else actions
+
+    def closed(self, plan: Plan) -> tuple[Ground, ...]:
+        """Its steps as those of `task`, if one closing step is all that it needs."""
+        return (*plan.actions, CLOSING) if self.closing_steps else plan.actions
 
     def validate_operators(self, operators: list[int]) -> Plan:
         return self.validate(map(self._names.__getitem__, operators))
@@ -114,10 +128,7 @@ class Referee:
 
     def _consider(self, plan: Plan, validator: Validator) -> None:
         """A plan after which the metric is undefined comes after all those that give it a value."""
-        metric = self.task.metric
-        valued = (
-            metric is None or validator.interpreter.metric(validator.world, len(plan)) is not None
-        )
+        metric, valued = self.task.metric, validator.has_value
         rank = not valued, -plan.cost if valued and metric and not metric.minimize else plan.cost
         if self.options.max_cost is not None and plan.cost > self.options.max_cost:
             return

@@ -5,7 +5,7 @@ from __future__ import annotations
 from planner.containers.meter import Meter
 from planner.ground_task.task import CostScale, GroundTask
 from planner.model.errors import UnsupportedError
-from planner.model.task import Ground, Task
+from planner.model.task import CLOSING, Ground, Task
 from planner.model.value import Value
 from planner.search.search import EXHAUSTED, FOUND, Search
 from planner.solving.bounds import INFINITY, Bounds
@@ -30,7 +30,7 @@ class Run(Value):
     task one with that task's workspace. The other parts are shared.
     """
 
-    source: Task  # As the user wrote it.
+    source: Task  # Before grounding. Its constraints and preferences are compiled away.
     options: Options
     workspace: Workspace
     meter: Meter
@@ -40,6 +40,12 @@ class Run(Value):
     tracer: Tracer | None = None
     # Validates the best plan unless one has been, so that no limit can leave the user without any.
     secure: Callable[[], None] | None = None
+    written: Task | None = None  # As the user wrote it, where that is not the source.
+
+    @property
+    def has_wishes(self) -> bool:
+        """Whether one step ends every plan, and pays for the preferences that it has violated."""
+        return [one.name for one in self.source.domain.actions if " " in one.name] == [CLOSING[0]]
 
     @property
     def task(self) -> GroundTask:

@@ -45,7 +45,8 @@ def solve_with_proof(task: Task, options: Options) -> tuple[Result, Refutation |
     """With the invariants that show that there is no plan, if the verdict rests on some."""
     check_options(options)
     solver = Solver(task, options)
-    return solver.result(), solver.run.bounds.refutation if solver.run else None
+    result, run = solver.result(), solver.run
+    return result, run.bounds.refutation if run and solver.task is task else None
 
 
 def plans(task: Task, options: Options) -> Iterator[Plan]:
@@ -68,12 +69,24 @@ class Solver:
     def __init__(self, task: Task, options: Options) -> None:
         if options.max_cost is not None:
             options = options.replace(max_cost=_exact_limit(task, options.max_cost))
-        self.task, self.options, self.strategy = task, options, strategy_for(options)
-        self.monitor = Monitor(options)
-        self.referee = Referee(task, options, self.monitor)
+        self.strategy, self.monitor = strategy_for(options), Monitor(options)
+        self.written, self.closing_steps = task, 0
+        if task.constraints or task.has_preferences:
+            task, self.closing_steps = self._compiled(task, options)
+        self.referee = Referee(task, options, self.monitor, self.written, self.closing_steps)
+        self.task, self.options = task, options.with_more_steps(self.closing_steps)
         self.run: Run | None = None  # Once the task is ground.
         self.shown: Plan | None = None
         self._lasting: dict[str, Any] = {}
+
+    def _compiled(self, task: Task, options: Options) -> tuple[Task, int]:
+        lists_loop_free = (options.all or options.count) and not options.bounded
+        compiled = PARTS["constraints"](
+            task,
+            exact_states=options.loop_free or lists_loop_free or options.observed,
+            step_by_step=self.strategy.optimal != NO,
+        )
+        return compiled.task, compiled.closing_steps
 
     def plans(self) -> Iterator[Plan]:
         """Whatever stops the search, the best plan that it had found comes before the exception."""
@@ -117,7 +130,7 @@ class Solver:
         if not (ground.goal_reachable or options.observed or options.has_custom_heuristic):
             run.bounds.prove(UNBOUNDED)
             return
-        if referee.best and (known := run.operators_for(referee.best.actions)) is not None:
+        if referee.best and (known := run.operators_for(referee.closed(referee.best))) is not None:
             run.bounds.offer(known)
         if self.strategy.is_portfolio:
             try_if_tiny(run)
@@ -179,7 +192,8 @@ class Solver:
         monitor.seconds["ground"] = monitor.limits.elapsed()
         tracer = PARTS["tracer"](workspace, options, monitor) if options.observed else None
         lasting, secure = self._lasting, self.referee.secure
-        return Run(self.task, options, workspace, meter, bounds, monitor, lasting, tracer, secure)
+        run = Run(self.task, options, workspace, meter, bounds, monitor, lasting, tracer, secure)
+        return run.replace(written=self.written)
 
     def result(self) -> Result:
         listed: list[Plan] = []
@@ -226,9 +240,10 @@ class Solver:
         if run is None:
             proved = result.plan.cost if result.plan and result.optimal else None
             return result.replace(lower_bound=proved or None)
+        counts_closing_steps = self.closing_steps and not self.referee.has_value
         return result.replace(
             count=result.count if run.bounds.count is None else run.bounds.count,
-            lower_bound=run.bounds.proved_value(),
+            lower_bound=None if counts_closing_steps else run.bounds.proved_value(),
             trace=tuple(run.tracer.visits) if run.tracer else (),
             unbounded=bool(run.bounds.endless_gain),
             maximizes=run.scale.sign < 0,

@@ -3,6 +3,7 @@
 from planner.containers.arrays import Ints, ints
 from planner.containers.meter import Meter
 from planner.grounding.ground import ground
+from planner.model.constraints import without_preferences
 from planner.model.errors import LimitError, UsageError
 from planner.model.formulas import parenthesised
 from planner.model.results import Plan, State, StateGraph
@@ -14,6 +15,7 @@ from planner.solving.monitor import Monitor
 from planner.solving.options import Options
 from planner.spaces.describing import Describer
 from planner.spaces.workspace import Workspace
+from planner.transforms.constraints import compile_constraints
 
 # Around a plan the picture matters most, and the space may be infinite: about a second's work.
 COUNTING_WORK = 200_000_000
@@ -31,6 +33,8 @@ def state_graph(task: Task, options: Options, keep: int, plan: Plan | None) -> S
         raise UsageError(f"keep must be a whole number, 0 or more, and not {keep!r}")
     monitor = Monitor(options)
     meter = Meter(monitor.tick)
+    if task.constraints:
+        task = compile_constraints(without_preferences(task), exact_states=True).task
     workspace = Workspace(ground(task, monitor.tick, keep_all_plans=True), meter)
     monitor.phase = "exploring"
     part = Excerpt(workspace, meter, keep).around(plan.actions if plan else ())

@@ -46,7 +46,7 @@ def subset_plans(referee: Referee, meter: Meter) -> Iterator[list[Ground] | None
 
 def polish(referee: Referee, plan: Plan, most_operators: float) -> Plan:
     """Takes needless steps out of a plan, and with room for more operators, improves it."""
-    steps, meter = plan.actions, Meter(referee.monitor.tick)
+    steps, meter = referee.closed(plan), Meter(referee.monitor.tick)
     subtask, referee.monitor.phase = around_plan(referee.task, steps, most_operators), "improving"
     try:
         run = _run_on(subtask, Grounder(subtask).ground(meter), referee, meter)

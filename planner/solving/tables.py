@@ -200,6 +200,7 @@ PARTS = {
     "backchainer": lazily("lifted.backchaining:Backchainer"),
     "beam": lazily("solving.strategies.jobs:beam_steps"),
     "bounded search": lazily("solving.strategies.bounded:bounded_search"),
+    "constraints": lazily("transforms.constraints:compile_constraints"),
     "counting proof": lazily("solving.strategies.counts:counting_proof"),
     "counts": lazily("solving.strategies.counts:counted_plans"),
     "custom heuristic": lazily("solving.custom_heuristic:custom_heuristic"),
@@ -244,6 +245,7 @@ PARTS = {
     "tracer": lazily("solving.tracing:Tracer"),
     "undominated": lazily("solving.strategies.resources:undominated_steps"),
     "width": lazily("solving.strategies.width:width_steps"),
+    "wishes": lazily("solving.strategies.wishes:wishful_plans"),
     "with stages": lazily("transforms.stages:with_stages"),
     "yahsp": lazily("solving.strategies.lazy:yahsp_steps"),
 }

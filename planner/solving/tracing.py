@@ -19,7 +19,7 @@ class Tracer:
     def __init__(self, workspace: Workspace, options: Options, monitor: Monitor) -> None:
         self.options, self.monitor, self.scale = options, monitor, workspace.task.scale
         self.visits: list[Visit] = []
-        self.describe = Describer(workspace.task).describe
+        self.describe, self.names = Describer(workspace.task).describe, workspace.task.names
         self.space = workspace.exact_space(Meter(monitor.tick))
         self.cursor = self.space.cursor(Meter())
         self.first_final_cost = self.cursor.exact_final_cost()
@@ -30,6 +30,8 @@ class Tracer:
 
         def observer(estimate: int | None) -> None:
             plan = workspace.restore(space.plan_of(tested_path()))
+            if plan and " " in self.names.action(plan[-1])[0]:
+                return  # A closing step has led here, which is none of the user's.
             visit = Visit(self.describe(state), len(plan), self._cost_so_far(plan))
             if estimate is not None and 0 <= estimate < HOPELESS:
                 visit = visit.replace(estimate=self.scale.amount(estimate))

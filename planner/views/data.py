@@ -70,8 +70,16 @@ def diagnostics_data(status: str, diagnostics: Iterable[Diagnostic]) -> dict[str
     return {"status": status, "diagnostics": list(map(diagnostic_data, diagnostics))}
 
 
+def given_up_data(plan: Plan) -> dict[str, Any]:
+    return {
+        "violated": plan.violated,
+        "violation_costs": {violation.name: violation.cost for violation in plan.violations},
+        "dropped": [str(dropped.goal) for dropped in plan.dropped],
+    }
+
+
 def plan_data(plan: Plan) -> dict[str, Any]:
-    data: dict[str, Any] = {"steps": plan.steps, "cost": plan.cost}
+    data: dict[str, Any] = {"steps": plan.steps, "cost": plan.cost, **given_up_data(plan)}
     if plan.states:
         data["states"] = list(map(fluents, plan.states))
     return data
@@ -89,6 +97,9 @@ def result_data(result: Result) -> dict[str, Any]:
         "trace": [fluents(visit.state) for visit in result.trace],
         "statistics": result.statistics,
     }
+    if result.plan and result.plan.dropped:
+        data["dropped"] = [str(one.goal) for one in result.plan.dropped]
+        data["dropped_reasons"] = {str(one.goal): one.reasons for one in result.plan.dropped}
     if result.trace:
         data["visits"] = [
             {
@@ -108,6 +119,7 @@ def validation_data(validation: Validation) -> dict[str, Any]:
         "valid": validation.valid,
         "cost": validation.plan.cost if validation.plan else None,
         "length": len(validation.actions),
+        "violated": validation.plan.violated if validation.plan else None,
         "step": validation.step,
         "condition": validation.condition and str(validation.condition),
     }

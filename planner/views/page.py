@@ -10,7 +10,13 @@ from planner.model.formulas import parenthesised
 from planner.model.results import Result, StateGraph, Visit
 from planner.model.task import Ground, Task
 from planner.views.mistakes import diagnostic_text
-from planner.views.text import plan_heading, plan_title, verdict_lines, visit_figures
+from planner.views.text import (
+    given_up_lines,
+    plan_heading,
+    plan_title,
+    verdict_lines,
+    visit_figures,
+)
 from planner.views.timelines import Timelines
 
 
@@ -28,7 +34,7 @@ def story(outcome: Result | Validation) -> dict[str, Any]:
         return {
             "verdict": plan_heading(plan, "Valid plan") if plan else "Invalid plan",
             "succeeded": outcome.valid,
-            "reasons": notes,
+            "reasons": notes + (given_up_lines(plan) if plan else []),
             "actions": outcome.actions,
             "failed": outcome.step,
             "opening": 0 if plan else len(outcome.actions),
@@ -36,6 +42,7 @@ def story(outcome: Result | Validation) -> dict[str, Any]:
     lines = verdict_lines(outcome)
     if plan:
         lines.insert(0, plan_heading(plan, plan_title(outcome)))
+        lines += given_up_lines(plan)
     verdict, *reasons = lines or [outcome.status]
     return {
         "verdict": verdict,

@@ -16,6 +16,7 @@ VERDICTS = {
     "unsolvable": "no plan exists",
     "gave-up": "an incomplete search ended without a plan, though one may exist",
     "no-plan-within-bound": "no plan has the length or cost asked for",
+    "partial": "the plan below does not reach the whole goal",
     "out-of-memory": "the memory limit came first",
     "timeout": "the time limit came first",
     "interrupted": "the run was stopped",
@@ -23,6 +24,7 @@ VERDICTS = {
 # A terminal would obey these characters, and some would start a line outside a comment.
 CONTROLS = dict.fromkeys([*range(9), *range(10, 32), *range(127, 160), 0x2028, 0x2029], "\ufffd")
 LARGEST_EXPONENT = 300  # Safely within the range of a float.
+MOST_VIOLATIONS = 20
 MOST_CHARACTERS = 24  # A longer number is rounded, so that it does not widen a table.
 # A number with more bits than this in a part cannot be short, so its digits are not worked out.
 MOST_BITS = 4 * MOST_CHARACTERS
@@ -73,6 +75,8 @@ def state_text(state: State) -> str:
 
 
 def plan_title(result: Result) -> str:
+    if result.status == "partial":
+        return "Partial plan"
     if result.status != "solved":
         return "Best plan so far"
     return "Optimal plan" if result.optimal else "Plan"
@@ -97,10 +101,25 @@ def steps_text(actions: tuple[Ground, ...], states: tuple[State, ...]) -> str:
     return "".join([f"{step}\n" for step in steps]) + comment(*notes)
 
 
+def given_up_lines(plan: Plan) -> list[str]:
+    """The goals that it drops, and the preferences that it violates, the dearest first."""
+    lines = []
+    for dropped in plan.dropped:
+        lines += [f"dropped: {dropped.goal}", *[f"  {reason}" for reason in dropped.reasons]]
+    ranked = sorted(plan.violations, key=lambda violation: -(violation.cost or 0))
+    for one in ranked[:MOST_VIOLATIONS]:
+        times = f", {one.count} times" if one.count > 1 else ""
+        price = "" if one.cost is None else f", which costs {number_text(one.cost)}"
+        lines.append(f"violated: {one.name}{times}{price}")
+    if rest := ranked[MOST_VIOLATIONS:]:
+        lines.append(f"violated: {counted(len(rest), 'more preference')}, which --json lists")
+    return lines
+
+
 def plan_text(task: Task, plan: Plan, title: str) -> str:
     """The cost comes twice: VS Code reads it before the steps, and Fast Downward's tools after."""
     kind = "unit" if task.metric is None else "general"
-    ending = comment(f"cost = {number_text(plan.cost)} ({kind} cost)")
+    ending = comment(*given_up_lines(plan), f"cost = {number_text(plan.cost)} ({kind} cost)")
     return comment(plan_heading(plan, title)) + steps_text(plan.actions, plan.states) + ending
 
 

@@ -1,7 +1,7 @@
 """Keywords that the reader does not take: misspelt, misplaced, or of PDDL that is not solved."""
 
 from planner.model.spelling import closest, did_you_mean
-from planner.reading.grammar import ACTION_FIELDS, REQUIREMENTS, SECTIONS
+from planner.reading.grammar import ACTION_FIELDS, REQUIREMENTS, SECTIONS, TIMED_CONSTRAINTS
 from planner.reading.scope import Scope
 from planner.reading.tree import OPEN
 
@@ -14,7 +14,7 @@ UNSUPPORTED_SECTIONS = _by_word({
     "durative actions (temporal planning)": ":durative-action",
     "processes and events (PDDL+)": ":process :event",
     "hierarchical tasks (HTN)": ":task :method :htn :tasks",
-    "trajectory constraints and preferences": ":constraints :preferences :safety",
+    "safety constraints (use ':constraints')": ":safety",
     "rewards (probabilistic planning)": ":goal-reward :horizon :discount",
     "sensing actions (contingent planning)": ":sensor",
     "private declarations (multi-agent planning)": ":private",
@@ -31,12 +31,17 @@ UNSUPPORTED_FIELDS = _by_word({
 UNSUPPORTED_HEADS = _by_word({
     "probabilistic effects": "probabilistic",
     "non-deterministic effects and uncertain initial states": "oneof unknown",
-    "preferences": "preference is-violated",
-    "trajectory constraints": "always sometime within at-most-once sometime-after sometime-before "
-    "always-within hold-during hold-after",
+    "constraints that speak of time": " ".join(TIMED_CONSTRAINTS),
     "numeric operators other than + - * / min max abs": "sqrt exp log sin cos tan mod pow ^",
     "durative actions and continuous change": "#t ?duration",
     "assignments of no value": "undefined",
+})  # fmt: skip
+# What PDDL3 allows only in some places.
+MISPLACED = _by_word({
+    "stands only in a goal, a precondition or ':constraints', under 'and' and 'forall'": "preference",
+    "stands only in the ':metric'": "is-violated",
+    "stands only in (:constraints ...), and not within another constraint": "always sometime "
+    "at-most-once sometime-after sometime-before",
 })  # fmt: skip
 # Words of other languages, by what PDDL has in their place.
 FOREIGN = _by_word({
@@ -56,7 +61,9 @@ FOREIGN = _by_word({
     "(and)": "true",
     "(or)": "false",
 })  # fmt: skip
+EXAMPLE_SECTIONS = {"domain": ":functions", "problem": ":init"}
 _SYNONYMS = {
+    ":preferences": ":constraints",
     ":condition": ":precondition",
     ":pre": ":precondition",
     ":params": ":parameters",
@@ -76,13 +83,7 @@ def refuse_keywords(scope: Scope) -> None:
     tree = scope.tree
     for node, word in enumerate(tree.words):
         if word in UNSUPPORTED_SECTIONS and node and tree.words[node - 1] is OPEN:
-            if not _is_empty_constraint(scope, node - 1):
-                raise scope.refusal(node, UNSUPPORTED_SECTIONS[word])
-
-
-def _is_empty_constraint(scope: Scope, node: int) -> bool:
-    text = "".join(scope.tree.words[node : node + 6])
-    return text.startswith(("(:constraints(and))", "(:constraints())"))
+            raise scope.refusal(node, UNSUPPORTED_SECTIONS[word])
 
 
 def _meant(word: str, known: tuple[str, ...]) -> str | None:
@@ -94,8 +95,6 @@ def meant_section(scope: Scope, node: int, kind: str) -> str | None:
     """Reports a node that is no section, and returns the keyword to read it under, if any."""
     tree = scope.tree
     word = tree.head(node)
-    if _is_empty_constraint(scope, node):
-        return None
     if word in UNSUPPORTED_SECTIONS:
         raise scope.refusal(node + 1, UNSUPPORTED_SECTIONS[word])
     other = "problem" if kind == "domain" else "domain"
@@ -110,7 +109,7 @@ def meant_section(scope: Scope, node: int, kind: str) -> str | None:
     elif word.startswith(":"):
         scope.error(node + 1, f"unknown section '{word}': a {kind} has {', '.join(SECTIONS[kind])}")
     elif not scope.errors:
-        scope.expected(node, f"a section such as ({SECTIONS[kind][-3]} ...)")
+        scope.expected(node, f"a section such as ({EXAMPLE_SECTIONS[kind]} ...)")
     return meant
 
 

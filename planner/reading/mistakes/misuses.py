@@ -10,7 +10,7 @@ from planner.model.places import Place
 from planner.model.spelling import closest, did_you_mean, misspelt_as
 from planner.model.task import Action, Signature
 from planner.reading.grammar import COMPARISONS, FORMS, NUMBER_TYPES, OPERATORS
-from planner.reading.mistakes.keywords import FOREIGN, UNSUPPORTED_HEADS
+from planner.reading.mistakes.keywords import FOREIGN, MISPLACED, UNSUPPORTED_HEADS
 from planner.reading.mistakes.usage import Usage
 from planner.reading.mistakes.wording import declaration
 from planner.reading.numerals import number
@@ -128,6 +128,9 @@ class Judge:
         )
 
     def unknown_head(self) -> Diagnostic:
+        head = self.tree.head(self.node)
+        if head in MISPLACED and (self.kind == "function" or not self.tree.is_flat(self.node)):
+            return self.at(self.node + 1, f"'{head}' {MISPLACED[head]}")
         scope, tree, node, kind = self.scope, self.tree, self.node, self.kind
         name, operands = tree.head(node), tree.operands(node)
         self.refuse_features()

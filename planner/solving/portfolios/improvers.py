@@ -16,6 +16,7 @@ from planner.solving.strategies.shortening import shorten_best
 from planner.solving.tables import PARTS
 
 EARNED_SHARE = 2  # Shared out by gains. More would leave less to those that are slow to start.
+WISHES_SHARE = 4
 NUMERIC_SPRINT = 25_000_000  # About a pass of the beam. Its legs are long where places are numbers.
 RECENT = 3  # A gain is recent until the work has grown by this factor.
 
@@ -33,6 +34,8 @@ class Improvers:
             member(run, restarts, share=0.5),
             member(run, neighbourhoods, share=0.7),
         ]
+        if run.has_wishes:
+            self.members.append(member(run, PARTS["wishes"], share=WISHES_SHARE))
         self._plain_shares = [one.share for one in self.members]
         self._gains: list[tuple[float, Member | None, float]] = []  # Each after so much work.
         self._value = run.bounds.best_value()

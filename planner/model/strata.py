@@ -9,10 +9,11 @@ from planner.model.errors import Diagnostic
 from planner.model.formulas import Atom
 from planner.model.negation import literals
 from planner.model.task import Axiom
-from planner.reading.scope import Scope
 
 
-def stratified(scope: Scope, axioms: list[Axiom]) -> list[Axiom]:
+def stratified(axioms: list[Axiom]) -> tuple[list[Axiom], list[Diagnostic]]:
+    """Each in its stratum, and an error for each set of rules that has none."""
+    errors = []
     uses: dict[str, list[tuple[Atom, bool]]] = {axiom.predicate: [] for axiom in axioms}
     for axiom in axioms:
         for atom, positive in literals(axiom.body):
@@ -28,8 +29,8 @@ def stratified(scope: Scope, axioms: list[Axiom]) -> list[Axiom]:
                     f"the rules for {names} cannot be stratified: "
                     f"'{atom.predicate}' depends on its own negation"
                 )
-                scope.errors.append(Diagnostic("error", message, atom.place))
+                errors.append(Diagnostic("error", message, atom.place))
                 break
         below = [strata[a.predicate] + negated for a, negated in used if a.predicate in strata]
         strata.update(dict.fromkeys(component, max(below, default=0)))
-    return [axiom.replace(stratum=strata[axiom.predicate]) for axiom in axioms]
+    return [axiom.replace(stratum=strata[axiom.predicate]) for axiom in axioms], errors
