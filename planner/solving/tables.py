@@ -196,6 +196,7 @@ BOUNDED = _row("bounded:bounded_plan", optimal=YES, takes=LENGTHS)
 # What the solver and the portfolios need only on some tasks. Most are functions of a `Run`.
 PARTS = {
     "agenda": lazily("lifted.agenda:AgendaSearch"),
+    "all wishes": lazily("solving.strategies.wishes:plan_for_all_wishes"),
     "annealing": lazily("solving.strategies.jobs:annealing"),
     "backchainer": lazily("lifted.backchaining:Backchainer"),
     "beam": lazily("solving.strategies.jobs:beam_steps"),

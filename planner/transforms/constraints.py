@@ -247,9 +247,8 @@ class Compiler:
         task, domain = self.task, self.task.domain
         axioms = tuple(stratified(self.regression.axioms)[0])
         new = {**self.flags, **{one.predicate: one.parameters for one in axioms}}
-        predicates = {name: Signature(name, scope) for name, scope in new.items()} | {
-            **domain.predicates
-        }
+        predicates = {name: Signature(name, scope) for name, scope in new.items()}
+        predicates.update(domain.predicates)
         counters = [_counter(name).function for name in sorted(priced_names(task))]
         domain = domain.replace(
             constants={**domain.constants, **self._objects_named()},

@@ -21,6 +21,7 @@ from planner.model.formulas import (
     Constant,
     Effect,
     Exists,
+    Expression,
     ForAll,
     FunctionTerm,
     Not,
@@ -52,12 +53,19 @@ class TooManyCases(Exception):
 
 def all_of(*parts: Condition) -> Condition:
     kept = [part for part in parts if part != TRUE]
-    return FALSE if FALSE in kept else kept[0] if len(kept) == 1 else And(tuple(kept))
+    clashes = any(isinstance(part, Not) and part.part in kept for part in kept)
+    return FALSE if clashes or FALSE in kept else kept[0] if len(kept) == 1 else And(tuple(kept))
 
 
 def any_of(*parts: Condition) -> Condition:
     kept = [part for part in parts if part != FALSE]
-    return TRUE if TRUE in kept else kept[0] if len(kept) == 1 else Or(tuple(kept))
+    is_sure = any(isinstance(part, Not) and part.part in kept for part in kept if _is_plain(part))
+    return TRUE if is_sure or TRUE in kept else kept[0] if len(kept) == 1 else Or(tuple(kept))
+
+
+def _is_plain(part: Condition) -> bool:
+    """Whether it is the negation of an atom, which unlike a comparison is true or false."""
+    return isinstance(part, Not) and isinstance(part.part, Atom)
 
 
 def for_some(variables: Scope, body: Condition) -> Condition:
@@ -188,7 +196,8 @@ class Regression:
             raise TooManyCases
         cases = []
         for outcomes in product((True, False), repeat=len(unsure)):
-            fired, guards, values = dict(zip(unsure, outcomes, strict=True)), [], {}
+            fired, guards = dict(zip(unsure, outcomes, strict=True)), []
+            values: dict[FunctionTerm, Expression] = {}
             for number, (term, assignment, fires) in enumerate(meetings):
                 guards.append(fires if fired.get(number, True) else self.fails(fires, scope))
                 if fired.get(number, True):

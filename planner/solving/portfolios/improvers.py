@@ -16,7 +16,8 @@ from planner.solving.strategies.shortening import shorten_best
 from planner.solving.tables import PARTS
 
 EARNED_SHARE = 2  # Shared out by gains. More would leave less to those that are slow to start.
-WISHES_SHARE = 4
+WISHES_SHARE = 6
+SHORTENING = 100_000_000  # Work that may go into shortening plans, whatever the searches have had.
 NUMERIC_SPRINT = 25_000_000  # About a pass of the beam. Its legs are long where places are numbers.
 RECENT = 3  # A gain is recent until the work has grown by this factor.
 
@@ -36,6 +37,7 @@ class Improvers:
         ]
         if run.has_wishes:
             self.members.append(member(run, PARTS["wishes"], share=WISHES_SHARE))
+            self.members.append(member(run, PARTS["all wishes"]))
         self._plain_shares = [one.share for one in self.members]
         self._gains: list[tuple[float, Member | None, float]] = []  # Each after so much work.
         self._value = run.bounds.best_value()
@@ -47,12 +49,14 @@ class Improvers:
 
     def plans(self, steps: Steps) -> Steps:
         """Offers each plan of their portfolio, and gives the best after one that is better."""
-        run = self.run
+        run, start = self.run, self.run.meter.work
         for plan in steps:
             if plan is None or not run.bounds.offer(plan):
                 continue
             finder = next((one for one in self.members if one.has_result), None)
-            if finder is not self.annealing:  # That drops needless steps itself.
+            # With preferences, gains are many and small, and most steps are free.
+            may_wait = run.has_wishes and run.meter.work - start > SHORTENING + self.work / 16
+            if not may_wait and finder is not self.annealing:  # That drops needless steps itself.
                 shorten_best(run)
             value = run.bounds.best_value()
             self._gains.append((self.work, finder, _gain(self._value, value)))
