@@ -1,7 +1,7 @@
 """Compares every strategy, and Fast Downward, with the interpreter on random tasks.
 
     python -m tools.differential COUNT [--first SEED] [--peer-every N] [--workshop-every N]
-    python -m tools.differential COUNT --provers
+    python -m tools.differential COUNT --provers | --constraints
 
 The interpreter lists all states of a task, which settles whether it has a plan and what the best
 one costs. No answer may claim more than is true, and none less than its strategy guarantees. The
@@ -9,6 +9,7 @@ members of the portfolios also run alone, since on small tasks the portfolios en
 Some of the tasks are mid-sized ones, on which the prunings of those members have an effect.
 
 With `--provers`, each way to prove that there is no plan runs alone. Half of the tasks have one.
+With `--constraints`, tasks have constraints and preferences: see `random_constraints`.
 """
 
 from __future__ import annotations
@@ -52,11 +53,12 @@ from planner.solving.tables import (
     Strategy,
     strategy_for,
 )
-from tools import downward_oracle, provers
+from tools import downward_oracle, provers, random_constraints
 from tools.list_oracle import TOP, ShortPlans
 from tools.random_stocks import stock_task
 from tools.random_tasks import OddTask, odd_task
 from tools.random_workshops import workshop_task
+from tools.reference import explore_near, task_from
 
 if TYPE_CHECKING:
     from planner.model.formulas import Number
@@ -297,6 +299,15 @@ def compare_provers(case: OddTask, seed: int) -> dict[str, str]:
     }
 
 
+def compare_constraints(seed: int) -> tuple[OddTask, dict[str, str]]:
+    """The case's graph is of the task without them."""
+    texts = random_constraints.constrained_task(seed)
+    task = task_from(*texts)
+    found = random_constraints.disagreements(task)
+    case = OddTask((), *texts, task, explore_near(task, random_constraints.MOST_SEQUENCES))
+    return case, {name: fault or AGREED for name, fault in found}
+
+
 def prunings(case: OddTask) -> list[str]:
     """Those that the provers of `--optimal` can use on the task, and that have an effect."""
     run = Solver(case.task, Options()).run_on(ground(case.task))
@@ -335,12 +346,11 @@ def main() -> int:
     parser.add_argument("--workshop-every", type=int, default=5, metavar="N", help="0 for never")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the tasks with faults")
     parser.add_argument("--provers", action="store_true", help="only those of unsolvability")
+    parser.add_argument("--constraints", action="store_true", help="and preferences")
     arguments = parser.parse_args()
-    if (
-        arguments.peer_every
-        and not arguments.provers
-        and (remedy := downward_oracle.PEER.missing())
-    ):
+    if arguments.provers or arguments.constraints:
+        arguments.peer_every = 0
+    if arguments.peer_every and (remedy := downward_oracle.PEER.missing()):
         parser.error(f"Fast Downward is not installed: {remedy}")
     counts: dict[str, Counter[str]] = {"tasks": Counter(), "prunings": Counter()}
     with peer_worker() as worker:
@@ -350,6 +360,8 @@ def main() -> int:
             if arguments.provers:
                 case = provers.prover_case(seed)
                 outcomes = compare_provers(case, seed)
+            elif arguments.constraints:
+                case, outcomes = compare_constraints(seed)
             else:
                 case, every = make(seed), arguments.peer_every
                 counts["prunings"].update(prunings(case))

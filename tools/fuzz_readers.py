@@ -52,11 +52,6 @@ def main() -> None:
 
     runpy.run_path(str(ROOT / "tests" / "uncompiled" / "sitecustomize.py"))
     with atheris.instrument_imports(include=["planner.reading"], exclude=SLOW):
-        import planner.reading.mistakes.frames
-        import planner.reading.mistakes.habits
-        import planner.reading.mistakes.report
-        import planner.reading.plan_formats
-        import planner.model.strata  # noqa: F401
         from planner.model.errors import TaskError
         from planner.reading.files import read_source, text_source
         from planner.reading.plans import read_plan

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from unified_planning import model as up
 from unified_planning.plans import ActionInstance, SequentialPlan
@@ -16,14 +17,31 @@ from planner.interop.up_formulas import (
     is_numeric,
 )
 from planner.interop.up_undefined import Evaluation, partial_fluents
+from planner.model import constraints as pddl3
 from planner.model import formulas as pddl
 from planner.model.errors import unsupported
 from planner.model.formulas import Number
 from planner.model.results import Plan
 from planner.model.syntax import formulas_read, function_terms
-from planner.model.task import Action, Domain, Ground, Metric, Signature, Task
+from planner.model.task import (
+    Action,
+    Constraint,
+    Domain,
+    Ground,
+    Metric,
+    Preference,
+    Signature,
+    Task,
+)
 
 _TOTAL_COST = pddl.FunctionTerm("total-cost")
+_KINDS = {
+    "ALWAYS": pddl3.ALWAYS,
+    "SOMETIME": pddl3.SOMETIME,
+    "AT_MOST_ONCE": pddl3.AT_MOST_ONCE,
+    "SOMETIME_BEFORE": pddl3.BEFORE,
+    "SOMETIME_AFTER": pddl3.AFTER,
+}
 
 
 class Translation:
@@ -36,7 +54,7 @@ class Translation:
         if len(problem.quality_metrics) > 1:
             raise unsupported("a problem may have only one quality metric")
         self._problem = problem
-        self._metric = next(iter(problem.quality_metrics), None)
+        self._metric: Any = next(iter(problem.quality_metrics), None)
         self._vocabulary = Vocabulary(decimals)
         self._scope = TranslationScope(self._vocabulary)
         self._watched: dict[up.Fluent, None] = {}  # Those whose bounds are kept as invariants.
@@ -58,18 +76,19 @@ class Translation:
         problem, scope = self._problem, self._scope
         signatures = {fluent: self._signature(fluent) for fluent in problem.fluents}
         actions = list(map(self._action, problem.actions))
-        # Each state along a plan is either the last, or one in which an action is done.
-        expanded = self._evaluation.replace(simplifies=True, expands=True)
-        invariants = _required(problem.state_invariants, scope, expanded)
-        invariants += [self._bounds_hold(f, signatures[f]) for f in self._watched]
-        actions = [
-            action.replace(precondition=conjunction([action.precondition, *invariants]))
-            for action in actions
+        constraints = [
+            c for node in problem.trajectory_constraints for c in self._constraints(node, scope)
         ]
-        goals = [*_required(problem.goals, scope, self._evaluation), *invariants]
+        bounds = [self._bounds_hold(fluent, signatures[fluent]) for fluent in self._watched]
+        constraints += [Constraint(pddl3.ALWAYS, (one,)) for one in bounds]
+        goals, preferences = _required(problem.goals, scope, self._evaluation), self._preferences()
         metric = self._final_metric()
-        if metric and metric.expression is not _TOTAL_COST:
-            goals.append(self._evaluation.defined(problem.quality_metrics[0].expression, scope))
+        if (
+            metric
+            and metric.expression is not _TOTAL_COST
+            and not self._metric.is_oversubscription()
+        ):
+            goals.append(self._evaluation.defined(self._metric.expression, scope))
         goal = conjunction(goals)
         types, objects = self._types_and_objects()
         predicates = {s.name: s for f, s in signatures.items() if not is_numeric(f.type)}
@@ -83,7 +102,34 @@ class Translation:
                 values[INTEGER_VALUE, name] = thing
         domain = Domain("domain", (), types, objects, predicates, functions, tuple(actions))
         task = Task(domain, problem.name or "problem", objects, (), values, goal, metric)
+        task = task.replace(constraints=tuple(constraints), preferences=preferences)
         return self._with_ranks(self._with_initial_state(task, signatures))
+
+    def _constraints(self, node: up.FNode, scope: TranslationScope) -> Iterator[Constraint]:
+        """unified-planning simplifies each, so it may be a constant."""
+        if node.is_and() or node.is_forall():
+            inner = scope.within(node.variables()) if node.is_forall() else scope
+            for part in node.args:
+                for one in self._constraints(part, inner):
+                    outer = tuple(inner.variables) if node.is_forall() else ()
+                    yield one.replace(variables=outer + one.variables)
+            return
+        kind, parts = _KINDS.get(node.node_type.name), node.args
+        if kind is None:
+            kind, parts = pddl3.ALWAYS, [node]
+        expanded = self._evaluation.replace(simplifies=True, expands=True)
+        yield Constraint(kind, tuple([conjunction(_required([p], scope, expanded)) for p in parts]))
+
+    def _preferences(self) -> tuple[Preference, ...]:
+        if not (self._metric and self._metric.is_oversubscription()):
+            return ()
+        goals = [
+            conjunction(_required([g], self._scope, self._evaluation)) for g in self._metric.goals
+        ]
+        return tuple(
+            Preference(f"goal-{number}", (Constraint(pddl3.AT_END, (goal,)),))
+            for number, goal in enumerate(goals)
+        )
 
     def _with_ranks(self, task: Task) -> Task:
         """Numbers the objects if a condition asks, since that makes no two of them alike."""
@@ -144,6 +190,10 @@ class Translation:
             return None
         if metric.is_minimize_action_costs():
             return Metric(_TOTAL_COST)
+        if metric.is_oversubscription():
+            return Metric(
+                _sum_of_gains(list(map(self._vocabulary.number, metric.goals.values()))), False
+            )
         scope = self._scope.within()
         expression = scope.expression(metric.expression)
         if scope.variables:
@@ -233,6 +283,16 @@ class Translation:
             for operator, side in sides
             if (bound := getattr(fluent.type, side, None)) is not None
         ]
+
+
+def _sum_of_gains(gains: list[Number], first: int = 0) -> pddl.Expression:
+    """Of the goals that are kept. It is halved at each level, as a long sum must not nest deeply."""
+    if len(gains) > 1:
+        half = len(gains) // 2
+        left, right = _sum_of_gains(gains[:half], first), _sum_of_gains(gains[half:], first + half)
+        return pddl.Arithmetic("+", left, right)
+    kept = pddl.Arithmetic("-", pddl.Constant(1), pddl3.violations(f"goal-{first}"))
+    return pddl.Arithmetic("*", kept, pddl.Constant(gains[0])) if gains else pddl.Constant(0)
 
 
 def _instances(task: Task, signature: Signature, arity: int) -> Iterable[Ground]:

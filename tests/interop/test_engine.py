@@ -197,11 +197,51 @@ def test_a_parallel_engine_passes_its_timeout_on():
 
 def test_what_is_beyond_the_engine_is_refused_and_not_ignored():
     problem, place, rooms = corridor()
-    problem.add_trajectory_constraint(up.Sometime(up.Equals(place, rooms[1])))
+    problem.add_timed_goal(up.GlobalStartTiming(5), up.Equals(place, rooms[1]))
     with pytest.warns(UserWarning, match="cannot establish"):
         result = solve(problem)
     assert result.status.name == "UNSUPPORTED_PROBLEM"
-    assert "TRAJECTORY_CONSTRAINTS" in result.log_messages[0].message
+    assert "TIMED_GOALS" in result.log_messages[0].message
+
+
+def lamps():
+    lamp = up.UserType("lamp")
+    problem, lit, objects = (
+        up.Problem(),
+        up.Fluent("lit", lamp=lamp),
+        [up.Object(n, lamp) for n in "abc"],
+    )
+    problem.add_fluent(lit, default_initial_value=False)
+    problem.add_objects(objects)
+    for name, value in (("on", True), ("off", False)):
+        action = up.InstantaneousAction(name, lamp=lamp)
+        action.add_effect(lit(action.parameter("lamp")), value)
+        problem.add_action(action)
+    return problem, [lit(one) for one in objects], (each := up.Variable("each", lamp)), lit(each)
+
+
+def test_trajectory_constraints_shape_the_plan():
+    problem, (a, b, c), each, lit = lamps()
+    problem.add_goal(up.And(a, up.Not(b)))
+    problem.add_trajectory_constraint(up.Forall(up.Sometime(lit), each))
+    problem.add_trajectory_constraint(up.And(up.SometimeBefore(b, c), up.AtMostOnce(c)))
+    problem.add_trajectory_constraint(up.SometimeAfter(c, up.Not(c)))
+    problem.add_state_invariant(up.And(up.Not(up.And(a, b)), up.Not(up.And(b, c))))
+    problem.add_trajectory_constraint(up.SometimeBefore(a, b))
+    with up.OneshotPlanner(name="planner-opt") as engine:
+        steps = [str(step) for step in engine.solve(problem).plan.actions]
+    assert steps == ["on(c)", "off(c)", "on(b)", "off(b)", "on(a)"]
+
+
+def test_oversubscription_takes_the_goals_that_are_worth_most():
+    problem, (a, b, c), _, _ = lamps()
+    problem.add_state_invariant(up.And(up.Not(up.And(a, b)), up.Not(up.And(b, c))))
+    problem.add_quality_metric(
+        up.Oversubscription({a: 2, b: Fraction(9, 2), c: 3, up.Not(a): 0.25})
+    )
+    for name in ("planner", "planner-opt"):
+        with up.OneshotPlanner(name=name) as engine:
+            assert sorted(map(str, engine.solve(problem).plan.actions)) == ["on(a)", "on(c)"]
 
 
 def test_ignored_arguments_get_a_warning():
