@@ -10,6 +10,7 @@ from __future__ import annotations
 from planner.containers.arrays import Ints, ints
 from planner.containers.meter import Meter
 from planner.containers.random import Random
+from planner.ground_task.terms import approximately
 from planner.heuristics.additive import ff
 from planner.heuristics.heuristic import COSTS_PLUS_ONE, DEAD_END, UNIT_COSTS
 from planner.improving.wishes import Wishes
@@ -32,6 +33,7 @@ FIRST_EVALUATIONS = 12  # A leg may take so many, and as many for each of up to 
 MOST_PAID = 40
 GROWTH = 1.005  # Of that allowance, after a round that gained nothing.
 MOST_ENDINGS = 3  # So many states that have a leg's wishes are tried for a better metric.
+SLACK = 2  # Times the worth of a typical wish.
 LEG_WORK = 60_000  # To set one up.
 
 
@@ -57,9 +59,13 @@ class WishSearch:
         self.plan: list[int] = []
         self.value: Number = 0
         self.rounds = 0
+        worths = sorted([self.wishes.worth[wish] for wish in self.wishes.facts.tolist()])
+        self.slack = SLACK * worths[len(worths) // 2] if worths else 0
 
     def start_from(self, plan: list[int]) -> None:
         self.plan, self.value = plan, self.trial.exact_cost_of_plan(self.exact.initial, ints(plan))
+
+        self.current, self.current_value = self.plan, self.value
 
     def round(self) -> Generator[None, None, None]:
         """One try to better the plan. Meanwhile `route` leads to `end`, for `cost`."""
@@ -68,7 +74,7 @@ class WishSearch:
         size = FIRST_BATCHES[self.rounds] if is_early else BATCHES[random.below(len(BATCHES))]
         self.estimate = self.estimates[-1 if is_early else random.below(len(self.estimates))]
         self.rounds += 1
-        self.route = [] if is_early else self.plan[: self._cut()]
+        self.route = [] if is_early else self.current[: self._cut()]
         self.end.load(self.exact.initial)
         self.cost = self.end.follow_exactly(ints(self.route))
         waiting = self._by_worth(self.wishes.lacking(self.end), 0) if is_early else self._agenda()
@@ -83,20 +89,24 @@ class WishSearch:
             else:
                 self.failures[batch[0]] = self.failures.get(batch[0], 0) + 1
         yield from self._leg(self.wishes.hard.tolist(), must_gain=False)
-        self._consider_closing()
+        self._consider_closing(is_last=True)
         if self.value == before:
             self.allowance *= GROWTH
 
     def _cut(self) -> int:
         """Late cuts are the cheaper to mend, so they are the more common."""
         draw = self.random.fraction()
-        return 0 if draw < 0.1 else int(len(self.plan) * self.random.fraction() ** draw)
+        return 0 if draw < 0.1 else int(len(self.current) * self.random.fraction() ** draw)
 
-    def _consider_closing(self) -> None:
+    def _consider_closing(self, *, is_last: bool = False) -> None:
+        """A round's last plan is gone on from even if it is a little worse than the best."""
         if self.end.is_applicable(self.closing):
             value = self._value_at(self.end, self.cost) + self.wishes.task.scale.credit
             if value <= self.value:
                 self.plan, self.value = [*self.route, self.closing], value
+            slack = is_last * self.slack * self.random.fraction() ** 2
+            if value <= self.current_value or approximately(value - self.value) <= slack:
+                self.current, self.current_value = [*self.route, self.closing], value
 
     def _by_worth(self, wishes: list[int], noise: float) -> list[int]:
         worth = {w: self.wishes.worth[w] * (1 + noise * self.random.fraction()) for w in wishes}
@@ -107,9 +117,9 @@ class WishSearch:
         """The old plan's wishes in about their old order, with a few others put in, and then the
         rest. The more often a wish has been aimed at in vain, the likelier it is to be left out.
         """
-        random, start, length = self.random, len(self.route), len(self.plan)
+        random, start, length = self.random, len(self.route), len(self.current)
         self.trial.load(self.exact.initial)
-        reached = self.wishes.times_reached(self.plan[:-1], self.trial)
+        reached = self.wishes.times_reached(self.current[:-1], self.trial)
         lacking = self.wishes.lacking(self.end)
         old = [wish for wish in lacking if wish in reached]
         new = [

@@ -16,7 +16,7 @@ from planner.solving.strategies.shortening import shorten_best
 from planner.solving.tables import PARTS
 
 EARNED_SHARE = 2  # Shared out by gains. More would leave less to those that are slow to start.
-WISHES_SHARE = 6
+WISHES_SHARE = 4
 SHORTENING = 100_000_000  # Work that may go into shortening plans, whatever the searches have had.
 NUMERIC_SPRINT = 25_000_000  # About a pass of the beam. Its legs are long where places are numbers.
 RECENT = 3  # A gain is recent until the work has grown by this factor.
