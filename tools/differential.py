@@ -19,7 +19,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from fractions import Fraction
 from math import inf
 from multiprocessing import get_context
@@ -303,7 +303,8 @@ def compare_constraints(seed: int) -> tuple[OddTask, dict[str, str]]:
     """The case's graph is of the task without them."""
     texts = random_constraints.constrained_task(seed)
     task = task_from(*texts)
-    found = random_constraints.disagreements(task)
+    with without_grounding() if seed % 4 == 0 else nullcontext():
+        found = list(random_constraints.disagreements(task))
     case = OddTask((), *texts, task, explore_near(task, random_constraints.MOST_SEQUENCES))
     return case, {name: fault or AGREED for name, fault in found}
 

@@ -7,9 +7,10 @@ from collections.abc import Callable
 
 from planner.explaining.conditions import requirements
 from planner.model.constraints import AT_END, violations, without_preferences
-from planner.model.formulas import TRUE, And, Condition, Expression
+from planner.model.formulas import TRUE, And, Condition, Effect
 from planner.model.results import Dropped, Plan, Result
 from planner.model.task import Constraint, Metric, Preference, Task
+from planner.situations.interpreter import Interpreter
 from planner.situations.validation import Validator
 from planner.solving.options import Options
 
@@ -86,12 +87,24 @@ def _as_asked(task: Task, found: Result, clock: Clock, solve: Solve) -> Result:
 
 
 def _for_most_goals(task: Task, goals: list[Condition]) -> Task:
-    """Its metric counts the goals that are missed. The old one still says which steps apply."""
-    wishes = [Preference(MISSED, (Constraint(AT_END, (goal,)),)) for goal in goals]
-    missed: Expression = violations(MISSED)
-    return without_preferences(task).replace(
-        goal=TRUE, preferences=tuple(wishes), metric=Metric(missed)
+    """Its metric counts the goals that are missed."""
+    task, counted = without_preferences(task), Interpreter(task).functions
+    # With no metric an unread (total-cost) is ignored, even where its increase has no value.
+    actions = [
+        action.replace(effects=tuple([_only_on(counted, effect) for effect in action.effects]))
+        for action in task.domain.actions
+    ]
+    return task.replace(
+        domain=task.domain.replace(actions=tuple(actions)),
+        goal=TRUE,
+        preferences=tuple([Preference(MISSED, (Constraint(AT_END, (goal,)),)) for goal in goals]),
+        metric=Metric(violations(MISSED)),
     )
+
+
+def _only_on(functions: set[str], effect: Effect) -> Effect:
+    kept = [one for one in effect.assignments if one.target.function in functions]
+    return effect.replace(assignments=tuple(kept))
 
 
 def _split(

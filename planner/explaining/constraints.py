@@ -63,7 +63,7 @@ def blamed_constraints(task: Task, trials: Trials) -> list[str]:
         lines += [f"  {one}{_at(one)}" for one in needed[:MOST_NAMED]]
         lines += [f"  and {len(needed) - MOST_NAMED} more"] * (len(needed) > MOST_NAMED)
     if is_minimal and len(needed) > 1:
-        lines.append(f"some plan keeps any {len(needed) - 1} of them")
+        lines.append("without any one of them, the others could be kept")
     elif is_solvable:
         lines.append(
             f"without {'constraints' if task.constraints[1:] else 'it'}, there would be a plan"

@@ -1,8 +1,8 @@
 """Better plans for a task with preferences, by making some of them goals for a while.
 
-The searches for a first plan see only the hard goal, and give all the rest up. This cuts the plan in
-hand short, and goes on from there in legs, as in large neighbourhood search (Shaw 1998). Each leg
-aims at a few more wishes, and stays only if it makes the metric better.
+The searches for a first plan see only the hard goal, and give all the rest up. This cuts the plan
+in hand short, and goes on from there in legs, as in large neighbourhood search (Shaw 1998). Each
+leg aims at a few more wishes, and stays only if it makes the metric better.
 """
 
 from __future__ import annotations

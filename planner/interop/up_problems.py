@@ -286,7 +286,7 @@ class Translation:
 
 
 def _sum_of_gains(gains: list[Number], first: int = 0) -> pddl.Expression:
-    """Of the goals that are kept. It is halved at each level, as a long sum must not nest deeply."""
+    """Of the goals that are kept. It is split in halves, as a long sum must not nest deeply."""
     if len(gains) > 1:
         half = len(gains) // 2
         left, right = _sum_of_gains(gains[:half], first), _sum_of_gains(gains[half:], first + half)

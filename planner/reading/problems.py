@@ -70,7 +70,7 @@ def task_of(scope: Scope, root: int, domain: Domain, outer: Scope) -> Task:
 
         metric = priced_metric(scope, metric, names)
     elif names and not scope.errors:
-        message = "the preferences cost nothing, because the problem has no :metric with (is-violated NAME)"
+        message = "the preferences cost nothing: the problem has no :metric with (is-violated NAME)"
         scope.warn(header, message)
     places = Places(
         outer.tree.places("object", outer.object_nodes),

@@ -97,13 +97,13 @@ class Watcher:
         return record.noted if self.kind == pddl3.AFTER else record.broken
 
     def fault(self, world: World, broken: Bindings) -> tuple[Constraint, str, Condition]:
-        """The constraint with objects for its variables, why it is broken, and the part at fault."""
+        """The constraint with objects for variables, why it is broken, and the part at fault."""
         binding = dict(zip(self.names, min(broken), strict=True))
         first, *second = [substituted(one, binding) for one in self.constraint.conditions]
         ground = self.constraint.replace(conditions=(first, *second), variables=())
         if self.kind in (pddl3.ALWAYS, pddl3.AT_END):
             reason, culprit, _ = why_not(world, first)
-            return ground, reason, culprit or first
+            return ground, reason.replace(f"{first} does", "that does", 1), culprit or first
         reasons = {
             pddl3.SOMETIME: f"{first} holds in no state",
             pddl3.AT_MOST_ONCE: f"{first} comes to hold a second time",

@@ -67,6 +67,8 @@ class Solver:
     """One solve: it grounds the task, runs the strategy, and has each plan validated."""
 
     def __init__(self, task: Task, options: Options) -> None:
+        if options.best_effort or options.always:
+            raise UsageError("best_effort is only for planner.solve, and always only for PDDL")
         if options.max_cost is not None:
             options = options.replace(max_cost=_exact_limit(task, options.max_cost))
         self.strategy, self.monitor = strategy_for(options), Monitor(options)

@@ -213,7 +213,7 @@ class Compiler:
         return steps
 
     def _as_wish(self, loss: Loss) -> Condition:
-        """The loss as the lack of one fact, if there are facts to be reached that would avert it."""
+        """The loss as the lack of one fact, if it takes facts being reached to avert it."""
         kept = self.regression.fails(loss.condition, loss.variables)
         changing = self.regression.changing | self.regression.derived | self.flags.keys()
         leaves_wanted = [leaf for leaf, positive in literals(kept) if positive]

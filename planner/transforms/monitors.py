@@ -1,6 +1,6 @@
 """Follows a constraint along a plan with a few facts of its own, which the actions keep up.
 
-An action that can change the constraint's conditions looks ahead at what they will be, by regression
+An action that can change the constraint's conditions looks ahead at them, by regression
 (Bonassi, Gerevini, Percassi and Scala 2021). Where that is dear, every action looks at the state
 that it leaves instead, and the goal at the last. Such a monitor *lags*. It allows the same plans,
 but not the same states: a breach shows only one step later.

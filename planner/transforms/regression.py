@@ -132,8 +132,8 @@ class Regression:
         return Atom(self._made[free, condition], tuple([one.name for one in free]))
 
     def after(self, action: Action, condition: Condition, scope: Scope) -> Condition:
-        """The scope has the action's parameters, and no variable of the condition shares a name with
-        one. Raises `TooManyCases` if that would be too long.
+        """The scope has the action's parameters, and no variable of the condition shares a name
+        with one. Raises `TooManyCases` if that would be too long.
         """
         if not self.changes(condition):
             return condition

@@ -71,11 +71,9 @@ def diagnostics_data(status: str, diagnostics: Iterable[Diagnostic]) -> dict[str
 
 
 def given_up_data(plan: Plan) -> dict[str, Any]:
-    return {
-        "violated": plan.violated,
-        "violation_costs": {violation.name: violation.cost for violation in plan.violations},
-        "dropped": [str(dropped.goal) for dropped in plan.dropped],
-    }
+    data = {"violated": plan.violated, "dropped": [str(dropped.goal) for dropped in plan.dropped]}
+    costs = {violation.name: violation.cost for violation in plan.violations}
+    return data | {"violation_costs": costs} if costs else data
 
 
 def plan_data(plan: Plan) -> dict[str, Any]:

@@ -335,12 +335,11 @@ UNSUPPORTED = [
         "(oneof (free) (held ?c))",
         "non-deterministic effects and uncertain initial states",
     ),
-    ("(held box)", "(preference p (held box))", "preferences"),
-    ("(held box)", "(always (free))", "trajectory constraints"),
+    ("(held box)", "(within 3 (free))", "constraints that speak of time"),
     (
         "(:goal (and",
-        "(:constraints (sometime (free))) (:goal (and",
-        "trajectory constraints and preferences",
+        "(:constraints (preference p (hold-after 3 (free)))) (:goal (and",
+        "constraints that speak of time",
     ),
     (
         "(fuel) (length ?from ?to - place) - number",

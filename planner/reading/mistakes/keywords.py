@@ -38,7 +38,7 @@ UNSUPPORTED_HEADS = _by_word({
 })  # fmt: skip
 # What PDDL3 allows only in some places.
 MISPLACED = _by_word({
-    "stands only in a goal, a precondition or ':constraints', under 'and' and 'forall'": "preference",
+    "stands only in a goal, a precondition or a constraint, under 'and' or 'forall'": "preference",
     "stands only in the ':metric'": "is-violated",
     "stands only in (:constraints ...), and not within another constraint": "always sometime "
     "at-most-once sometime-after sometime-before",
