@@ -44,7 +44,7 @@ from planner.model.syntax import as_tuple
 from planner.model.task import Ground, Task
 from planner.proving.refuter import PAIR_KINDS, SINGLE_KINDS, Refutation, Refuter
 
-ARGUMENT_PART = 0.2  # Of the work that is left, for each kind of invariant.
+ARGUMENT_PART = 0.15  # Of the work that is left, for each kind of invariant.
 MOST_PAIRED = 100  # Facts. The pairs of more would take all of that part.
 
 
@@ -135,10 +135,8 @@ def _claims(task: Task, budget: Budget, proved: list[Claim]) -> Iterator[Claim]:
 
 def _argument(refuter: Refuter, budget: Budget) -> list[Claim]:
     kinds = SINGLE_KINDS + PAIR_KINDS * (refuter.task.fact_count <= MOST_PAIRED)
-    for kind in kinds:
-        if refutation := refuter.by_counts([kind], budget.left * ARGUMENT_PART):
-            return arguments(refutation, of_all_actions=True)
-    return []
+    refutation = refuter.by_counts(kinds, budget.left * ARGUMENT_PART)
+    return arguments(refutation, of_all_actions=True) if refutation else []
 
 
 def _has_slip(claims: list[Claim]) -> bool:

@@ -75,14 +75,17 @@ class Refuter:
         out, and no other.
         """
         least = LEAST_WORK_PER_OPERATOR * len(self.reachable.operators)
-        for kind in [kind for kind in kinds if kind == "sums" or least < allowance]:
-            for cases in self.ways:
-                for case in cases:
-                    if case not in self.proved and (kind, case) not in self.tried:
-                        self._try(kind, case, allowance)
-                if all(case in self.proved for case in cases):
-                    return Refutation(self.task, tuple([self.proved[case] for case in cases]))
+        affordable = [kind for kind in kinds if kind == "sums" or least < allowance]
+        for cases in self.ways:
+            if all(self._refutes(case, affordable, allowance) for case in cases):
+                return Refutation(self.task, tuple([self.proved[case] for case in cases]))
         return None
+
+    def _refutes(self, case: Case, kinds: list[str], allowance: float) -> bool:
+        for kind in kinds:
+            if case not in self.proved and (kind, case) not in self.tried:
+                self._try(kind, case, allowance)
+        return case in self.proved
 
     def _try(self, kind: str, case: Case, allowance: float) -> None:
         charged = 0

@@ -202,9 +202,9 @@ def _levels(
 
 
 def _groups_without(task: GroundTask, variable: int) -> Lists:
-    """A variable that no longer changes may come to hold with any fact."""
+    """A group that has facts of the variable may owe its proof to them."""
     groups = Lists()
     for group in range(task.mutex_groups.count):
-        facts = [fact for fact in task.mutex_groups[group] if task.variable_of[fact] != variable]
-        groups.append(ints(facts))
+        if variable not in map(task.variable_of.__getitem__, task.mutex_groups[group]):
+            groups.append(ints(task.mutex_groups[group]))
     return groups
