@@ -20,9 +20,13 @@ GROWTH_STARTS = 300_000_000
 GROWTH_TAKES = 2_000_000_000
 LEAST_PART = 0.03  # Of its full share, which each has at first.
 # Full shares. Those of the default's searches add up to about 5.
-SHARES = {"supply": 2.5, "exhaustion": 0.3, "dead ends": 0.3, "symbolic reachability": 0.6}
+SHARES = {"supply": 2.5, "exhaustion": 0.15, "dead ends": 0.3, "symbolic reachability": 0.7}
 PLAIN_INVARIANTS_SHARE = 6  # They are soon found, or never.
-DEAR_INVARIANTS_SHARE = 0.3
+DEAR_INVARIANTS_SHARE = 0.15
+TRIAL = 200_000_000  # Of its own work. Past this, a share below 1 shrinks by the next factor.
+AFTER_TRIAL = 0.25
+LATE_GROWTH_TAKES = 20_000_000_000  # Each share then grows by as much again, up to MOST_PART.
+MOST_PART = 8
 
 
 class Refuters:
@@ -43,10 +47,13 @@ class Refuters:
     def rebalance(self) -> None:
         work = sum([one.meter.work for one in self.others])
         part = min(1, LEAST_PART + max(0, work - GROWTH_STARTS) / GROWTH_TAKES)
+        part = min(MOST_PART, part + work / LATE_GROWTH_TAKES)
         now = min([one.clock for one in self.others])
         invariants_share = DEAR_INVARIANTS_SHARE if self.tried_plain else PLAIN_INVARIANTS_SHARE
         for one, full_share in (self.full_shares | {self.invariants: invariants_share}).items():
             share = self.weight * part * full_share
+            if full_share < 1 and one.meter.work > TRIAL:
+                share *= AFTER_TRIAL
             if one.meter.work and now < one.clock < INFINITY:
                 # A long turn at a small share would otherwise keep it waiting after that has grown.
                 one.clock = now + (one.clock - now) * one.share / share
