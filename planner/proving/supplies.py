@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     Rest = tuple[tuple[int, ...], tuple[int, ...]]
 
 FEWEST_LEVELS = 5
-MOST_TRIED = 3  # Variables, those with the most values.
+MOST_TRIED = 3  # Variables, those that most operators change,
+LEAST_PART = 8  # which must be one operator in so many.
 MOST_COST = 1 << 20
 PLENTY = 10_000  # Steps.
 MOST_DENOMINATOR = 1000
@@ -60,10 +61,19 @@ def find_supply(task: GroundTask, meter: Meter) -> Supply | None:
     if task.operators.conditions.count:
         return None
     fixed = {task.variable_of[f] for f in task.goal.tolist() + task.axiom_bodies.items.tolist()}
-    sizes = {v: len(task.facts_of[v]) for v in range(task.basic_count) if v not in fixed}
-    for variable in sorted(sizes, key=sizes.__getitem__, reverse=True)[:MOST_TRIED]:
-        if sizes[variable] >= FEWEST_LEVELS and (supply := _from_levels(task, variable, meter)):
-            return supply
+    givers = task.operators.effects.inverted(task.fact_count, meter)
+    starts, first_fact = givers.starts.tolist(), task.first_fact.tolist()
+    changes = {
+        variable: starts[first_fact[variable + 1]] - starts[first_fact[variable]]
+        for variable in range(task.basic_count)
+        if variable not in fixed
+        and first_fact[variable + 1] - first_fact[variable] >= FEWEST_LEVELS
+    }
+    for variable in sorted(changes, key=changes.__getitem__, reverse=True)[:MOST_TRIED]:
+        # Each way to use a supply is written out for every level, so many operators change it.
+        if changes[variable] * LEAST_PART >= task.operators.count:
+            if supply := _from_levels(task, variable, meter):
+                return supply
     return None
 
 

@@ -29,7 +29,9 @@ PLAIN_COUNTING_DELAY = 80_000_000  # Without numbers, it seldom proves more than
 SYMBOLIC_DELAY = 60_000_000
 SYMBOLIC_TRIAL = 300_000_000  # Its bound starts from nothing, so it gets time to show its pace.
 FRESH_DELAY = 200_000_000  # It runs only while there is no plan.
-REFUTERS_WEIGHT = 0.15  # The provers exhaust the states as they go, and a first plan comes late.
+# The provers exhaust the states as they go, and a first plan comes later than by default.
+REFUTERS_WEIGHT = 0.15
+REFUTERS_LATENESS = 5
 ANNEALING_DELAY = 5_000_000  # In the work of the member that looks for plans.
 ANNEALING_DELAY_PER_SIZE = 200
 
@@ -105,7 +107,7 @@ def cheapest_plan(run: Run) -> Steps:
     members.append(member(run, PARTS["fresh"], share=0.05, delay=FRESH_DELAY))
     if run.task.has_numeric_fluents:
         members.append(member(run, PARTS["counts"], share=0.3, delay=2 * COUNTING_DELAY))
-    refuters = Refuters(run, members, REFUTERS_WEIGHT)
+    refuters = Refuters(run, members, REFUTERS_WEIGHT, REFUTERS_LATENESS)
 
     def rebalance() -> None:
         provers.rebalance()

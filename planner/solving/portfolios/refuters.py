@@ -30,9 +30,11 @@ MOST_PART = 8
 
 
 class Refuters:
-    """They end when there is a plan. `weight` scales their shares to those of the `others`."""
+    """They end when there is a plan. `weight` scales their shares, and `lateness` their delays."""
 
-    def __init__(self, run: Run, others: list[Member], weight: float = 1) -> None:
+    def __init__(
+        self, run: Run, others: list[Member], weight: float = 1, lateness: float = 1
+    ) -> None:
         self.others, self.weight, size = others, weight, run.task.size
         self.tried_plain: list[bool] = []  # The member notes it here, and does not refer to us.
         self.invariants = _until_plan(run, "invariants", self.tried_plain)
@@ -42,6 +44,8 @@ class Refuters:
         for one, share in self.full_shares.items():
             one.clock = (EXHAUSTION_DELAY + EXHAUSTION_DELAY_PER_SIZE * size) / max(1, share)
         self.members = [self.invariants, *self.full_shares]
+        for one in self.members:
+            one.clock *= lateness
         self.rebalance()
 
     def rebalance(self) -> None:

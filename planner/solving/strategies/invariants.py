@@ -18,6 +18,7 @@ from planner.solving.strategies.pruned import pruned_if_affordable
 PLAIN_ALLOWANCES = (30_000_000, 300_000_000)
 DEAR_ALLOWANCES = (3_000_000_000, 100_000_000_000)
 H2_MULTIPLE = 8
+MOST_SIZE_FOR_REMAINDERS = 30_000  # On a larger task they wait for the dear rounds.
 MOST_SUMS = 32  # Each is added up for every state that is expanded.
 MOST_MISSES = 4  # In a row, of states that no sum shows to be dead.
 MOST_SAMPLES = 1000
@@ -44,6 +45,8 @@ def _refutation(run: Run, tried_plain: list[bool]) -> Refutation | None:
         kinds: tuple[str, ...] = SINGLE_KINDS
         if number >= len(PLAIN_ALLOWANCES):
             kinds += PAIR_KINDS
+        elif number and task.size > MOST_SIZE_FOR_REMAINDERS:
+            kinds = ("sums", "swaps")  # These soon see that they have nothing to say.
         if refutation := refuter.by_limits() or refuter.by_counts(kinds, allowance):
             return refutation
         if number == len(PLAIN_ALLOWANCES) - 1:
