@@ -56,11 +56,11 @@ def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords])
         started, given = time.monotonic(), options_from(task, options)
         result = _explained(task, solve_with(engine, task, given), given, started, None)
     elif options.get("best_effort"):
-        from planner.api.best_effort import best_effort  # A plain solve has no need of it.
+        from planner.api.best_effort import BestEffort  # A plain solve has no need of it.
 
         whole, given = constrained(task, options)
         check_options(given)
-        result = best_effort(whole, given, _solved)
+        result = BestEffort(whole, given, _solved).result()
     else:
         result = _solved(*constrained(task, options))
     warnings = (*task.warnings, *warnings_for_answer(task))

@@ -1,13 +1,16 @@
 """Constraints and preferences, through the library and the command."""
 
 from fractions import Fraction
+from unittest.mock import patch
 
 import pytest
 
 import planner
+from planner.api import best_effort
 from planner.model.errors import InputError, UnsupportedError, UsageError
-from tests.tasks import bundled, case
+from tests.tasks import DOMAINS, bundled, case
 from tools import differential
+from tools.generators import blocks
 
 LAMPS = """(define (domain lamps) (:types lamp)
   (:predicates (lit ?l - lamp) (next ?a ?b - lamp) (glows ?l - lamp))
@@ -183,3 +186,11 @@ def test_best_effort_changes_nothing_where_there_is_a_plan_and_keeps_constraints
     assert planner.solve(task, best_effort=True, always=["(lit b)"]).status == "unsolvable"
     with pytest.raises(UsageError, match="--best-effort contradicts --all"):
         planner.solve(task, best_effort=True, all=True)
+
+
+def test_best_effort_drops_only_the_one_impossible_goal_of_many():
+    problem = str(blocks(40, seed=1)).replace("(:goal (and", "(:goal (and (on b1 b1)")
+    task = planner.loads((DOMAINS / "blocks/domain.pddl").read_text(), problem)
+    with patch.object(best_effort, "LEAST_TRIAL", 60):  # No try is to end by the clock.
+        result = planner.solve(task, best_effort=True, jobs=1)
+    assert [str(one.goal) for one in result.plan.dropped] == ["(on b1 b1)"]
