@@ -256,7 +256,8 @@ class Compiler:
             functions={**domain.functions, **{name: Signature(name) for name in counters}},
             axioms=axioms,
         )
-        values = {**task.values, **{(name,): 0 for name in counters}}
+        values = dict(task.values)
+        values.update(((name,), 0) for name in counters)
         task = task.replace(domain=domain, values=values, constraints=(), preferences=())
         flags, is_broken = self._initial_flags(task)
         actions = [
