@@ -11,15 +11,17 @@ __version__ = "0.1.0"
 _HOMES = {
     "api.checking": "check",
     "api.examples": "examples",
+    "api.explaining": "explain why_not",
+    "api.grading": "diff grade",
     "api.pictures": "draw graph page",
     "api.situations": "Situation axioms query",
-    "api.solving": "plans solve",
+    "api.solving": "plans repair solve",
     "api.tasks": "Task load loads",
     "api.validating": "validate",
     "comparing.compare": "compare",
     "interop.engine": "register",
     "model.errors": "Diagnostic InputError LimitError PlannerError UnsupportedError UsageError",
-    "model.findings": "Findings Validation",
+    "model.findings": "Alternative Difference Explanation Findings Grades Link Validation",
     "model.results": "Plan Progress Result State StateGraph Visit",
     "situations.answers": "Answer",
     "situations.interpreter": "InvalidPlan",
@@ -29,6 +31,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from planner.api.checking import check as check
     from planner.api.examples import examples as examples
+    from planner.api.explaining import explain as explain
+    from planner.api.explaining import why_not as why_not
+    from planner.api.grading import diff as diff
+    from planner.api.grading import grade as grade
     from planner.api.pictures import draw as draw
     from planner.api.pictures import graph as graph
     from planner.api.pictures import page as page
@@ -36,6 +42,7 @@ if TYPE_CHECKING:
     from planner.api.situations import axioms as axioms
     from planner.api.situations import query as query
     from planner.api.solving import plans as plans
+    from planner.api.solving import repair as repair
     from planner.api.solving import solve as solve
     from planner.api.tasks import Task as Task
     from planner.api.tasks import load as load
@@ -49,7 +56,12 @@ if TYPE_CHECKING:
     from planner.model.errors import PlannerError as PlannerError
     from planner.model.errors import UnsupportedError as UnsupportedError
     from planner.model.errors import UsageError as UsageError
+    from planner.model.findings import Alternative as Alternative
+    from planner.model.findings import Difference as Difference
+    from planner.model.findings import Explanation as Explanation
     from planner.model.findings import Findings as Findings
+    from planner.model.findings import Grades as Grades
+    from planner.model.findings import Link as Link
     from planner.model.findings import Validation as Validation
     from planner.model.results import Plan as Plan
     from planner.model.results import Progress as Progress

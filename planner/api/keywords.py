@@ -35,3 +35,9 @@ class Keywords(TypedDict, total=False):
     time_limit: float | None
     memory_limit: int | None
     jobs: int | None
+
+
+class Limits(TypedDict, total=False):
+    time_limit: float | None
+    memory_limit: int | None
+    jobs: int | None

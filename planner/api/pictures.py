@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from typing import Unpack
 
 from planner.api.keywords import Keywords
 from planner.api.solving import constrained
+from planner.api.sources import Start
 from planner.model.errors import LimitError, UnsupportedError, UsageError
-from planner.model.findings import Validation
+from planner.model.findings import Explanation, Validation
 from planner.model.results import Plan, Result, StateGraph, Visit
 from planner.model.task import Task
 from planner.solving.options import Options
 from planner.solving.solve import solve
 from planner.solving.state_graph import state_graph
+from planner.using.links import Linker
 
 FORMATS = ("svg", "png", "pdf", "dot")
 READABLE = 64  # A picture with more states than this would be too crowded to read.
@@ -24,7 +27,7 @@ STRATEGY = ("optimal", "search", "heuristic", "admissible", "weight", "stages")
 
 
 def graph(
-    task: Task, plan: Plan | None = None, *, keep: int = READABLE, **limits: Unpack[Keywords]
+    task: Start, plan: Plan | None = None, *, keep: int = READABLE, **limits: Unpack[Keywords]
 ) -> StateGraph:
     """Counts the reachable states and transitions, and keeps those around the plan or the start.
 
@@ -39,30 +42,39 @@ def require_format(format: str) -> None:
         raise UsageError(f"a picture's format is one of {', '.join(FORMATS)}, and not '{format}'")
 
 
-def draw(graph: StateGraph, format: str = "svg") -> bytes:
-    """The picture as `svg`, `png`, `pdf` or `dot`."""
+def format_of(path: str) -> str:
+    require_format(format := os.path.splitext(path)[1][1:].lower())
+    return format
+
+
+def draw(graph: StateGraph | Explanation, format: str = "svg") -> bytes:
+    """The states, or the partial order of a plan, as `svg`, `png`, `pdf` or `dot`."""
     from planner.views import drawing
 
     require_format(format)
+    if isinstance(graph, Explanation):
+        return drawing.draw_order(graph, format)
     return drawing.draw(graph, format)
 
 
-def page(task: Task, outcome: Result | Validation, **options: Unpack[Keywords]) -> str:
+def page(task: Start, outcome: Result | Validation, **options: Unpack[Keywords]) -> str:
     """A self-contained web page. A small task's also replays the search that the options name."""
     from planner.views.page import page_text, steps_done
 
     done, (task, given) = steps_done(outcome), constrained(task, options)
     cut_short = isinstance(outcome, Result) and outcome.status in STOPS
+    is_whole = outcome.plan and not outcome.plan.dropped
+    links = Linker(task, done).links if is_whole and not cut_short else []
     if cut_short or len(done) >= READABLE:
-        return page_text(task, outcome, None, ())
+        return page_text(task, outcome, None, (), links)
     try:
         states = graph(task, Plan(done, 0), time_limit=SECONDS_FOR_EXTRAS)
     except (LimitError, UnsupportedError):
-        return page_text(task, outcome, None, ())
+        return page_text(task, outcome, None, (), links)
     trace: tuple[Visit, ...] = ()
     if isinstance(outcome, Result) and states.complete and states.state_count <= READABLE:
         trace = outcome.trace or traced(task, given)
-    return page_text(task, outcome, states, trace[:MOST_VISITS])
+    return page_text(task, outcome, states, trace[:MOST_VISITS], links)
 
 
 def traced(task: Task, options: Options) -> tuple[Visit, ...]:

@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
+from typing import Unpack
 
-from planner.api.sources import DomainInput, Steps, source, steps_source
+from planner.api.changes import Changes, changed
+from planner.api.sources import DomainInput, Steps, source, steps_source, task_of
 from planner.model.errors import UsageError
-from planner.model.formulas import Condition, Exists, parenthesised
+from planner.model.formulas import Condition, Exists, Number, parenthesised
 from planner.model.results import State
+from planner.model.syntax import variables_in
 from planner.model.task import Ground, Task
 from planner.reading.files import text_source
 from planner.reading.plans import read_plan
-from planner.reading.queries import read_formula
+from planner.reading.queries import read_formula, read_query
 from planner.reading.tasks import read_domain
 from planner.situations.answers import Answer, answer_after
+from planner.situations.arithmetic import evaluate
 from planner.situations.axioms import Theory, theory
 from planner.situations.interpreter import Interpreter
 from planner.situations.notation import theory_text
+from planner.situations.progression import progressed
 from planner.situations.world import StoredWorld
+from planner.solving.precedents import Precedent
 
 # The actions before the last, and the last: situations share their common past.
 Past = tuple["Past", Ground] | None
@@ -57,12 +64,31 @@ class Situation:
         return self._interpreter.holds_in(self._world(), closed, {})
 
     def query(self, formula: str) -> Answer:
-        """As `holds`, with the answers for free variables and the cause of each fluent."""
-        return answer_after(self._interpreter, self._done(), self._formula(formula))
+        """As `holds` or `value`, with the answers for free variables and each fluent's cause."""
+        asked = read_query(text_source(formula, "<formula>"), self._task)
+        return answer_after(self._interpreter, self._done(), asked)
 
     def actions(self) -> list[str]:
         """The actions that are possible now."""
         return [parenthesised(*action) for action in self._interpreter.applicable_in(self._world())]
+
+    def value(self, expression: str) -> Number | None:
+        """Of a numeric expression. None if it is undefined."""
+        formula = read_query(text_source(expression, "<formula>"), self._task)
+        if isinstance(formula, Condition) or variables_in(formula):
+            raise UsageError(f"value takes a numeric expression with no variables: not {formula}")
+        return evaluate(formula, self._world().value, {})
+
+    @cached_property
+    def task(self) -> Task:
+        """The task that is left. Raises `InvalidPlan` if a constraint has been broken."""
+        task = progressed(self._task, self._interpreter, self.state, self._done())
+        Precedent.of(self._task).pass_to(task)
+        return task
+
+    def changed(self, **changes: Unpack[Changes]) -> Task:
+        """The task that is left, if the world turns out to be otherwise."""
+        return changed(self.task, **changes)
 
     @property
     def history(self) -> list[str]:
@@ -109,10 +135,15 @@ class Situation:
         return read_formula(text_source(text, "<formula>"), self._task)
 
 
-def query(task: Task, formula: str, after: Steps = ()) -> Answer:
-    """What holds after some actions: a `Plan`, a list of steps, their text, or a file of them."""
-    actions = read_plan(steps_source(after), task)
-    return Situation(Interpreter(task))._after(actions).query(formula)
+def situation_after(start: Task | Situation, after: Steps) -> Situation:
+    """The actions are a `Plan`, a list of steps, their text, or a file of them."""
+    now = start if isinstance(start, Situation) else Situation(Interpreter(task_of(start)))
+    return now._after(read_plan(steps_source(after), now._task))
+
+
+def query(task: Task | Situation, formula: str, after: Steps = ()) -> Answer:
+    """What holds after some actions, or what an expression is worth there."""
+    return situation_after(task, after).query(formula)
 
 
 class Axioms(Theory):

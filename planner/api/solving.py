@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import time
 
+from planner.api.sources import Start, Steps, task_of
 from planner.explaining.answer_warnings import warnings_for_answer
-from planner.model.errors import mistake, warning
+from planner.model.errors import UsageError, mistake, warning
 from planner.model.results import Plan, Result
-from planner.model.task import Task
+from planner.model.task import Ground, Task
 from planner.situations.validation import validate
 from planner.solving import solve as solver
 from planner.solving.checks import check_options
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 
     from planner.api.keywords import Keywords
     from planner.proving.refuter import Refutation
+
+REPAIR_OPTIONS = (
+    *("always", "first", "states", "on_plan", "on_progress"),
+    *("time_limit", "memory_limit", "jobs"),
+)
 
 
 def options_from(task: Task, keywords: Keywords) -> Options:
@@ -34,8 +40,9 @@ def options_from(task: Task, keywords: Keywords) -> Options:
     return Options(**named)
 
 
-def constrained(task: Task, keywords: Keywords) -> tuple[Task, Options]:
+def constrained(start: Start, keywords: Keywords) -> tuple[Task, Options]:
     """The task with the constraints that the keywords add, and the other options."""
+    task = task_of(start)
     options = options_from(task, keywords)
     if options.always:
         from planner.api.formulas import with_always
@@ -44,12 +51,13 @@ def constrained(task: Task, keywords: Keywords) -> tuple[Task, Options]:
     return task, options
 
 
-def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords]) -> Result:
+def solve(task: Start, *, engine: str | None = None, **options: Unpack[Keywords]) -> Result:
     """The options are those of the command line. Verdicts and limits come back as the status.
 
     Raises `UsageError` for options that are wrong or contradict each other, and
     `UnsupportedError` for a task that the strategy cannot take.
     """
+    task = task_of(task)
     if engine is not None:
         from planner.external.solving import solve_with  # It loads psutil and subprocess.
 
@@ -63,13 +71,30 @@ def solve(task: Task, *, engine: str | None = None, **options: Unpack[Keywords])
         result = BestEffort(whole, given, _solved).result()
     else:
         result = _solved(*constrained(task, options))
+    return _with_warnings(task, result)
+
+
+def repair(task: Start, plan: Steps, **options: Unpack[Keywords]) -> Result:
+    """A plan that keeps what it can of an old one. Steps that this task lacks are left out."""
+    from planner.api.old_plans import old_steps  # A plain solve has no need of these.
+    from planner.solving.strategies.mending import kept_count
+
+    for name in options.keys() - REPAIR_OPTIONS:
+        raise UsageError(f"repair takes {', '.join(REPAIR_OPTIONS)}, and not {name}")
+    whole, given = constrained(task, options)
+    steps = old_steps(whole, plan)
+    result = _with_warnings(whole, _solved(whole, given, steps))
+    return result.replace(kept=kept_count(steps, result.plan.actions) if result.plan else 0)
+
+
+def _with_warnings(task: Task, result: Result) -> Result:
     warnings = (*task.warnings, *warnings_for_answer(task))
     return result.replace(diagnostics=(*result.diagnostics, *warnings))
 
 
-def _solved(task: Task, options: Options) -> Result:
+def _solved(task: Task, options: Options, old_steps: tuple[Ground, ...] | None = None) -> Result:
     started = time.monotonic()
-    result, refutation = solver.solve_with_proof(task, options)
+    result, refutation = solver.solve_with_proof(task, options, old_steps)
     return _explained(task, result, options, started, refutation)
 
 
@@ -101,6 +126,6 @@ def _explained(
     return Result("solved", (plan,), count=1, diagnostics=diagnostics, statistics=result.statistics)
 
 
-def plans(task: Task, **options: Unpack[Keywords]) -> Iterator[Plan]:
+def plans(task: Start, **options: Unpack[Keywords]) -> Iterator[Plan]:
     """Plan after plan, each found only when it is asked for. With no length, the loop-free ones."""
     return solver.plans(*constrained(task, options))

@@ -4,20 +4,36 @@ from __future__ import annotations
 
 import os
 
+from planner.model.errors import UsageError
 from planner.model.places import Source
+from planner.model.task import Task
 from planner.reading.files import read_source, text_source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import TypeAlias
+    from typing import Protocol, TypeAlias
 
     import pddl.core
+
+    class HasTask(Protocol):
+        @property
+        def task(self) -> Task: ...
+
 
 DomainInput: TypeAlias = "str | os.PathLike[str] | pddl.core.Domain"
 ProblemInput: TypeAlias = "str | os.PathLike[str] | pddl.core.Problem"
 # A plan, its steps, its text, or the path of its file.
 Steps: TypeAlias = "Iterable[str] | str | os.PathLike[str]"
+Start: TypeAlias = "Task | HasTask"  # A task, or a situation.
+
+
+def task_of(start: Start) -> Task:
+    if isinstance(start, Task):
+        return start
+    if not hasattr(type(start), "task"):
+        raise UsageError(f"a task or a situation is needed here, and not {start!r:.60}")
+    return start.task
 
 
 def source(given: DomainInput | ProblemInput) -> Source:

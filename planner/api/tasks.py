@@ -10,6 +10,9 @@ from planner.situations.interpreter import Interpreter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Unpack
+
+    from planner.api.changes import Changes
     from planner.api.situations import Situation
 
 
@@ -22,6 +25,15 @@ class Task(model.Task):
         from planner.api.situations import Situation  # A solve needs none of its modules.
 
         return Situation(Interpreter(self))
+
+    def changed(self, **changes: Unpack[Changes]) -> Task:
+        """With facts to `add` and `remove`, and other `values`, `objects` or `goal`.
+
+        Raises `InputError` for a name that is unknown or does not fit.
+        """
+        from planner.api.changes import changed
+
+        return changed(self, **changes)
 
 
 def load(domain: DomainInput, problem: ProblemInput) -> Task:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from planner.api.formulas import with_always
-from planner.api.sources import Steps, steps_source
+from planner.api.sources import Start, Steps, steps_source, task_of
+from planner.explaining.conditions import requirements
 from planner.model.errors import Diagnostic, InputError
 from planner.model.findings import Validation
 from planner.model.formulas import Condition
@@ -12,16 +13,18 @@ from planner.model.task import Task
 from planner.reading.plans import Step, read_plans
 from planner.situations.validation import InvalidPlan, Validator
 
+MOST_UNMET = 50  # Goals that get a message each.
+
 
 def validate(
-    task: Task, plan: Steps, *, states: bool = False, always: Iterable[str | Condition] = ()
+    task: Start, plan: Steps, *, states: bool = False, always: Iterable[str | Condition] = ()
 ) -> Validation:
     """Replays a plan: a `Plan`, a list of steps, their text, or the path of a plan file.
 
     Several plans in one file are each replayed. The answer is for the first that is invalid, or
     else for the first of all.
     """
-    return validate_source(with_always(task, always), steps_source(plan), states)
+    return validate_source(with_always(task_of(task), always), steps_source(plan), states)
 
 
 def validate_source(task: Task, source: Source, states: bool) -> Validation:
@@ -50,5 +53,18 @@ def _replayed(validator: Validator, steps: tuple[Step, ...], states: bool = Fals
         if step and failure.place:
             what = "the constraint" if failure.constraint else "what the step needs"
             notes.append(Diagnostic("note", f"this is {what}", failure.place))
-        return Validation(actions, None, step, failure.condition, tuple(notes), failure.states)
+        unmet = () if step or failure.constraint else _unmet(validator)
+        for goal in unmet[1:MOST_UNMET]:
+            notes.append(Diagnostic("error", f"nor is {goal} reached", goal.place))
+        if more := unmet[MOST_UNMET:]:
+            notes.append(Diagnostic("error", f"nor are {len(more)} more, which --json lists"))
+        return Validation(
+            actions, None, step, failure.condition, tuple(notes), failure.states, unmet
+        )
     return Validation(actions, valid, states=valid.states)
+
+
+def _unmet(validator: Validator) -> tuple[Condition, ...]:
+    interpreter = validator.interpreter
+    goals = requirements(interpreter.task, interpreter.task.goal, interpreter.background.work)
+    return tuple([one for one in goals if not interpreter.holds_in(validator.world, one, {})])

@@ -1,19 +1,17 @@
-"""The commands other than solving and comparing. Each returns its exit code."""
+"""The commands about a model. Each returns its exit code."""
 
-import os
 import sys
 from typing import Any
 
 import planner
 from planner.api.formulas import with_always
-from planner.api.validating import validate_source
 from planner.cli.destinations import destinations
 from planner.cli.options import Arguments
 from planner.cli.output import OutputError, diagnostics_text, quietly, say, say_json
 from planner.cli.watch import Watch
 from planner.model.formulas import counted
 from planner.model.results import EXIT_CODES
-from planner.reading.files import read_source
+from planner.situations.interpreter import InvalidPlan
 from planner.situations.notation import written
 from planner.views import data, text
 
@@ -26,25 +24,11 @@ def answer(arguments: Arguments, watch: Watch, as_json: dict[str, Any], as_text:
         say(as_text)
 
 
-def validate_command(arguments: Arguments, watch: Watch) -> int:
-    domain, problem, plan = arguments["domain"], arguments["problem"], arguments["plan"]
-    [page] = destinations([arguments["html"]], [domain, problem, plan])
-    task = with_always(planner.load(domain, problem), arguments["always"] or ())
-    watch.begin("validating")
-    validation = validate_source(task, read_source(plan), arguments["states"])
-    report = text.steps_text(validation.actions, validation.states) if validation.states else ""
-    if validation.plan:
-        report += text.plan_heading(validation.plan, "Valid plan") + "\n"
-        report += "".join(
-            [f"{text.printable(line)}\n" for line in text.given_up_lines(validation.plan)]
-        )
-        report += diagnostics_text(validation.diagnostics, sys.stdout)
-    else:
-        report += "Invalid plan\n" + diagnostics_text(validation.diagnostics, sys.stdout)
-    answer(arguments, watch, data.validation_data(validation), report)
-    if page:
-        page.save(quietly(lambda: planner.page(task, validation)), watch.remaining)
-    return 0 if validation else 1
+def invalid(arguments: Arguments, watch: Watch, failure: InvalidPlan) -> int:
+    errors = [planner.Diagnostic("error", str(failure), failure.place)]
+    report = data.diagnostics_data("invalid", errors)
+    answer(arguments, watch, report, diagnostics_text(errors, sys.stdout))
+    return 1
 
 
 def check_command(arguments: Arguments, watch: Watch) -> int:
@@ -65,12 +49,9 @@ def query_command(arguments: Arguments, watch: Watch) -> int:
     task = planner.load(arguments["domain"], arguments["problem"])
     watch.begin("answering")
     try:
-        found = planner.query(task, arguments["formula"], arguments["after"])
+        found = planner.query(task, arguments["formula"], arguments["after"] or "")
     except planner.InvalidPlan as failure:
-        errors = [planner.Diagnostic("error", str(failure), failure.place)]
-        report = data.diagnostics_data("invalid", errors)
-        answer(arguments, watch, report, diagnostics_text(errors, sys.stdout))
-        return 1
+        return invalid(arguments, watch, failure)
     answer(arguments, watch, data.answer_data(found), text.answer_text(found))
     return 0
 
@@ -82,12 +63,10 @@ def axioms_command(arguments: Arguments, watch: Watch) -> int:
 
 
 def graph_command(arguments: Arguments, watch: Watch) -> int:
-    from planner.api.pictures import READABLE, require_format  # It loads the solver.
+    from planner.api.pictures import READABLE, format_of  # It loads the solver.
 
     domain, problem, output = arguments["domain"], arguments["problem"], arguments["output"]
-    if output is not None:
-        format = os.path.splitext(output)[1][1:].lower()
-        require_format(format)
+    format = "" if output is None else format_of(output)
     [picture] = destinations([output], [domain, problem])
     task = with_always(planner.load(domain, problem), arguments["always"] or ())
     watch.begin("exploring")

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 # The module of each command, where that is not `commands`. Only the one that runs is loaded.
-MODULES = {"solve": "solve", "compare": "compare"}
+MODULES = {"solve": "solve", "repair": "solve", "compare": "compare"}
+MODULES |= {"validate": "using", "explain": "using", "diff": "using"}
 
 
 def run(words: list[str], watch: Watch) -> int:

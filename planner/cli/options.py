@@ -71,6 +71,7 @@ GROUPS = {
         Option("--first", "the first plan that is found, however dear"),
         Option("--best-effort", "if the whole goal cannot be had, as much of it as can"),
         Option("--always", "it must hold in every state; repeat it", "FORMULA", str, True),
+        Option("--after", "start after these actions, or a file of them", "ACTIONS", str),
         Option("--max-cost", "only plans that cost at most C", "C", amount),
         Option("--length", "plans of exactly N steps", "N", int),
         Option("--max-length", "plans of at most N steps", "N", int),
@@ -103,13 +104,27 @@ GROUPS = {
     ),
 }
 OPTIONS = {option.flag: option for group in GROUPS.values() for option in group}
-COMMANDS = ("validate", "check", "query", "axioms", "graph", "compare", "examples")
+COMMANDS = (
+    "validate",
+    "explain",
+    "repair",
+    "diff",
+    "check",
+    "query",
+    "axioms",
+    "graph",
+    "compare",
+    "examples",
+)
+
+
+def defaults() -> Arguments:
+    return {option.name: None if option.metavar else False for option in OPTIONS.values()}
 
 
 def match_solve(words: list[str]) -> Arguments | None:
     """What argparse would make of a plain solve command, or None if it takes argparse to say."""
-    arguments: Arguments = {o.name: None if o.metavar else False for o in OPTIONS.values()}
-    files = []
+    arguments, files = defaults(), []
     rest = iter(words)
     for word in rest:
         option = OPTIONS.get(word)

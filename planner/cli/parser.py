@@ -10,16 +10,24 @@ from planner.cli.options import COMMANDS, GROUPS, OPTIONS, Arguments, Option, se
 from planner.cli.output import say
 from planner.model.comparisons import MEMORY_LIMIT, TIME_LIMIT
 from planner.model.errors import UsageError
+from planner.views.text import aligned
 
 LIMITS = ("--time-limit", "--memory-limit")
 # Each command's operands, its job, and the options that it shares with solving.
 SYNOPSES = {
-    "validate": ("DOMAIN PROBLEM PLAN", "replay a plan; name the first step that fails, and why",
+    "validate": ("DOMAIN PROBLEM PLAN...", "replay plans; name the first step that fails, and why",
                  ("--always", "--states", "--html", "--json", *LIMITS)),
+    "explain": ("DOMAIN PROBLEM [PLAN]", "say why each step is there, and what its order must be",
+                ("--always", "--json", *LIMITS)),
+    "repair": ("DOMAIN PROBLEM PLAN", "find a plan that keeps what it can of an old one",
+               ("--after", "--always", "--states", "--statistics", "--plan-file", "--html",
+                "--json", *LIMITS, "--jobs")),
+    "diff": ("DOMAIN OTHER_DOMAIN PROBLEM...", "find the shortest actions after which they differ",
+             ("--json", *LIMITS)),
     "check": ("DOMAIN [PROBLEM]", "list every mistake and likely slip, without searching",
               ("--json", *LIMITS)),
     "query": ("DOMAIN PROBLEM FORMULA", "say what holds in a situation, and why",
-              ("--json", *LIMITS)),
+              ("--after", "--json", *LIMITS)),
     "axioms": ("DOMAIN", "print the precondition and successor-state axioms", ("--json",)),
     "graph": ("DOMAIN PROBLEM", "count the states and transitions, or draw them",
               ("--always", "--json", *LIMITS)),
@@ -28,9 +36,10 @@ SYNOPSES = {
 }  # fmt: skip
 OPERANDS = {
     "DOMAIN": "a PDDL domain file",
+    "OTHER_DOMAIN": "the domain to compare it with",
     "PROBLEM": "a PDDL problem file",
     "PLAN": "a plan file, with one action a line",
-    "FORMULA": "a PDDL condition; its free variables are asked for",
+    "FORMULA": "a PDDL condition or numeric expression; its free variables are asked for",
     "DIR": "the folder to copy them into",
 }
 EXITS = """\
@@ -77,8 +86,8 @@ class Parser(argparse.ArgumentParser):
 
     def add_operands(self, synopsis: str) -> None:
         for operand in synopsis.split():
-            name = operand.strip("[]")
-            count = None if name == operand else "?"
+            name = operand.strip("[].")
+            count = {"]": "?", ".": "+"}.get(operand[-1])
             self.add_argument(name.lower(), metavar=name, nargs=count, help=OPERANDS[name])
 
 
@@ -97,9 +106,7 @@ def add_options(group: argparse._ActionsContainer, options: Iterable[Option]) ->
 
 
 def table(title: str, rows: list[tuple[str, ...]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows]
-    return "\n".join([f"{title}:", *lines])
+    return "\n  ".join([f"{title}:", *aligned(rows)])
 
 
 class PrintCompletion(argparse.Action):
@@ -175,14 +182,15 @@ def command_parser(name: str) -> Parser:
         return parser
     parser.usage = f"plan {name} {synopsis} [options]"
     parser.add_operands(synopsis)
-    if name == "query":
-        parser.add_argument(
-            "--after", metavar="ACTIONS", default="", help="the actions done, or a file of them"
-        )
-    if name == "graph":
-        parser.add_argument(
-            "-o", "--output", metavar="FILE", help="draw them in a .svg, .png, .pdf or .dot file"
-        )
+    add = parser.add_argument
+    if name == "validate":
+        add("--gap", action="store_true", help="say how far each plan is from the best cost")
+        add("--csv", metavar="FILE", help="write a row for each plan")
+    if name == "explain":
+        add("--step", metavar="N", type=int, help="say all about this step alone")
+        add("--why-not", metavar="ACTION", help="find the best plan that uses this action")
+    if name in ("graph", "explain"):
+        add("-o", "--output", metavar="FILE", help="draw it in a .svg, .png, .pdf or .dot file")
     add_options(parser, [OPTIONS[flag] for flag in flags])
     return parser
 

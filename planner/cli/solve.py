@@ -1,4 +1,4 @@
-"""`plan DOMAIN PROBLEM`."""
+"""`plan DOMAIN PROBLEM`, and `plan repair`."""
 
 from __future__ import annotations
 
@@ -6,14 +6,16 @@ import gc
 import sys
 
 import planner
-from planner.api.solving import solve
-from planner.api.tasks import Task, load
+from planner.api.solving import REPAIR_OPTIONS, repair, solve
+from planner.api.tasks import load
 from planner.cli.failures import exit_code, failure, write_all
-from planner.cli.options import Arguments
+from planner.cli.options import Arguments, defaults
 from planner.cli.output import OutputError, complain, leave, quietly, say, say_json
 from planner.cli.watch import Watch
+from planner.model.errors import mistake
 from planner.model.formulas import counted
 from planner.model.results import Plan, Progress, Result
+from planner.model.task import Task
 from planner.solving.checks import check_options
 from planner.solving.options import Options
 from planner.views.data import Encoded, json_text, plan_data, result_data
@@ -38,6 +40,10 @@ if TYPE_CHECKING:
 
 def solve_command(arguments: Arguments, watch: Watch) -> NoReturn:
     SolveCommand(arguments, watch).complete()
+
+
+def repair_command(arguments: Arguments, watch: Watch) -> NoReturn:
+    SolveCommand(defaults() | arguments, watch).complete()
 
 
 class SolveCommand:
@@ -66,12 +72,14 @@ class SolveCommand:
             check_options(Options(**self.options()))
         started = watch.elapsed()
         self.task = load(arguments["domain"], arguments["problem"])
+        if arguments["after"] is not None:
+            self.task = self.task_after(arguments["after"])
         self.read_seconds = watch.elapsed() - started
         stop = None
         try:
             watch.begin("solving")
             watch.delegate()
-            result = solve(self.task, engine=arguments["engine"], **self.options())
+            result = self.result()
             watch.raise_postponed()
             watch.stop()
         except BrokenPipeError:
@@ -84,12 +92,29 @@ class SolveCommand:
         result = self.completed(result)
         leave(self.answer(result, exit_code(result, stop)))
 
+    def task_after(self, actions: str) -> Task:
+        from planner.api.situations import situation_after  # A plain solve has no need of it.
+
+        try:
+            return situation_after(self.task, actions).task
+        except planner.InvalidPlan as failure:
+            raise mistake(f"in --after, {failure}", failure.place) from None
+
+    def result(self) -> Result:
+        options, old = self.options(), self.arguments.get("plan")
+        if old is None:
+            return solve(self.task, engine=self.arguments["engine"], **options)
+        from pathlib import Path  # A plain solve has no need of it.
+
+        return repair(self.task, Path(old), **{name: options[name] for name in REPAIR_OPTIONS})
+
     def find_destinations(self) -> None:
         from planner.cli.destinations import destinations  # A plain solve writes no file.
 
         arguments = self.arguments
         heuristic_file = (arguments["heuristic"] or "").rpartition(":")[0]
         inputs = [arguments["domain"], arguments["problem"], heuristic_file]
+        inputs += filter(None, [arguments["after"], arguments.get("plan")])
         if arguments["engine"] is not None:
             from planner.external.programs import named_files  # It loads importlib.metadata.
 
@@ -199,6 +224,8 @@ class SolveCommand:
     def text(self, result: Result) -> str:
         warnings = [found for found in result.diagnostics if found.severity != "error"]
         text = comment(*map(diagnostic_text, warnings)) + verdict_text(result)
+        if result.plan and result.kept is not None:
+            text += comment(f"kept: {counted(result.kept, 'step')} of the old plan")
         if self.arguments["statistics"]:
             text += statistics_text(result, needs_proof=self.arguments["optimal"])
         if not self.lists_plans and not self.arguments["count"]:

@@ -9,8 +9,11 @@ from planner.external.verdicts import Verdict, backed, judge
 from planner.model.errors import Diagnostic, UsageError, warning
 from planner.model.results import Plan, Result
 from planner.model.task import Task
+from planner.reading.files import text_source
 from planner.situations.validation import validate
 from planner.solving.options import Options, flag
+from planner.solving.precedents import Precedent
+from planner.views.problems import problem_text
 
 _UNDERSTOOD = (
     *("optimal", "anytime", "states", "on_plan", "on_progress"),
@@ -36,7 +39,10 @@ def solve_with(engine: str, task: Task, options: Options) -> Result:
         kept = min(_SECONDS_TO_FINISH, seconds / 2)
         seconds = max(0.0, seconds - kept - (time.monotonic() - started))
     limits = ProcessLimits(seconds, options.memory_limit)
-    answer = attempt(program, task.domain.place.source, task.place.source, limits)
+    problem = task.place.source
+    if Precedent.of(task).is_changed:
+        problem = text_source(problem_text(task), "<changed problem>")
+    answer = attempt(program, task.domain.place.source, problem, limits)
     verdict = backed(judge(answer, lambda: task), program, lambda: task)
 
     plans: tuple[Plan, ...] = (verdict.plan,) if verdict.plan else ()

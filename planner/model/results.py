@@ -82,6 +82,10 @@ class Plan(Value):
     def __iter__(self) -> Iterator[str]:
         return iter(self.steps)
 
+    def __getitem__(self, index: int | slice) -> Any:
+        """A step, or a list of them. A part of a plan has no cost, and so is no `Plan`."""
+        return self.steps[index]
+
     def __str__(self) -> str:
         return "\n".join(self.steps)
 
@@ -142,6 +146,7 @@ class Result(Value):
     trace: tuple[Visit, ...] = ()
     statistics: Mapping[str, Any] = {}
     unbounded: bool = False  # It is proved that every plan has a better one.
+    kept: int | None = None  # Of a repair: how many of the old plan's steps are in the new one.
     maximizes: bool = False  # More is better, so `lower_bound` is the most that a plan can reach.
 
     @property

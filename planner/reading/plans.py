@@ -11,16 +11,20 @@ from planner.reading.tree import OPEN, Tree
 Step = tuple[Ground, Place]
 
 
-def read_plan(source: Source, task: Task, first: int = 1) -> list[Ground]:
+def read_plan(
+    source: Source, task: Task, first: int = 1, *, checks_objects: bool = True
+) -> list[Ground]:
     """The actions of the source's only plan. Messages number its steps from `first`."""
-    plan, *others = read_plans(source, task, first)
+    plan, *others = read_plans(source, task, first, checks_objects=checks_objects)
     if others:
         message = f"there are {len(others) + 1} plans here, where one is needed: keep only one"
         raise mistake(message, others[0][0][1] if others[0] else None)
     return [action for action, _ in plan]
 
 
-def read_plans(source: Source, task: Task, first: int = 1) -> list[tuple[Step, ...]]:
+def read_plans(
+    source: Source, task: Task, first: int = 1, *, checks_objects: bool = True
+) -> list[tuple[Step, ...]]:
     """Each plan of the source. There is at least one, which may be empty."""
     scope = scope_within(Tree(source), task)
     tree = scope.tree
@@ -40,5 +44,7 @@ def read_plans(source: Source, task: Task, first: int = 1) -> list[tuple[Step, .
         steps = plans[bisect_right(starts, place.offset) - 1]
         scope.section = first + len(steps)
         steps.append((tuple(scope.application(node, "action", scope.actions)), place))
+    if not checks_objects:
+        scope.misuses = [use for use in scope.misuses if use[1] != "term"]
     raise_mistakes(scope)
     return list(map(tuple, plans))

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from planner.model.formulas import (
     Atom,
+    Comparison,
     Condition,
     Exists,
+    Expression,
     ForAll,
     Formula,
     FunctionTerm,
@@ -19,6 +21,7 @@ from planner.model.formulas import (
 from planner.model.syntax import as_tuple, children, substituted, variables_in
 from planner.model.task import Ground
 from planner.model.value import Value
+from planner.situations.arithmetic import evaluate
 from planner.situations.interpreter import Interpreter
 from planner.situations.regression import History
 from planner.situations.world import World
@@ -50,19 +53,34 @@ class Cause(Value):
 
 
 class Answer(Value):
-    """Whether a formula holds; with free `variables`, whether it does for some of the `answers`."""
+    """Whether a formula holds; with free `variables`, whether it does for some of the `answers`.
+
+    A numeric expression holds where it is defined, and has one of the `values` for each answer.
+    """
 
     holds: bool
     variables: tuple[str, ...]
     answers: tuple[dict[str, str], ...]
     causes: tuple[Cause, ...]
+    values: tuple[Number, ...] | None = None
+
+    @property
+    def value(self) -> Number | None:
+        return self.values[0] if self.values else None
 
 
-def answer_after(interpreter: Interpreter, actions: Sequence[Ground], formula: Condition) -> Answer:
+def answer_after(
+    interpreter: Interpreter, actions: Sequence[Ground], formula: Condition | Expression
+) -> Answer:
     """Answers by regression, with the causes of the fluents on which the answer rests."""
     history = History(interpreter, actions)
     now = history.world(len(actions))
-    answers = interpreter.answers_in(now, formula)
+    values = None
+    if isinstance(formula, Condition):
+        answers = interpreter.answers_in(now, formula)
+    else:
+        answers = interpreter.answers_in(now, Comparison("=", formula, formula))
+        values = tuple([evaluate(formula, now.value, answer) or 0 for answer in answers])
     free = tuple(variables_in(formula))
     instances = [substituted(formula, answer) for answer in answers] if free else [formula]
 
@@ -75,7 +93,7 @@ def answer_after(interpreter: Interpreter, actions: Sequence[Ground], formula: C
         elif name[0] != "=":
             value, index = history.fate((numeric, name), len(actions))
             causes.append(Cause(name, value, index, None if index is None else actions[index]))
-    return Answer(bool(answers), free, tuple(answers) if free else (), tuple(causes))
+    return Answer(bool(answers), free, tuple(answers) if free else (), tuple(causes), values)
 
 
 def _evidence(

@@ -6,8 +6,25 @@ effects of all actions on it, and so also says that nothing else changes it.
 
 from collections.abc import Iterable, Mapping
 
-from planner.model.formulas import And, Atom, Condition, Effect, Expression, FunctionTerm, Parameter
-from planner.model.syntax import changes_of, substituted, symbol, unused_name
+from planner.model.formulas import (
+    And,
+    Atom,
+    Condition,
+    Effect,
+    Exists,
+    Expression,
+    ForAll,
+    FunctionTerm,
+    Parameter,
+)
+from planner.model.syntax import (
+    changes_of,
+    effects_in,
+    subformulas,
+    substituted,
+    symbol,
+    unused_name,
+)
 from planner.model.task import Action, Axiom, Domain, Signature
 from planner.model.value import Value
 
@@ -40,12 +57,28 @@ class Theory(Value):
     predicates: tuple[SuccessorState, ...]
     functions: tuple[SuccessorState, ...]
     definitions: tuple[Axiom, ...]
+    names: frozenset[str] = frozenset()  # Of the variables, and of what has no arguments.
 
 
 def theory(domain: Domain) -> Theory:
     predicates = _axioms(domain, domain.predicates, Atom)
     functions = _axioms(domain, domain.functions, FunctionTerm)
-    return Theory(domain.actions, predicates, functions, domain.axioms)
+    return Theory(domain.actions, predicates, functions, domain.axioms, _names(domain))
+
+
+def _names(domain: Domain) -> frozenset[str]:
+    declared: list[Signature | Action] = [*domain.predicates.values(), *domain.functions.values()]
+    declared += domain.actions
+    effects, rules = effects_in(domain), domain.axioms
+    variables = [variable for one in declared for variable in one.parameters]
+    variables += [variable for rule in rules for variable in rule.parameters]
+    variables += [variable for effect in effects for variable in effect.variables]
+    conditions = [action.precondition for action in domain.actions]
+    for condition in conditions + [one.condition for one in effects] + [one.body for one in rules]:
+        for part in subformulas(condition):
+            variables += part.variables if isinstance(part, Exists | ForAll) else ()
+    plain = [one.name for one in declared if not one.parameters]
+    return frozenset([*domain.constants, *plain, *[variable.name for variable in variables]])
 
 
 def _axioms(

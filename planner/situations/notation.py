@@ -1,4 +1,7 @@
-"""A theory written as the textbooks write it, in ASCII: `s` is a situation and `a` an action."""
+"""A theory written as the textbooks write it, in ASCII: `s` is a situation and `a` an action.
+
+Where the domain has those names itself, with a question mark or without, ours are `sit` and `act`.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -20,7 +23,7 @@ from planner.model.formulas import (
     Or,
     Parameter,
 )
-from planner.model.syntax import symbol
+from planner.model.syntax import symbol, unused_name
 from planner.model.task import Action, Axiom
 from planner.situations.arithmetic import ASSIGNMENT_OPERATORS
 from planner.situations.axioms import Case, SuccessorState, Theory
@@ -51,17 +54,22 @@ class Notation:
     def __init__(self, theory: Theory) -> None:
         self._fluents = {axiom.name for axiom in theory.predicates + theory.functions}
         self._fluents |= {rule.predicate for rule in theory.definitions}
+        taken = {name.removeprefix("?") for name in theory.names}
+        self._a, self._s = (
+            unused_name(longer, taken) if short in taken else short
+            for short, longer in (("a", "act"), ("s", "sit"))
+        )
 
     def precondition(self, action: Action) -> str:
         head = _applied(action.name, _names(action.parameters))
-        return f"Poss({head}, s) <=>{INDENT}{self.formula(action.precondition)}"
+        return f"Poss({head}, {self._s}) <=>{INDENT}{self.formula(action.precondition)}"
 
     def definition(self, rule: Axiom) -> str:
-        head = _applied(rule.predicate, [*_names(rule.parameters), "s"])
+        head = _applied(rule.predicate, [*_names(rule.parameters), self._s])
         return f"{head} <={INDENT}{self.formula(rule.body)}"
 
     def predicate(self, axiom: SuccessorState) -> str:
-        after, before = _heads(axiom)
+        after, before = self._heads(axiom)
         ways = [self._case(case) for case in axiom.cases if case.change == "add"]
         losses = [f"not {self._case(case)}" for case in axiom.cases if case.change == "delete"]
         persists = f"{INDENT}    and ".join([before, *losses])
@@ -69,7 +77,7 @@ class Notation:
         return f"{after} <=>{INDENT}" + f"{INDENT}or ".join(ways)
 
     def function(self, axiom: SuccessorState) -> str:
-        after, before = _heads(axiom)
+        after, before = self._heads(axiom)
         lines = []
         for case in axiom.cases:
             assert case.value is not None
@@ -92,7 +100,7 @@ class Notation:
                 return " != ".join(terms)
             case Atom() | FunctionTerm():
                 name = symbol(formula)
-                situation = ["s"] if name in self._fluents else []
+                situation = [self._s] if name in self._fluents else []
                 return _applied(name, [*formula.arguments, *situation])
             case Comparison(operator, left, right):
                 return f"{self.formula(left)} {operator} {self.formula(right)}"
@@ -113,13 +121,17 @@ class Notation:
                 word = "exists" if isinstance(formula, Exists) else "forall"
                 return _quantified(word, variables, self.formula(body))
 
+    def _heads(self, axiom: SuccessorState) -> tuple[str, str]:
+        names, later = _names(axiom.parameters), f"do({self._a}, {self._s})"
+        return _applied(axiom.name, [*names, later]), _applied(axiom.name, [*names, self._s])
+
     def _operand(self, formula: Condition | Expression) -> str:
         infix = isinstance(formula, Arithmetic) and formula.operator not in NAMED_OPERATORS
         compound = infix or isinstance(formula, (And, Or, Imply, Exists, ForAll))
         return f"({self.formula(formula)})" if compound else self.formula(formula)
 
     def _occurs(self, case: Case) -> str:
-        done = f"a = {_applied(case.action.predicate, case.action.arguments)}"
+        done = f"{self._a} = {_applied(case.action.predicate, case.action.arguments)}"
         return " and ".join([done, *map(self._operand, case.condition.parts)])
 
     def _case(self, case: Case) -> str:
@@ -131,11 +143,6 @@ def _may_add_up(axiom: SuccessorState) -> bool:
     cases = [case for case in axiom.cases if case.change in ADDITIVE]
     repeated = len({case.action.predicate for case in cases}) < len(cases)
     return repeated or any(set(_names(c.variables)) - set(c.action.arguments) for c in cases)
-
-
-def _heads(axiom: SuccessorState) -> tuple[str, str]:
-    names = _names(axiom.parameters)
-    return _applied(axiom.name, [*names, "do(a, s)"]), _applied(axiom.name, [*names, "s"])
 
 
 def _names(parameters: Iterable[Parameter]) -> list[str]:

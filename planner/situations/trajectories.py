@@ -26,7 +26,7 @@ from planner.situations.world import Binding, World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
 
 Bindings = frozenset[Ground]  # Each has an object for each variable.
 
@@ -96,11 +96,15 @@ class Watcher:
             return frozenset(product(*objects)) - record.noted
         return record.noted if self.kind == pddl3.AFTER else record.broken
 
+    def instance(self, objects: Ground) -> Constraint:
+        binding = dict(zip(self.names, objects, strict=True))
+        conditions = tuple([substituted(one, binding) for one in self.constraint.conditions])
+        return self.constraint.replace(conditions=conditions, variables=())
+
     def fault(self, world: World, broken: Bindings) -> tuple[Constraint, str, Condition]:
         """The constraint with objects for variables, why it is broken, and the part at fault."""
-        binding = dict(zip(self.names, min(broken), strict=True))
-        first, *second = [substituted(one, binding) for one in self.constraint.conditions]
-        ground = self.constraint.replace(conditions=(first, *second), variables=())
+        ground = self.instance(min(broken))
+        first, *second = ground.conditions
         if self.kind in (pddl3.ALWAYS, pddl3.AT_END):
             reason, culprit, _ = why_not(world, first)
             return ground, reason.replace(f"{first} does", "that does", 1), culprit or first
@@ -148,6 +152,17 @@ class Trajectory:
                     records = records or list(progress.records)
                     records[number] = new
         return Progress(tuple(records), progress.uses) if records else progress
+
+    def served(self, former: Progress, progress: Progress) -> Iterator[Constraint]:
+        """The constraints, with objects for variables, that a step has met or given their leave."""
+        if former.records is not progress.records:
+            for watcher, old, new in zip(
+                self.watchers, former.records, progress.records, strict=True
+            ):
+                if watcher.kind in (pddl3.SOMETIME, pddl3.BEFORE):
+                    yield from map(watcher.instance, sorted(new.noted - old.noted))
+                elif watcher.kind == pddl3.AFTER:
+                    yield from map(watcher.instance, sorted(old.noted - new.noted))
 
     def check(
         self, progress: Progress, world: World, steps: Sequence[Ground], *, is_end: bool

@@ -46,28 +46,28 @@ class Validator:
         self.has_value = (
             True  # Whether the metric, if there is one, was defined after the last plan.
         )
-        self._trajectory: Trajectory | None = None
-        self._progress: list[Progress] = []  # Of the constraints, in each state on the way.
+        self.trajectory: Trajectory | None = None
+        self.progress: list[Progress] = []  # Of the constraints, in each state on the way.
         if task.constraints or task.has_preferences:
             from planner.situations.trajectories import Trajectory  # Few tasks need it.
 
-            self._trajectory = Trajectory(self.interpreter)
-            self._progress.append(self._trajectory.start(self.world))
+            self.trajectory = Trajectory(self.interpreter)
+            self.progress.append(self.trajectory.start(self.world))
 
     def validate(self, actions: Iterable[Ground], states: bool = False) -> Plan:
-        steps, trajectory = tuple(actions), self._trajectory
+        steps, trajectory = tuple(actions), self.trajectory
         try:
             self.replay(steps, states)
             if not self._goal.holds(self.world, {}):
                 raise self.interpreter.failure(self.world, None, len(steps))
             if trajectory:
-                trajectory.check(self._progress[-1], self.world, steps, is_end=True)
+                trajectory.check(self.progress[-1], self.world, steps, is_end=True)
         except InvalidPlan as failure:
             failure.states = tuple(self._states) if states else ()
             raise
         plan = Plan(steps, len(steps), tuple(self._states) if states else ())
         if trajectory:
-            violations = trajectory.violations(self._progress[-1], self.world, len(steps))
+            violations = trajectory.violations(self.progress[-1], self.world, len(steps))
             plan = plan.replace(violations=violations)
         cost = self.interpreter.metric(self.world, len(steps), plan.violated)
         self.has_value = cost is not None or self.interpreter.task.metric is None
@@ -80,7 +80,7 @@ class Validator:
         done, undoings = self._done, self._undoings
         if states and not self._states:
             self._keep_state()
-        trajectory, progress = self._trajectory, self._progress
+        trajectory, progress = self.trajectory, self.progress
         if trajectory:
             trajectory.check(progress[-1], world, done, is_end=False)
         first_undoable = len(actions) - MOST_UNDONE
@@ -124,7 +124,7 @@ class Validator:
             self._done.clear()
             self._undoings.clear()
         del self._states[length + 1 :]
-        del self._progress[length + 1 :]
+        del self.progress[length + 1 :]
         while len(self._done) > length:
             self.interpreter.background.work()
             self.world.change(*self._undoings.pop())

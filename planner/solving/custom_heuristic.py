@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 import runpy
+import sys
 import traceback
 from time import monotonic
 
@@ -71,6 +72,9 @@ def load_function(reference: str) -> Callable[..., object]:
     """From FILE.py:FUNCTION."""
     file, _, name = reference.rpartition(":")
     read_source(file)  # It says why a file cannot be read.
+    # The function may import when it is called. Last in the path, its folder hides nothing of ours.
+    if (folder := os.path.dirname(os.path.abspath(file))) not in sys.path:
+        sys.path.append(folder)
     try:
         names = runpy.run_path(file, run_name="heuristic")
     except (LimitError, MemoryError):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from _thread import allocate_lock, get_ident
 
 from planner.containers.meter import Meter
+from planner.model.errors import Diagnostic
 from planner.model.results import Progress
 from planner.runtime.limits import Limits, Stopped, memory_in_use
 from planner.search.search import Search
@@ -26,6 +27,7 @@ class Monitor:
         self.phase = "grounding"
         self.seconds: dict[str, float] = {}
         self.counts = {"expanded": 0, "generated": 0, "evaluated": 0}
+        self.warnings: list[Diagnostic] = []
         self.bounds: Bounds | None = None  # Once the task is ground.
         self.stopping = False  # All threads but the one that made it are to stop.
         self._estimate: int | None = None

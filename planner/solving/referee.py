@@ -88,6 +88,11 @@ class Referee:
         self.validator = validator
         return True
 
+    def accept(self, actions: Iterable[Ground]) -> Plan | None:
+        """As `validate`, for steps that may be no plan. The second replay starts at their end."""
+        steps = tuple(actions)
+        return self.validate(steps) if self.is_plan(steps) else None
+
     def _users(self, actions: Iterable[Ground]) -> Iterable[Ground]:
         return [one for one in actions if " " not in one[0]] if self.closing_steps else actions
 

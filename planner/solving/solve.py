@@ -9,16 +9,17 @@ from planner.grounding.size import SizeEstimate
 from planner.model.errors import Diagnostic, LimitError, UnsupportedError, UsageError, warning
 from planner.model.formulas import Number, parenthesised, simplest
 from planner.model.results import Plan, Result
-from planner.model.task import Task
+from planner.model.task import Ground, Task
 from planner.search.search import UNBOUNDED
 from planner.solving.bounds import Bounds
 from planner.solving.checks import check_options
 from planner.solving.monitor import Monitor
 from planner.solving.openings import try_if_tiny
 from planner.solving.options import Options
+from planner.solving.precedents import Precedent, Solution
 from planner.solving.referee import Referee
 from planner.solving.run import Run
-from planner.solving.tables import IF_UNIFORM, NO, PARTS, strategy_for
+from planner.solving.tables import DEFAULT, IF_UNIFORM, NO, PARTS, strategy_for
 from planner.spaces.workspace import Workspace
 
 TYPE_CHECKING = False
@@ -38,13 +39,20 @@ MOST_STEPS_NAMED = 8
 
 
 def solve(task: Task, options: Options) -> Result:
-    return solve_with_proof(task, options)[0]
-
-
-def solve_with_proof(task: Task, options: Options) -> tuple[Result, Refutation | None]:
-    """With the invariants that show that there is no plan, if the verdict rests on some."""
+    """It neither uses nor leaves a precedent."""
     check_options(options)
-    solver = Solver(task, options)
+    return Solver(task, options).result()
+
+
+def solve_with_proof(
+    task: Task, options: Options, old_steps: tuple[Ground, ...] | None = None
+) -> tuple[Result, Refutation | None]:
+    """With the invariants that show that there is no plan, if the verdict rests on some.
+
+    With `old_steps`, it keeps as many of them as it can.
+    """
+    check_options(options)
+    solver = Solver(task, options, Precedent.of(task), old_steps)
     result, run = solver.result(), solver.run
     return result, run.bounds.refutation if run and solver.task is task else None
 
@@ -66,7 +74,14 @@ def plans(task: Task, options: Options) -> Iterator[Plan]:
 class Solver:
     """One solve: it grounds the task, runs the strategy, and has each plan validated."""
 
-    def __init__(self, task: Task, options: Options) -> None:
+    def __init__(
+        self,
+        task: Task,
+        options: Options,
+        precedent: Precedent | None = None,
+        old_steps: tuple[Ground, ...] | None = None,
+    ) -> None:
+        self.precedent, self.old_steps, self.is_mended = precedent, old_steps, False
         if options.best_effort or options.always:
             raise UsageError("best_effort is only for planner.solve, and always only for PDDL")
         if options.max_cost is not None:
@@ -125,10 +140,14 @@ class Solver:
     def _validated_plans(self) -> Iterator[Plan]:
         """Each plan of a list, or else the best so far whenever the strategy has one to show."""
         options, referee = self.options, self.referee
+        if self._replan():
+            return
         ground = yield from self._ground()
         if ground is None:
             return
         self.run = run = self.run_on(ground)
+        if self.precedent and self.strategy.is_portfolio and self.closing_steps <= 1:
+            self.precedent.keep_grounding(self.task, run.workspace.space)
         if not (ground.goal_reachable or options.observed or options.has_custom_heuristic):
             run.bounds.prove(UNBOUNDED)
             return
@@ -148,6 +167,26 @@ class Solver:
                 run.bounds.offer(operators)
                 if best := referee.catch_up():
                     yield best
+
+    def _replan(self) -> bool:
+        """Whether the old steps, or else the plan for a task like this, have given a plan."""
+        options, known = self.options, self.precedent
+        if known and self.old_steps is not None:
+            PARTS["repair"](self.referee, known, self.old_steps)
+        elif known and known.inherited and (options.first or known.inherited.is_improved):
+            if self.strategy is DEFAULT and options.max_cost is None and not options.loop_free:
+                PARTS["replan"](self.referee, known, known.inherited)
+        self.is_mended = self.referee.best is not None
+        return self.is_mended
+
+    def _leave_precedent(self, known: Precedent, plan: Plan) -> None:
+        if self.is_mended and known.inherited:
+            known.keep_solution(known.inherited.replace(steps=plan.actions))
+            return
+        seeks_cheap = self.strategy.is_portfolio or self.strategy.optimal != NO
+        is_improved = seeks_cheap and not (self.options.first or self.is_mended)
+        work = self.run.meter.work if self.run else 0
+        known.keep_solution(Solution(plan.actions, plan.cost, work, is_improved))
 
     def _ground(self) -> Generator[Plan, None, GroundTask | None]:
         """A search on the lifted task may have a plan first. If that is the answer, gives None."""
@@ -212,6 +251,8 @@ class Solver:
             result = Result(error.status, diagnostics=error.diagnostics)
         if self.referee.best and not self.options.lists:
             listed = [self.referee.best]
+            if self.precedent:
+                self._leave_precedent(self.precedent, self.referee.best)
             needs_proof = self.options.optimal or self.strategy.optimal != NO
             if not needs_proof or (self.run and self.run.bounds.finished):
                 result = Result("solved")  # The stop came when nothing more was asked for.
@@ -236,7 +277,7 @@ class Solver:
         monitor.seconds["search"] = monitor.limits.elapsed() - sum(monitor.seconds.values())
         result = result.replace(
             optimal=bool(result.plans) and result.status == "solved" and self._is_optimal(),
-            diagnostics=(*result.diagnostics, *self._metric_warnings()),
+            diagnostics=(*result.diagnostics, *monitor.warnings, *self._metric_warnings()),
             statistics={**monitor.counts, "seconds": monitor.seconds},
         )
         if run is None:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from planner.ground_task.task import GroundTask
+    from planner.spaces.ground import GroundSpace
 
 MOST_OPERATORS = 5_000_000  # Of a subset of the objects, by the estimate.
 LEAST_WORK = 10_000_000  # For the search on a subset, which also gets as much as all before it.
@@ -37,7 +38,7 @@ def subset_plans(referee: Referee, meter: Meter) -> Iterator[list[Ground] | None
         if not ground.goal_reachable:
             continue
         deadline = LEAST_WORK + 2 * meter.work
-        for plan in PARTS["yahsp"](_run_on(subtask, ground, referee, meter)):
+        for plan in PARTS["yahsp"](run_on(subtask, ground, referee, meter)):
             steps = None if plan is None else list(map(ground.names.action, plan))
             yield steps if steps is not None and referee.is_plan(steps) else None
             if meter.work > deadline:
@@ -49,7 +50,7 @@ def polish(referee: Referee, plan: Plan, most_operators: float) -> Plan:
     steps, meter = referee.closed(plan), Meter(referee.monitor.tick)
     subtask, referee.monitor.phase = around_plan(referee.task, steps, most_operators), "improving"
     try:
-        run = _run_on(subtask, Grounder(subtask).ground(meter), referee, meter)
+        run = run_on(subtask, Grounder(subtask).ground(meter), referee, meter)
     except UnsupportedError:
         return plan  # A number is too large, in an operator that the plan does not use.
     if (operators := run.operators_for(steps)) is None:
@@ -61,12 +62,20 @@ def polish(referee: Referee, plan: Plan, most_operators: float) -> Plan:
             PARTS["improvement"](run)
     finally:  # A limit must not lose what has been gained.
         better = tuple(map(run.task.names.action, run.bounds.best or ()))
-        if better != steps and referee.is_plan(better):
-            plan = referee.validate(better)
+        if better != steps:
+            plan = referee.accept(better) or plan
     return plan
 
 
-def _run_on(subtask: Task, ground: GroundTask, referee: Referee, meter: Meter) -> Run:
-    workspace = Workspace(ground, meter, spare_memory=referee.monitor.limits.spare_memory)
+def run_on(
+    subtask: Task,
+    ground: GroundTask,
+    referee: Referee,
+    meter: Meter,
+    space: GroundSpace | None = None,
+) -> Run:
+    """With bounds of its own, so that nothing that it proves is taken to hold for the whole."""
+    spare_memory = referee.monitor.limits.spare_memory
+    workspace = Workspace(ground, meter, spare_memory=spare_memory, space=space)
     bounds = Bounds(workspace.exact_space(meter))
     return Run(subtask, referee.options, workspace, meter, bounds, referee.monitor, {})

@@ -32,9 +32,18 @@ class GroundSpace(Space):
     generator: Final[SuccessorGenerator]
     tables: Final[NumericTables]
 
-    def __init__(self, task: GroundTask, meter: Meter, *, tracks: bool = False) -> None:
+    def __init__(
+        self,
+        task: GroundTask,
+        meter: Meter,
+        *,
+        tracks: bool = False,
+        like: GroundSpace | None = None,
+    ) -> None:
+        """It shares the tables of a space that it is `like`, whose task only starts elsewhere."""
         self.task, self.layout = task, Layout(task, tracks)
-        self.generator, self.tables = SuccessorGenerator(task, meter), NumericTables(task, meter)
+        self.generator = SuccessorGenerator(task, meter) if like is None else like.generator
+        self.tables = NumericTables(task, meter) if like is None else like.tables
         initial = Ints(self.layout.width)
         for fact in task.initial:
             self.layout.set_fact(initial, fact)

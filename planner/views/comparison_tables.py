@@ -12,7 +12,7 @@ import rich.table
 from planner.model.comparisons import PlannerComparison, PlannerRun
 from planner.model.formulas import counted
 from planner.model.value import Value
-from planner.views.text import brief_text, decimal_text, printable
+from planner.views.text import brief_text, csv_cell, printable
 
 _SUMMARY = ("Planner", "Solved", "Median s", "Both", "Time", "Cost", "Memory")
 _CSV = ("task", "domain", "planner", "status", "seconds", "memory", "cost", "optimal", "version")
@@ -106,18 +106,9 @@ def comparison_text(comparison: PlannerComparison, by: str, width: int) -> str:
     return "\n".join([*(_drawn(table, width) for table in tables), *map(printable, lines), ""])
 
 
-def _cell(value: Any) -> object:
-    """A spreadsheet would run text that begins like a formula."""
-    if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-    if isinstance(value, float):
-        return round(value, 6)
-    return value if value is None or isinstance(value, bool) else decimal_text(value)
-
-
 def comparison_csv(comparison: PlannerComparison) -> str:
     file = io.StringIO()
-    rows = [[_cell(getattr(run, name)) for name in _CSV] for run in comparison.runs]
+    rows = [[csv_cell(getattr(run, name)) for name in _CSV] for run in comparison.runs]
     csv.writer(file).writerows([_CSV, *rows])
     return file.getvalue()
 

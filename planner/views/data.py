@@ -98,6 +98,8 @@ def result_data(result: Result) -> dict[str, Any]:
     if result.plan and result.plan.dropped:
         data["dropped"] = [str(one.goal) for one in result.plan.dropped]
         data["dropped_reasons"] = {str(one.goal): one.reasons for one in result.plan.dropped}
+    if result.kept is not None:
+        data["kept"] = result.kept
     if result.trace:
         data["visits"] = [
             {
@@ -120,6 +122,7 @@ def validation_data(validation: Validation) -> dict[str, Any]:
         "violated": validation.plan.violated if validation.plan else None,
         "step": validation.step,
         "condition": validation.condition and str(validation.condition),
+        "unmet": list(map(str, validation.unmet)),
     }
     return data | ({"states": list(map(fluents, validation.states))} if validation.states else {})
 
@@ -136,6 +139,8 @@ def answer_data(answer: Answer) -> dict[str, Any]:
         for cause in answer.causes
     ]
     data = {"status": "ok", "holds": answer.holds, "causes": causes}
+    if answer.values is not None:
+        data |= {"values": answer.values} if answer.variables else {"value": answer.value}
     return data | ({"answers": answer.answers} if answer.variables else {})
 
 

@@ -1,7 +1,10 @@
-"""A state graph as a picture, laid out by Graphviz in layers by distance from the start."""
+"""Pictures of state graphs and of partial orders, laid out by Graphviz in layers."""
+
+from collections import defaultdict
 
 import pygraphviz
 
+from planner.model.findings import Explanation
 from planner.model.formulas import parenthesised
 from planner.model.results import StateGraph
 from planner.views.text import brief_text, fluents, graph_caption, printable
@@ -12,6 +15,7 @@ MOST_COLUMNS = 12  # A deeper graph runs down the page.
 MOST_LABELLED = 30
 # More than this would hide the states, and take Graphviz minutes.
 MOST_ARROWS = 300
+MOST_STEPS = 300
 FONT = {"fontname": "Helvetica", "fontsize": 11, "fontcolor": "#1f2937"}
 STATE = {"shape": "box", "style": "rounded,filled", "fillcolor": "#f8fafc", "color": "#c3cad6"}
 ARROW = {"color": "#c3cad6", "arrowsize": 0.6, "fontsize": 10, "fontcolor": "#64748b"}
@@ -116,15 +120,43 @@ def caption(graph: StateGraph) -> str:
 
 def draw(graph: StateGraph, format: str, captioned: bool = True) -> bytes:
     """In a format of Graphviz's, such as `svg`, `png`, `pdf` or `dot`."""
-    picture = pygraphviz.AGraph(name="states", directed=True, strict=False)
-    picture.graph_attr.update(FONT, nodesep=0.18, ranksep=0.35, pad=0.2, tooltip=" ")
-    picture.graph_attr.update(label=caption(graph) if captioned else "")
-    picture.node_attr.update(FONT | STATE, margin="0.12,0.06", width=0.4, height=0.3)
-    picture.edge_attr.update(FONT | ARROW)
+    picture = new_picture("states", caption(graph) if captioned else "")
     depths, parents = search_tree(graph)
     picture.graph_attr.update(rankdir="LR" if max(depths.values()) <= MOST_COLUMNS else "TB")
     add_states(picture, graph, parents)
     add_arrows(picture, graph, depths, parents)
+    return rendered(picture, format)
+
+
+def draw_order(explanation: Explanation, format: str) -> bytes:
+    """An arrow that is dashed provides nothing, and only keeps the order."""
+    plan, facts = explanation.plan, defaultdict(list)
+    for link in explanation.links:
+        facts[link.source, link.target].append(link.fact)
+    picture = new_picture("order", f"the first {MOST_STEPS} steps" * (len(plan) > MOST_STEPS))
+    for number, step in enumerate(plan.steps[:MOST_STEPS], 1):
+        style = GOAL if (number, len(plan) + 1) in facts else {}
+        if number in explanation.needless:
+            style = {"style": "rounded,dashed"}
+        picture.add_node(number, label=label([f"{number}. {step}"]), **style)
+    order = [pair for pair in explanation.order if pair[1] <= MOST_STEPS]
+    for pair in order:
+        text = label(shortened(facts[pair])) if len(order) <= 2 * MOST_LABELLED else ""
+        line = "solid" if facts[pair] else "dashed"
+        picture.add_edge(*pair, label=text, tooltip=label(facts[pair]) or " ", style=line)
+    return rendered(picture, format)
+
+
+def new_picture(name: str, caption: str) -> pygraphviz.AGraph:
+    picture = pygraphviz.AGraph(name=name, directed=True, strict=False)
+    picture.graph_attr.update(FONT, nodesep=0.18, ranksep=0.35, pad=0.2, tooltip=" ")
+    picture.graph_attr.update(label=caption)
+    picture.node_attr.update(FONT | STATE, margin="0.12,0.06", width=0.4, height=0.3)
+    picture.edge_attr.update(FONT | ARROW)
+    return picture
+
+
+def rendered(picture: pygraphviz.AGraph, format: str) -> bytes:
     if format == "png":
         picture.graph_attr.update(dpi=144)
     if format == "dot":

@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from planner.model.findings import Validation
+from planner.model.findings import Link, Validation
 from planner.model.formulas import parenthesised
 from planner.model.results import Result, StateGraph, Visit
 from planner.model.task import Ground, Task
@@ -69,7 +69,11 @@ def picture_data(graph: StateGraph, trace: Sequence[Visit]) -> dict[str, Any]:
 
 
 def page_text(
-    task: Task, outcome: Result | Validation, graph: StateGraph | None, trace: Sequence[Visit]
+    task: Task,
+    outcome: Result | Validation,
+    graph: StateGraph | None,
+    trace: Sequence[Visit],
+    links: Sequence[Link] = (),
 ) -> str:
     told = story(outcome)
     timelines = Timelines(task, steps_done(outcome))
@@ -79,6 +83,7 @@ def page_text(
         "opening": told["opening"],
         "fluents": timelines.fluent_data(),
         "goal": timelines.goal_data(),
+        "links": [(link.source, link.target, link.fact) for link in links],
     }
     if graph is not None:
         from planner.views.drawing import caption, draw

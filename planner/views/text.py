@@ -59,6 +59,20 @@ def printable(line: str) -> str:
     return line.translate(CONTROLS)
 
 
+def csv_cell(value: str | Number | float | None) -> object:
+    """A spreadsheet would run text that begins like a formula."""
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    if isinstance(value, float):
+        return round(value, 6)
+    return value if value is None or isinstance(value, bool) else decimal_text(value)
+
+
+def aligned(rows: list[tuple[str, ...]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [printable("  ".join(map(str.ljust, row, widths)).rstrip()) for row in rows]
+
+
 def comment(*texts: str) -> str:
     return "".join([f"; {printable(line)}\n" for text in texts for line in text.split("\n")])
 
@@ -193,5 +207,10 @@ def graph_caption(graph: StateGraph) -> str:
 
 def answer_text(answer: Answer) -> str:
     bindings = [", ".join(map(" = ".join, binding.items())) for binding in answer.answers]
-    lines = [f"{printable(line)}\n" for line in (str(answer.holds).lower(), *bindings)]
-    return "".join(lines) + comment(*map(str, answer.causes))
+    lines = [str(answer.holds).lower(), *bindings]
+    if answer.values is not None:
+        numbers = list(map(number_text, answer.values))
+        lines = list(map(": ".join, zip(bindings, numbers, strict=False))) or numbers
+    return "".join([f"{printable(line)}\n" for line in lines or ["undefined"]]) + comment(
+        *map(str, answer.causes)
+    )

@@ -6,14 +6,16 @@ from pathlib import Path
 import pytest
 
 CASES = sorted((Path(__file__).parents[1] / "cases").iterdir())
+# Their proofs come only after searches that would take minutes as plain Python.
+HEAVY = ("two-tiles-swapped", "one-corner-lit", "parcel-too-heavy")
+MARKED = [pytest.param(c, marks=() if c.name in HEAVY else pytest.mark.uncompiled) for c in CASES]
 EXIT_CODES = {"solved": 0, "unsolvable": 11, "input-error": 31, "unsupported": 34}
 
 
-@pytest.mark.uncompiled
 @pytest.mark.parametrize(
     "mode", [[], ["--optimal"], ["--anytime"]], ids=["default", "optimal", "anytime"]
 )
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", MARKED, ids=lambda case: case.name)
 def test_case(plan, case, mode):
     expected = tomllib.loads((case / "expect.toml").read_text("utf-8"))
     outcome = expected["outcome"]

@@ -1,9 +1,10 @@
 """How long the default goes on improving its plan: for as long as that pays."""
 
 from planner.solving.portfolios.improvers import Improvers
-from planner.solving.portfolios.polishing import try_proofs
-from planner.solving.portfolios.portfolio import interleaved
+from planner.solving.portfolios.polishing import neighbourhoods, try_proofs
+from planner.solving.portfolios.portfolio import interleaved, member
 from planner.solving.run import Run
+from planner.solving.strategies.jobs import annealing
 from planner.solving.strategies.shortening import shorten_best
 
 # Amounts of work, of which a million take about a millisecond.
@@ -52,3 +53,9 @@ def improve(run: Run) -> None:
     run.try_all(improvers.plans(steps))
     if bounds.best is not first:
         shorten_best(run)
+
+
+def improve_briefly(run: Run, budget: int) -> None:
+    """For a plan that was good before it was mended, so only the searches that stay near it."""
+    members = [member(run, annealing), member(run, neighbourhoods, share=0.3)]
+    run.try_all(interleaved(run, members, budget=budget))

@@ -7,22 +7,18 @@ reach from there, the search backs up, at worst to the start, so it is complete 
 
 from __future__ import annotations
 
-from planner.containers.arrays import Ints, ints
 from planner.heuristics.landmarks import landmark_count
+from planner.model.errors import warning
 from planner.model.formulas import Atom
 from planner.model.syntax import as_tuple, leaves
 from planner.search.eager import EagerSearch
-from planner.search.search import EXHAUSTED, FOUND, RUNNING, UNBOUNDED
+from planner.search.search import UNBOUNDED
+from planner.situations.interpreter import Interpreter
 from planner.solving.bounds import INFINITY
 from planner.solving.run import Run, Steps
+from planner.solving.strategies.routes import Route
 from planner.solving.tables import chosen_heuristic
-from planner.spaces.workspace import Workspace
-from planner.transforms.stages import stage_name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Generator
-
+from planner.transforms.stages import stage_name, with_stages
 
 # The work that a stage may take: about a second, and more on a large task. More would pass over
 # fewer stages, and lose more time on those that cannot be reached.
@@ -31,12 +27,17 @@ WORK_PER_SIZE = 2000
 
 
 def in_stages(run: Run) -> Steps:
-    route = Route(run)
+    route = Route(run, _greedy)
     kept: list[int] = []
     budget = STAGE_WORK + WORK_PER_SIZE * run.task.size
-    for stage in given_stages(run) if run.options.stages else goal_order(run):
-        if not (yield from route.reach([*kept, stage], budget)) and kept and run.options.stages:
-            yield from route.reach([stage], budget)
+    stages = given_stages(run) if run.options.stages else goal_order(run)
+    for number, stage in enumerate(stages):
+        if stage is None:
+            continue
+        if not (yield from route.reach([*kept, stage], budget)) and run.options.stages:
+            if not (kept and (yield from route.reach([stage], budget))):
+                why = "cannot be reached" if route.is_hopeless else "was not reached in time"
+                _pass_over(run, number, why + " after the stages before it" * bool(route.plan))
         kept = [fact for fact in dict.fromkeys([*kept, stage]) if route.end.holds[fact]]
     retreat = 1
     while not (yield from route.reach(run.task.goal.tolist(), INFINITY)):
@@ -48,11 +49,26 @@ def in_stages(run: Run) -> Steps:
     yield route.plan
 
 
-def given_stages(run: Run) -> list[int]:
+def _greedy(leg: Run) -> EagerSearch:
+    heuristic = chosen_heuristic(leg)
+    return EagerSearch(leg.problem, leg.meter, heuristic, cost_weight=0, in_domain_order=True)
+
+
+def _pass_over(run: Run, number: int, why: str) -> None:
+    stage = run.options.stages[number]
+    run.monitor.warnings.append(warning(f"the stage {stage} {why}, and is left out", stage.place))
+
+
+def given_stages(run: Run) -> list[int | None]:
     """A stage that has no fact holds always or never."""
     facts = {run.task.names.atom(fact): fact for fact in range(run.task.fact_count)}
     stages = [(stage_name(number),) for number in range(len(run.options.stages))]
-    return [facts[stage] for stage in stages if stage in facts]
+    interpreter = Interpreter(with_stages(run.source, run.options.stages))
+    world = interpreter.world()
+    for number, stage in enumerate(stages):
+        if stage not in facts and stage not in world[stage[0]]:
+            _pass_over(run, number, "cannot be reached")
+    return [facts.get(stage) for stage in stages]
 
 
 def goal_order(run: Run) -> list[int]:
@@ -76,55 +92,3 @@ def goal_order(run: Run) -> list[int]:
             earlier.discard(first)
         run.monitor.tick()
     return order
-
-
-class Route:
-    """The plan so far, in legs, and a cursor at its end."""
-
-    def __init__(self, run: Run) -> None:
-        self.run, self.space = run, run.workspace.space
-        self.end = self.space.cursor(run.meter)
-        self.plan: list[int] = []
-        self.leg_starts: list[int] = []
-
-    def back_up(self, legs: int) -> None:
-        length = self.leg_starts[-legs:][0]
-        del self.leg_starts[-legs:]
-        self.end.load(self.space.initial)
-        self.plan = self.plan[:length]
-        self.end.follow(ints(self.plan))
-
-    def reach(self, facts: list[int], budget: float) -> Generator[None, None, bool]:
-        """Adds a leg that ends where these facts hold, and tells whether it could.
-
-        What its search proves holds only for the leg, so none of that goes into the bounds.
-        """
-        goal = ints(sorted(set(facts)))
-        if self.end.satisfies(goal):
-            return True
-        leg = self.run.replace(workspace=self._workspace_for(goal))
-        search = EagerSearch(
-            leg.problem, leg.meter, chosen_heuristic(leg), cost_weight=0, in_domain_order=True
-        )
-        deadline, outcome = leg.meter.work + budget, RUNNING
-        while outcome not in (FOUND, EXHAUSTED) and leg.meter.work < deadline:
-            outcome = leg.advance(search)
-            yield None
-        if outcome == FOUND:
-            self.leg_starts.append(len(self.plan))
-            self.plan = leg.plan_of(search, search.plan.tolist())
-            self.end.follow(search.plan)
-        return outcome == FOUND
-
-    def _workspace_for(self, goal: Ints) -> Workspace:
-        """Of the task that starts at the end of the route. Its way back puts the route first."""
-        whole, route = self.run.workspace, self.plan
-        initial = ints(self.end.facts()[: whole.task.basic_count])
-        return Workspace(
-            whole.task.replace(initial=initial, goal=goal),
-            self.run.meter,
-            spare_memory=whole.spare_memory,
-            restore=lambda plan: route + plan,
-            space=self.space,
-            start=self.end,
-        )

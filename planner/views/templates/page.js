@@ -151,6 +151,18 @@ function showChanges() {
   $("#keeps h3").textContent = unchanged ? "Holds" : "Leaves alone";
 }
 
+// A link is [source, target, fact]. The start is 0, and the goal is one past the last step.
+function showLinks() {
+  const name = (at) => (at === 0 ? "the start" : at > data.steps.length ? "the goal" : `step ${at}`);
+  for (const [box, own, word] of [["#needs", 1, "from"], ["#provides", 0, "for"]]) {
+    showChips($(box), data.links.filter((link) => link[own] === position), (link) => {
+      const button = element("button", "", `${link[2]} ${word} ${name(link[1 - own])}`);
+      button.onclick = () => go(link[1 - own]);
+      return element("li", "", button);
+    });
+  }
+}
+
 function showGoal() {
   const met = (part) => textAt(part, position) !== null;
   const open = data.goal.filter((part) => !met(part));
@@ -167,6 +179,7 @@ function go(to) {
   $("#counter").textContent = `step ${position} of ${data.steps.length}${position === data.failed ? " fails" : ""}`;
   $("#timelines").style.setProperty("--cursor", `${(100 * position) / (last + 1)}%`);
   showChanges();
+  if ($("#links")) showLinks();
   showGoal();
   steps.reveal(position);
   timelines.draw();
