@@ -20,13 +20,14 @@ class InitialFacts:
     def __init__(self, reach: Reach) -> None:
         self.reach, self.task = reach, reach.task
         self.facts = reach.init.union(self.task.values)
-        self.by_symbol: dict[str, list[Ground]] = {}
+        # With its length, since a function may share its name with a predicate.
+        self.by_symbol: dict[tuple[str, int], list[Ground]] = {}
         self.by_objects: dict[Ground, list[Ground]] = {}
         # In a domain without types, static predicates of one argument stand in for them.
         self.kinds = {name: set(types) for name, types in self.task.objects.items()}
         for fact in (*self.task.init, *self.task.values):
             reach.budget.step(3)
-            self.by_symbol.setdefault(fact[0], []).append(fact)
+            self.by_symbol.setdefault((fact[0], len(fact)), []).append(fact)
             self.by_objects.setdefault(fact[1:], []).append(fact)
             if len(fact) == 2 and fact in reach.init and self.reach.is_static(fact[0]):
                 self.kinds[fact[1]].add(fact[0])
@@ -34,7 +35,7 @@ class InitialFacts:
 
     def judge(self, missing: Ground) -> tuple[float, Claim | None]:
         """The doubt that this fact was meant to be in :init, and the evidence that it was."""
-        siblings = self.by_symbol.get(missing[0], [])
+        siblings = self.by_symbol.get((missing[0], len(missing)), [])
         self.reach.budget.step(10 + len(siblings) * len(missing) // 2)
         if self.reach.is_static(missing[0]) and _breaks_line(missing, siblings):
             doubt, evidence = self._swapped(missing, siblings) or (OFF_THE_LINE, None)
@@ -52,7 +53,7 @@ class InitialFacts:
         return self._judge_relation(missing, siblings)
 
     def resembling(self, missing: Ground) -> Claim | None:
-        siblings = self.by_symbol.get(missing[0], [])
+        siblings = self.by_symbol.get((missing[0], len(missing)), [])
         swapped = self._swapped(missing, siblings)
         return swapped[1] if swapped else self._similar(missing, siblings)
 

@@ -344,3 +344,14 @@ def test_a_supply_that_runs_out_is_named_with_its_value():
     goal = "(and (seen b) (seen c) (seen d))"
     found = "\n".join(reasons(domain, "a b c d", "(at a) (= (fuel) 5)", goal))
     assert "(fuel)" in found and ("(= (fuel) 5) allows" in found or "is 5 at the start" in found)
+
+
+def test_a_function_may_share_its_name_with_a_binary_predicate():
+    task = planner.loads(
+        """(define (domain d) (:predicates (at ?x) (road ?x ?y)) (:functions (road ?x))
+          (:action go :parameters (?x ?y) :precondition (and (at ?x) (road ?x ?y) (> (road ?x) 0))
+            :effect (and (not (at ?x)) (at ?y))))""",
+        """(define (problem p) (:domain d) (:objects a b c)
+          (:init (at a) (road a b) (= (road a) 1) (= (road b) 1)) (:goal (at c)))""",
+    )
+    assert any("(road " in reason for reason in planner.solve(task).reasons)
