@@ -9,9 +9,10 @@ from planner.api.keywords import Keywords
 from planner.api.solving import constrained
 from planner.api.sources import Start
 from planner.model.errors import LimitError, UnsupportedError, UsageError
-from planner.model.findings import Explanation, Validation
+from planner.model.findings import Explanation, Link, Validation
 from planner.model.results import Plan, Result, StateGraph, Visit
 from planner.model.task import Task
+from planner.runtime.limits import Limits
 from planner.solving.options import Options
 from planner.solving.solve import solve
 from planner.solving.state_graph import state_graph
@@ -19,7 +20,7 @@ from planner.using.links import Linker
 
 FORMATS = ("svg", "png", "pdf", "dot")
 READABLE = 64  # A picture with more states than this would be too crowded to read.
-# A page does without the graph, or the replay of the search, if it would take longer.
+# A page does without the links, the graph or the replay of the search, if it would take longer.
 SECONDS_FOR_EXTRAS = 2
 MOST_VISITS = 5000  # More would replay more of a search, in a larger page.
 STOPS = ("timeout", "out-of-memory", "interrupted")
@@ -63,8 +64,7 @@ def page(task: Start, outcome: Result | Validation, **options: Unpack[Keywords])
 
     done, (task, given) = steps_done(outcome), constrained(task, options)
     cut_short = isinstance(outcome, Result) and outcome.status in STOPS
-    is_whole = outcome.plan and not outcome.plan.dropped
-    links = Linker(task, done).links if is_whole and not cut_short else []
+    links = [] if cut_short else _links(task, outcome.plan)
     if cut_short or len(done) >= READABLE:
         return page_text(task, outcome, None, (), links)
     try:
@@ -75,6 +75,15 @@ def page(task: Start, outcome: Result | Validation, **options: Unpack[Keywords])
     if isinstance(outcome, Result) and states.complete and states.state_count <= READABLE:
         trace = outcome.trace or traced(task, given)
     return page_text(task, outcome, states, trace[:MOST_VISITS], links)
+
+
+def _links(task: Task, plan: Plan | None) -> list[Link]:
+    if plan is None or plan.dropped:
+        return []
+    try:
+        return Linker(task, plan.actions, Limits(SECONDS_FOR_EXTRAS).check).links
+    except LimitError:
+        return []
 
 
 def traced(task: Task, options: Options) -> tuple[Visit, ...]:

@@ -82,7 +82,7 @@ class Situation:
     @cached_property
     def task(self) -> Task:
         """The task that is left. Raises `InvalidPlan` if a constraint has been broken."""
-        task = progressed(self._task, self._interpreter, self.state, self._done())
+        task = progressed(self._task, self._world(), self._done())
         Precedent.of(self._task).pass_to(task)
         return task
 

@@ -6,24 +6,21 @@ from typing import TypeVar
 
 from planner.model import constraints as pddl3
 from planner.model.formulas import And, Atom, Condition, Not, Or
-from planner.model.results import State
 from planner.model.syntax import formulas_read, symbols_in
 from planner.model.task import Constraint, Ground, Task
-from planner.situations.interpreter import Interpreter
 from planner.situations.trajectories import Bindings, Record, Watcher
 from planner.situations.validation import Validator
+from planner.situations.world import StoredWorld
 
 AnyTask = TypeVar("AnyTask", bound=Task)
 TOTAL_COST = ("total-cost",)
 
 
-def progressed(
-    task: AnyTask, interpreter: Interpreter, state: State, actions: tuple[Ground, ...]
-) -> AnyTask:
+def progressed(task: AnyTask, world: StoredWorld, actions: tuple[Ground, ...]) -> AnyTask:
     """Costs count from here on. Raises `InvalidPlan` if the actions have broken a constraint."""
-    fixed = [atom for atom in task.init if atom[0] not in interpreter.predicates]
-    fluents = sorted([atom for atom in state.atoms if atom[0] in interpreter.predicates])
-    values = {**task.values, **state.values}
+    fixed = [atom for atom in task.init if atom[0] not in world.fluents]
+    fluents = sorted([atom for atoms in world.fluents.values() for atom in atoms])
+    values = {**task.values, **world.numbers}
     if values.get(TOTAL_COST):
         if not any(TOTAL_COST[0] in symbols_in(formula) for formula in formulas_read(task)):
             values[TOTAL_COST] = 0

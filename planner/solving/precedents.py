@@ -17,6 +17,7 @@ class Solution(Value):
     cost: Number
     work: int
     is_improved: bool  # Whether that solve went on after its first plan.
+    is_optimal: bool
 
 
 class Family:

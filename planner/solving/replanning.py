@@ -29,9 +29,7 @@ IMPROVING_PART = 25  # A mended plan gets one part in so many of the work of a s
 # last plan that was made from nothing. Mending upon mending would otherwise drift without end.
 LEAST_KEPT = 0.5
 MOST_DRIFT = 20
-# Where a solve takes less work than this, on fewer initial facts, mending would gain nothing.
-QUICK_SOLVE = 1_000_000
-SMALL_TASK = 100
+QUICK_PROOF = 1_000_000  # Work. Where a best plan took less, the next is made from nothing too.
 
 
 def repair(referee: Referee, precedent: Precedent, old: tuple[Ground, ...]) -> None:
@@ -44,7 +42,7 @@ def repair(referee: Referee, precedent: Precedent, old: tuple[Ground, ...]) -> N
 
 def replan(referee: Referee, precedent: Precedent, old: Solution) -> None:
     """Leaves with the referee a plan that is about as good as one from nothing, if it finds one."""
-    if old.work < QUICK_SOLVE and len(referee.task.init) < SMALL_TASK:
+    if old.is_optimal and old.work < QUICK_PROOF:
         return
     for run, steps in _mended(referee, precedent, old.steps):
         plan = run.bounds.best or []

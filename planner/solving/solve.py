@@ -186,7 +186,9 @@ class Solver:
         seeks_cheap = self.strategy.is_portfolio or self.strategy.optimal != NO
         is_improved = seeks_cheap and not (self.options.first or self.is_mended)
         work = self.run.meter.work if self.run else 0
-        known.keep_solution(Solution(plan.actions, plan.cost, work, is_improved))
+        known.keep_solution(
+            Solution(plan.actions, plan.cost, work, is_improved, self._is_optimal())
+        )
 
     def _ground(self) -> Generator[Plan, None, GroundTask | None]:
         """A search on the lifted task may have a plan first. If that is the answer, gives None."""

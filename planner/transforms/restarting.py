@@ -30,6 +30,9 @@ def restarted(
     ]
     if len(chosen) < len(true) or NONE in initial:
         return None
+    groups, holding = ground.mutex_groups, set(true)
+    if any(len(holding.intersection(groups[group])) > 1 for group in range(groups.count)):
+        return None
     numerics = ground.numerics
     values = [task.values.get(term) for term in ground.names.slots]
     for old, new in zip(numerics.initial, values, strict=True):

@@ -130,7 +130,7 @@ def check_changes(task, seed):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_replans_and_repairs_have_the_verdict_of_a_fresh_solve(seed, monkeypatch):
-    monkeypatch.setattr("planner.solving.replanning.SMALL_TASK", 0)
+    monkeypatch.setattr("planner.solving.replanning.QUICK_PROOF", 0)
     odd = odd_task(seed)
     for texts in (random_task(seed), (odd.domain, odd.problem), constrained_task(seed)):
         check_changes(planner.loads(*texts), seed)

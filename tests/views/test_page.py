@@ -128,3 +128,12 @@ def test_a_long_plan_makes_few_elements(browse):
     assert texts(page, "#steps .current") == ["4999(move c4998 c4999)"]
     assert texts(page, "#keeps .more") == ["and 4918 more"]
     assert page.locator("*").count() < 2000
+
+
+def test_a_step_shows_its_links_and_they_lead_to_their_steps(browse):
+    task = planner.load(*MONKEY)
+    page = browse(planner.page(task, planner.solve(task)))
+    press(page, "ArrowRight", "ArrowRight")
+    assert "(at monkey loc1) from step 1" in texts(page, "#needs li")
+    page.get_by_role("button", name="(at box loc3) for step 3").click()
+    assert texts(page, "#action") == ["(climb-on loc3)"]

@@ -35,6 +35,7 @@ SLIGHT = 2  # Steps.
 LOSS = 2  # An old step that is lost counts as so many that are added.
 NEAR = 0.1  # A plan that differs by no more than this part of the old one is good enough.
 SHORTENING_WORK = 1_000_000
+STRAIGHTENING_WORK = 30_000
 
 
 def kept_count(old: Iterable[object], new: Iterable[object]) -> int:
@@ -149,8 +150,10 @@ class Mending:
                 self.run.meter.spend(self.task.size + 1000 * (len(self.steps) - index))
                 held = [fact for fact in needs.values() if route.end.holds[fact]]
                 wanted = held + self.task.operators.preconditions[step]
-                if self._reach(route, wanted, self.leg_work):
-                    route.take(step)
+                legs = len(route.leg_starts)
+                if self._reach(route, wanted, self.leg_work) and route.take(step):
+                    # A bridge may lead back to where the old step starts, only to leave again.
+                    route.straighten(len(route.leg_starts) - legs, STRAIGHTENING_WORK)
         return route
 
     def _rerouted(self, roles: Roles, start: int) -> list[int] | None:

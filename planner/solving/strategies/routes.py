@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from planner.containers.arrays import Ints, ints
+from planner.search.eager import EagerSearch
 from planner.search.search import EXHAUSTED, FOUND, RUNNING, Search
 from planner.solving.monitor import SLICE
 from planner.solving.run import Run
+from planner.spaces.space import Problem
 from planner.spaces.workspace import Workspace
 
 TYPE_CHECKING = False
@@ -35,9 +37,24 @@ class Route:
     def back_up(self, legs: int) -> None:
         length = self.leg_starts[-legs:][0]
         del self.leg_starts[-legs:]
+        self._set_plan(self.plan[:length])
+
+    def straighten(self, legs: int, budget: int) -> None:
+        """Makes the last legs one, by a cheaper way to the same facts if it soon finds one."""
+        facts, start = ints(self.end.facts()), self.leg_starts[-legs]
+        old = self.plan[start:]
+        self.back_up(legs)
+        problem = Problem(self.space, ints(self.end.words), facts)
+        search = EagerSearch(problem, self.run.meter)
+        search.bound = self.end.follow(ints(old))
+        is_found = self.run.advance(search, budget) == FOUND
+        self.leg_starts.append(start)
+        self._set_plan(self.plan + (search.plan.tolist() if is_found else old))
+
+    def _set_plan(self, plan: list[int]) -> None:
+        self.plan = plan
         self.end.load(self.space.initial)
-        self.plan = self.plan[:length]
-        self.end.follow(ints(self.plan))
+        self.end.follow(ints(plan))
 
     def reach(self, facts: list[int], budget: float) -> Generator[None, None, bool]:
         """Adds a leg that ends where these facts hold, and tells whether it could.
