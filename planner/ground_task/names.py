@@ -65,13 +65,24 @@ class Names(Value):
         from bisect import bisect_left  # A plain solve has no need of it.
 
         numbers = {name: number for number, name in enumerate(self.instances.objects)}
-        schemas = {one.name: number for number, one in enumerate(self.instances.relations)}
-        found, every = [], range(len(self.instance_of))
+        every, instance_of, rows = range(len(self.instance_of)), self.instance_of, self.rows
+        ends = [bisect_left(every, n, key=instance_of.__getitem__) for n in self.instances.starts]
+        schemas = {
+            relation.name: (relation.rows, ends[number], ends[number + 1])
+            for number, relation in enumerate(self.instances.relations)
+        }
+
+        def objects_of(operator: int) -> list[int]:
+            return bindings[rows[instance_of[operator]]]
+
+        found = []
         for name, *objects in actions:
-            wanted = schemas.get(name, -1), [numbers.get(one, -1) for one in objects]
-            operator = bisect_left(every, wanted, key=self.instance)
-            if operator in every and self.instance(operator) == wanted:
-                found.append(operator)
+            if name in schemas:
+                bindings, first, end = schemas[name]
+                wanted = [numbers.get(one, -1) for one in objects]
+                operator = bisect_left(every, wanted, first, end, key=objects_of)
+                if operator < end and objects_of(operator) == wanted:
+                    found.append(operator)
         return found
 
     def too_large(self, operator: int, slot: int) -> UnsupportedError:

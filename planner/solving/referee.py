@@ -84,6 +84,7 @@ class Referee:
         try:
             validator.validate(self._users(actions))
         except InvalidPlan:
+            self.validator = validator  # It has stopped between two steps.
             return False
         self.validator = validator
         return True

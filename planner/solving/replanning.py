@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MOST_OPERATORS = 1_000_000  # By the estimate. Past it, only what is near the plan is ground.
 NEAR_OPERATORS = 150_000
-IMPROVING_PART = 25  # A mended plan gets one part in so many of the work of a solve from nothing.
+IMPROVING_PART = 30  # A mended plan gets one part in so many of the work of a solve from nothing.
 # It is trusted only while this much of it is old, and it is at most so many percent worse than the
 # last plan that was made from nothing. Mending upon mending would otherwise drift without end.
 LEAST_KEPT = 0.5
@@ -46,22 +46,17 @@ def replan(referee: Referee, precedent: Precedent, old: Solution) -> None:
         return
     for run, steps in _mended(referee, precedent, old.steps):
         plan = run.bounds.best or []
-        is_trusted = kept_count(steps, plan) >= LEAST_KEPT * len(plan)
+        if kept_count(steps, plan) < LEAST_KEPT * len(plan):
+            return
         try:
             if not referee.options.first:
                 referee.monitor.phase = "improving"
                 PARTS["brief improvement"](run, old.work // IMPROVING_PART)
-            loss = run.scale.sign * ((run.bounds.best_value() or 0) - old.cost)
-            if not is_trusted or 100 * loss > MOST_DRIFT * max(old.cost, -old.cost):
-                if referee.options.first:
-                    return
-                PARTS["improvement"](run)
-                old = old.replace(cost=run.bounds.best_value() or 0)
         except BaseException:  # A limit must not lose the plan.
             _hand_over(run, referee)
             raise
-        if _hand_over(run, referee):
-            precedent.inherited = old
+        loss = run.scale.sign * ((run.bounds.best_value() or 0) - old.cost)
+        if 100 * loss > MOST_DRIFT * max(old.cost, -old.cost) or _hand_over(run, referee):
             return
 
 
