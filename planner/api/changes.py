@@ -40,7 +40,9 @@ def changed(task: AnyTask, **changes: Unpack[Changes]) -> AnyTask:
         gone = [str(name).lower() for name, kind in objects.items() if kind is None]
         objects = " ".join([f"{name} - {kind}" for name, kind in objects.items() if kind])
     else:
-        gone, objects = [], objects if isinstance(objects, str) else _text(objects, "objects")
+        if not isinstance(objects, str):
+            raise UsageError(f"objects maps each name to its type, and is not {objects!r}")
+        gone = []
     if objects:
         new = new.replace(objects=read_objects(_source(f"(:objects {objects})", "objects"), new))
 

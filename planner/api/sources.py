@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from planner.model.errors import UsageError
+from planner.model.formulas import parenthesised
 from planner.model.places import Source
-from planner.model.task import Task
+from planner.model.task import Ground, Task
 from planner.reading.files import read_source, text_source
 
 TYPE_CHECKING = False
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 DomainInput: TypeAlias = "str | os.PathLike[str] | pddl.core.Domain"
 ProblemInput: TypeAlias = "str | os.PathLike[str] | pddl.core.Problem"
 # A plan, its steps, its text, or the path of its file.
-Steps: TypeAlias = "Iterable[str] | str | os.PathLike[str]"
+Steps: TypeAlias = "Iterable[str | Ground] | str | os.PathLike[str]"
 Start: TypeAlias = "Task | HasTask"  # A task, or a situation.
 
 
@@ -49,7 +50,10 @@ def steps_source(steps: Steps) -> Source:
     if isinstance(steps, os.PathLike):
         return read_source(steps)
     if not isinstance(steps, str):
-        return text_source("\n".join(steps), "<plan>")
+        if not hasattr(steps, "__iter__"):
+            raise UsageError(f"a plan, its steps or its file is needed here, and not {steps!r:.60}")
+        lines = [parenthesised(*one) if isinstance(one, tuple) else str(one) for one in steps]
+        return text_source("\n".join(lines), "<plan>")
     if os.path.exists(steps) or (steps.strip() and "(" not in steps):
         return read_source(steps)
     return text_source(steps, "<plan>")

@@ -84,7 +84,9 @@ class Plan(Value):
 
     def __getitem__(self, index: int | slice) -> Any:
         """A step, or a list of them. A part of a plan has no cost, and so is no `Plan`."""
-        return self.steps[index]
+        if isinstance(index, slice):
+            return Plan(self.actions[index], 0).steps
+        return f"({' '.join(self.actions[index])})"
 
     def __str__(self) -> str:
         return "\n".join(self.steps)

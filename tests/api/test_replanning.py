@@ -70,7 +70,7 @@ def test_a_bad_change_has_a_place(blocks, change):
 
 
 @pytest.mark.parametrize(
-    "change", [{"adds": []}, {"add": [3]}, {"add": 3}, {"values": [1]}], ids=str
+    "change", [{"adds": []}, {"add": [3]}, {"add": 3}, {"values": [1]}, {"objects": ["d"]}], ids=str
 )
 def test_a_change_of_the_wrong_form_is_a_usage_error(blocks, change):
     with pytest.raises(planner.UsageError):
@@ -183,3 +183,10 @@ def test_the_problem_that_an_engine_gets_is_the_task(name):
 def test_an_engine_is_given_the_changed_problem(blocks):
     pytest.importorskip("pyperplan")
     assert planner.solve(blocks.changed(goal="(on c b)"), engine="pyperplan").plan.cost == 2
+
+
+def test_a_plan_may_be_given_as_its_actions_but_not_as_a_result(blocks):
+    result = planner.solve(blocks)
+    assert planner.repair(blocks, result.plan.actions).kept == 6
+    with pytest.raises(planner.UsageError, match="a plan, its steps or its file"):
+        planner.repair(blocks, result)
