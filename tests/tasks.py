@@ -39,12 +39,3 @@ def walk(cursor, space, path):
     """Moves the cursor to where the path leads from the initial state, and gives its cost."""
     cursor.load(space.initial)
     return cursor.follow(ints(path))
-
-
-def finish(slices):
-    """What a generator that works in slices returns."""
-    while True:
-        try:
-            next(slices)
-        except StopIteration as end:
-            return end.value

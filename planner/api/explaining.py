@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Unpack
 
+from planner.api.given_plans import actions_of
 from planner.api.keywords import Limits
 from planner.api.solving import solve
-from planner.api.sources import Start, Steps, steps_source, task_of
+from planner.api.sources import Start, Steps, task_of
 from planner.model.errors import UsageError
 from planner.model.findings import Alternative, Explanation
 from planner.model.formulas import And, Atom, Effect, parenthesised
-from planner.model.results import Plan, Result
+from planner.model.results import Result
 from planner.model.syntax import substituted
 from planner.model.task import Ground, Signature, Task
 from planner.reading.files import text_source
@@ -24,11 +25,7 @@ BEST_SECONDS = 5.0  # With no time limit, a search for the best plan ends after 
 def explain(task: Start, plan: Steps) -> Explanation:
     """The links between its steps, and their partial order. Raises `InvalidPlan` if it is none."""
     validator = Validator(task := task_of(task))
-    return explanation(validator, validator.validate(_actions(task, plan)))
-
-
-def _actions(task: Task, plan: Steps) -> tuple[Ground, ...]:
-    return plan.actions if isinstance(plan, Plan) else tuple(read_plan(steps_source(plan), task))
+    return explanation(validator, validator.validate(actions_of(task, plan)))
 
 
 def best_plan(task: Task, limits: Limits, part: float = 1) -> Result:
@@ -47,7 +44,7 @@ def why_not(
     if len(steps) != 1:
         raise UsageError(f"why_not takes one action, and was given {len(steps)}")
     validator, [step] = Validator(task), steps
-    usual = None if plan is None else validator.validate(_actions(task, plan))
+    usual = None if plan is None else validator.validate(actions_of(task, plan))
     result = best_plan(_using(task, step), limits, 0.45 if usual is None else 0.8)
     if result.status == "unsolvable":
         return Alternative(step, result.replace(reasons=_why_none(task, step, limits)), usual)

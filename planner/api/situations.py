@@ -22,12 +22,10 @@ from planner.situations.arithmetic import evaluate
 from planner.situations.axioms import Theory, theory
 from planner.situations.interpreter import Interpreter
 from planner.situations.notation import theory_text
+from planner.situations.pasts import Past, actions_in
 from planner.situations.progression import progressed
 from planner.situations.world import StoredWorld
 from planner.solving.precedents import Precedent
-
-# The actions before the last, and the last: situations share their common past.
-Past = tuple["Past", Ground] | None
 
 
 class Situation:
@@ -119,11 +117,7 @@ class Situation:
         return Situation(self._interpreter, past, fluents)
 
     def _done(self) -> tuple[Ground, ...]:
-        actions, past = [], self._past
-        while past:
-            past, action = past
-            actions.append(action)
-        return tuple(reversed(actions))
+        return actions_in(self._past)
 
     def _world(self) -> StoredWorld:
         return self._interpreter.world(self._fluents)

@@ -76,13 +76,13 @@ def solve(task: Start, *, engine: str | None = None, **options: Unpack[Keywords]
 
 def repair(task: Start, plan: Steps, **options: Unpack[Keywords]) -> Result:
     """A plan that keeps what it can of an old one. Steps that this task lacks are left out."""
-    from planner.api.old_plans import old_steps  # A plain solve has no need of these.
+    from planner.api.given_plans import actions_of  # A plain solve has no need of these.
     from planner.solving.strategies.mending import kept_count
 
     for name in options.keys() - REPAIR_OPTIONS:
         raise UsageError(f"repair takes {', '.join(REPAIR_OPTIONS)}, and not {name}")
     whole, given = constrained(task, options)
-    steps = old_steps(whole, plan)
+    steps = actions_of(whole, plan, checks_objects=False)
     result = _with_warnings(whole, _solved(whole, given, steps))
     return result.replace(kept=kept_count(steps, result.plan.actions) if result.plan else 0)
 

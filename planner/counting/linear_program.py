@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from planner.containers.meter import Meter
 from planner.runtime.extensions import compiled_module
+from planner.runtime.finishing import finish
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,12 +110,7 @@ class LinearProgram:
 
     def solve_now(self) -> bool:
         """As `solve`, for a caller whose meter does the pausing."""
-        slices = self.solve()
-        try:
-            while True:
-                next(slices)
-        except StopIteration as end:
-            return bool(end.value)
+        return finish(self.solve())
 
     def values(self) -> dict[int, float]:
         """The columns that are not 0."""

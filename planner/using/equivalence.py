@@ -12,10 +12,10 @@ from planner.model.results import State
 from planner.model.syntax import assignments_in, formulas_read, symbols_in
 from planner.model.task import Ground, Task
 from planner.situations.interpreter import Interpreter, InvalidPlan
+from planner.situations.pasts import Past, actions_in
 from planner.situations.trajectories import Progress, Trajectory
 from planner.situations.world import StoredWorld, Tick
 
-Past = tuple["Past", Ground] | None  # The steps before the last, and the last.
 Undoing = tuple[list[Ground], dict[Ground, "Number | None"], Progress]
 MOST_REASONS = 8
 
@@ -136,7 +136,7 @@ class Comparison:
             if reasons:
                 if more := reasons[MOST_REASONS:]:
                     reasons[MOST_REASONS:] = [f"and {counted(len(more), 'more difference')}"]
-                return Difference("different", _steps(past), tuple(reasons), self.state_count)
+                return Difference("different", actions_in(past), tuple(reasons), self.state_count)
         return Difference("same", state_count=self.state_count)
 
     def _key(self, snapshots: list[tuple[State, Progress]]) -> object:
@@ -209,11 +209,3 @@ class Comparison:
                 breach = f"it breaks {failure.constraint}: " if failure.constraint else ""
                 names = self.sides[1 - number].name, self.sides[number].name
                 yield f"{claim} in {names[0]}, but not in {names[1]}: {breach}{failure.reason}"
-
-
-def _steps(past: Past) -> tuple[Ground, ...]:
-    steps = []
-    while past:
-        past, action = past
-        steps.append(action)
-    return tuple(reversed(steps))

@@ -11,7 +11,6 @@ from planner.model.findings import Explanation, Link
 from planner.model.results import Plan
 from planner.model.task import CLOSING, Ground, Task
 from planner.situations.validation import InvalidPlan, Validator
-from planner.situations.world import Tick
 from planner.spaces.ground import GroundSpace
 from planner.transforms.constraints import compile_constraints
 from planner.transforms.subtasks import around_plan
@@ -21,21 +20,19 @@ from planner.using.orderings import reduced, stages
 ELIMINATION_WORK = 50_000_000
 
 
-def explanation(validator: Validator, plan: Plan, tick: Tick | None = None) -> Explanation:
-    linker = Linker(validator.interpreter.task, plan.actions, tick)
+def explanation(validator: Validator, plan: Plan) -> Explanation:
+    linker = Linker(validator.interpreter.task, plan.actions)
     order = reduced(linker.before)
     return Explanation(
         plan,
         tuple(linker.links),
         tuple(order),
         tuple(map(tuple, stages(len(plan), order))),
-        _needless(validator, plan, linker.links, tick),
+        _needless(validator, plan, linker.links),
     )
 
 
-def _needless(
-    validator: Validator, plan: Plan, links: list[Link], tick: Tick | None
-) -> tuple[int, ...]:
+def _needless(validator: Validator, plan: Plan, links: list[Link]) -> tuple[int, ...]:
     """Those from which no links lead to the goal, and then detours. Replaying has the last word."""
     task, every = validator.interpreter.task, list(range(1, len(plan) + 1))
     sign = -1 if task.metric and not task.metric.minimize else 1
@@ -54,7 +51,7 @@ def _needless(
     kept = [number for number in every if number in serving]
     if len(kept) < len(plan) and not will_do(kept):
         kept = every
-    direct = _without_detours(task, [plan.actions[number - 1] for number in kept], Meter(tick))
+    direct = _without_detours(task, [plan.actions[number - 1] for number in kept], Meter())
     if len(direct) < len(kept):
         numbers = iter(kept)
         fewer = [next((n for n in numbers if plan.actions[n - 1] == one), 0) for one in direct]

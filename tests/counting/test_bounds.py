@@ -8,9 +8,10 @@ from planner.counting.potential_cut import PotentialCut
 from planner.counting.potentials import checked_potential
 from planner.counting.program import CountingProgram
 from planner.heuristics.lmcut import lmcut
+from planner.runtime.finishing import finish
 from planner.search.eager import EagerSearch
 from planner.transforms.finite_slots import with_finite_slots
-from tests.tasks import finish, prepared, walk
+from tests.tasks import prepared, walk
 from tools.random_stocks import stock_task
 from tools.reference import explore, task_from
 

@@ -12,7 +12,7 @@ from planner.counting import linear_program
 from planner.counting.branching import best_whole_values
 from planner.counting.diving import Dive
 from planner.counting.linear_program import LinearProgram
-from tests.tasks import finish
+from planner.runtime.finishing import finish
 
 
 def covering(seed, size=4, meter=None):

@@ -14,6 +14,7 @@ from planner.heuristics.additive import ff
 from planner.heuristics.heuristic import UNIT_COSTS
 from planner.improving.action_elimination import ActionElimination
 from planner.improving.rerouting import Rerouting
+from planner.runtime.finishing import finish
 from planner.search.lazy import LazySearch
 from planner.search.lookahead import RelaxedPlanLookahead
 from planner.search.milestones.beam import BeamSearch
@@ -50,7 +51,7 @@ def _leg_search(leg: Run) -> LazySearch:
 class Mending:
     def __init__(self, run: Run, steps: list[int]) -> None:
         self.run, self.task, self.steps = run, run.task, steps
-        self.leg_work = self.deadline = 0
+        self.leg_work = 0
 
     def plan(self) -> list[int] | None:
         nearest = self._nearest_starts()
@@ -130,28 +131,23 @@ class Mending:
         return all(map(route.take, rest)) and route.end.satisfies(self.task.goal)
 
     def _route(self) -> Route:
-        self.deadline = self.run.meter.work + LEGS_PER_TRY * self.leg_work
         return Route(self.run, _leg_search)
 
-    def _reach(self, route: Route, facts: list[int], work: int) -> bool:
-        searching = route.reach(facts, work)
-        try:
-            while True:
-                next(searching)
-        except StopIteration as end:
-            return bool(end.value)
+    def _reach(self, route: Route, facts: list[int]) -> bool:
+        return finish(route.reach(facts, self.leg_work))
 
     def _bridged(self, start: int) -> Route:
         """A bridge leaves alone, or restores, what holds and later steps need."""
+        deadline = self.run.meter.work + LEGS_PER_TRY * self.leg_work
         route = self._route()
         for index, step in enumerate(self.steps[start:], start):
-            if not route.take(step) and self.run.meter.work < self.deadline:
+            if not route.take(step) and self.run.meter.work < deadline:
                 *_, (_, _, _, needs) = self._needs(index)
                 self.run.meter.spend(self.task.size + 1000 * (len(self.steps) - index))
                 held = [fact for fact in needs.values() if route.end.holds[fact]]
                 wanted = held + self.task.operators.preconditions[step]
                 legs = len(route.leg_starts)
-                if self._reach(route, wanted, self.leg_work) and route.take(step):
+                if self._reach(route, wanted) and route.take(step):
                     # A bridge may lead back to where the old step starts, only to leave again.
                     route.straighten(len(route.leg_starts) - legs, STRAIGHTENING_WORK)
         return route
@@ -168,7 +164,7 @@ class Mending:
     def _finished(self, route: Route) -> list[int] | None:
         """Where the goal is out of reach, it goes back by 1, 2, 4 steps and so on."""
         deadline, retreat = self.run.meter.work + LEGS_PER_TRY * self.leg_work, 1
-        while not self._reach(route, self.task.goal.tolist(), self.leg_work):
+        while not self._reach(route, self.task.goal.tolist()):
             if not route.leg_starts or self.run.meter.work > deadline:
                 return None
             route.back_up(retreat)
